@@ -1,0 +1,33 @@
+import * as v from "valibot"
+import { discussionFields } from "../config/schema.ts"
+import { fields, text } from "../rules/check.ts"
+import { LIMITS } from "../rules/limits.ts"
+
+/* The arguments of the actions that are also tools. They stand apart so that OpenCode can start without the handlers. */
+
+function hinted<Schema extends v.GenericSchema>(
+  schema: Schema,
+  hint: string,
+): v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>> {
+  return v.pipe(schema, v.description(hint))
+}
+
+export const RunName = v.optional(text(LIMITS.labelChars), "last")
+
+export const DiscussCall = fields({
+  topic: text(LIMITS.topicChars),
+  preset: v.optional(
+    hinted(text(LIMITS.labelChars), "tech-review, code-review, architecture, brainstorm, or the user's own"),
+  ),
+  ...discussionFields,
+  options: v.optional(hinted(discussionFields.options.wrapped, "A closed list of choices to vote on")),
+  files: v.optional(hinted(discussionFields.files.wrapped, "Project files to attach")),
+})
+export type DiscussCall = v.InferOutput<typeof DiscussCall>
+
+export const NoArguments = fields({})
+
+export const MootCall = fields({
+  action: v.picklist(["list", "show", "tally", "resume", "stop"]),
+  run: v.optional(hinted(text(LIMITS.labelChars), 'A run id, or "last"')),
+})

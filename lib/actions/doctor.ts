@@ -1,0 +1,138 @@
+import { existsSync, statSync } from "node:fs"
+import { isRecord, type Layer, layersOf, merged } from "../config/layers.ts"
+import { ROLES } from "../config/presets.ts"
+import type { ModelEntry, Settings } from "../config/schema.ts"
+import { logPath } from "../log/database.ts"
+import { FORMAT } from "../log/events.ts"
+import { Log } from "../log/log.ts"
+import { redactor, withoutTokens } from "../rules/redact.ts"
+import { Refusal } from "../rules/refusal.ts"
+import type { Catalog } from "../run/host.ts"
+import { bullets, line, section, table } from "../views/blocks.ts"
+import { toChat } from "../views/markdown.ts"
+import { modelName, oneLine, plural } from "../views/text.ts"
+import { action, EXIT, sourcesOf } from "./action.ts"
+import { NoArguments } from "./calls.ts"
+import { presetsOf } from "./discuss.ts"
+import { entryOf, Roster } from "./roster.ts"
+
+const MODELS_SHOWN = 60
+
+/** Runs one check. A refusal already says what is wrong and what to do, so it becomes the fault as it is. */
+async function tried<T>(faults: string[], check: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await check()
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    faults.push(error.message)
+    return undefined
+  }
+}
+
+function settingRows(settings: Settings, layers: readonly Layer[]): { key: string; value: unknown; from: string }[] {
+  const paths = Object.entries(settings).flatMap(([key, value]): [string[], unknown][] =>
+    isRecord(value) && key !== "judge"
+      ? Object.entries(value).map(([inner, leaf]) => [[key, inner], leaf])
+      : [[[key], value]],
+  )
+  const sets = (layer: Layer, path: string[]): boolean =>
+    path.reduce((value, key) => (isRecord(value) ? value[key] : undefined), layer.value) !== undefined
+  return paths.map(([path, value]) => ({
+    key: path.join("."),
+    value,
+    from: layers.findLast((layer) => sets(layer, path))?.name ?? "default",
+  }))
+}
+
+async function seatRows(
+  settings: Settings,
+  catalog: Catalog,
+  faults: string[],
+): Promise<{ seat: string; model: string }[]> {
+  const roster = new Roster(catalog, settings)
+  const numbered = (label: string, entries: readonly ModelEntry[]): [string, ModelEntry][] =>
+    entries.map((entry, index) => [`${label} ${index + 1}`, entry])
+  const wanted: [string, ModelEntry | null][] = [
+    ...(settings.models.length ? numbered("seat", settings.models) : [["every seat", null] satisfies [string, null]]),
+    ["judge", settings.judge],
+  ]
+  const rows = []
+  for (const [seat, entry] of wanted) {
+    const chain = await tried(faults, () => (entry ? roster.fromEntry(entry) : roster.chat()))
+    const model = chain
+      ? chain.models.map(modelName).join(", then ")
+      : `${entry ? entryOf(entry).model : "none"} (unusable)`
+    rows.push({ seat, model: entry || !chain ? model : `${model} (the chat's model)` })
+  }
+  faults.push(
+    ...[...roster.notices].map((notice) => `${notice} Connect its provider in OpenCode, or change the setting.`),
+  )
+  return rows
+}
+
+function logHealth(root: string, faults: string[]): string {
+  const path = logPath(root)
+  if (!existsSync(path)) return `None yet. The first run creates ${path}.`
+  using log = new Log(root)
+  const { size, mode } = statSync(path)
+  faults.push(
+    ...log
+      .faults()
+      .map((fault) => `The log is damaged: ${fault}. Export the runs that still open, then move ${path} aside.`),
+  )
+  if (process.platform !== "win32" && mode & 0o077) faults.push(`Others can read the log. Run \`chmod 600 ${path}\`.`)
+  log.write(() => {})
+  return `${path}: format ${FORMAT}, ${plural(log.ids().length, "run")}, ${Math.ceil(size / 1024)} KiB.`
+}
+
+export const doctor = action(NoArguments, async (_, context) => {
+  const faults: string[] = []
+  const catalog = await tried(faults, () => context.host().catalog())
+  const layers = await tried(faults, () => layersOf(sourcesOf(context)))
+  const settings = layers && merged(layers)
+  const report = {
+    host: catalog ? `OpenCode ${catalog.version}` : "No OpenCode",
+    settings: settings ? settingRows(settings, layers) : [],
+    seats: settings && catalog ? await seatRows(settings, catalog, faults) : [],
+    presets: settings
+      ? [...presetsOf(settings)].map(([name, { description }]) => (description ? `${name}: ${description}` : name))
+      : [],
+    agents: [...new Set([...ROLES.keys(), ...(catalog?.agents ?? []).map(({ name }) => name)])],
+    models: (catalog?.models ?? []).map(({ id, variants }) =>
+      variants.length ? `${id} (${variants.join(", ")})` : id,
+    ),
+    log: (await tried(faults, () => logHealth(context.project.root, faults))) ?? "Cannot be used.",
+    faults: [...new Set(faults)],
+  }
+  const more = report.models.length > MODELS_SHOWN ? `, and ${report.models.length - MODELS_SHOWN} more` : ""
+  const text = toChat([
+    line(
+      `${report.host}, in ${context.project.root}. ${report.faults.length ? plural(report.faults.length, "fault") : "No faults"} found.`,
+    ),
+    ...section("Faults", bullets(report.faults)),
+    ...section(
+      "Seats",
+      table(
+        ["Seat", "Model"],
+        report.seats.map(({ seat, model }) => [seat, model]),
+      ),
+    ),
+    ...section(
+      "Settings",
+      table(
+        ["Setting", "Value", "Set by"],
+        report.settings.map(({ key, value, from }) => [key, oneLine(JSON.stringify(value), 200), from]),
+      ),
+    ),
+    ...section("Presets", bullets(report.presets)),
+    ...section("Roles and agents", line(report.agents.join(", "))),
+    ...section("Connected models", line(report.models.slice(0, MODELS_SHOWN).join(", ") + more || "None.")),
+    ...section("Log", line(report.log)),
+  ])
+  const hide = (shown: string): string => withoutTokens(redactor(catalog?.secrets ?? [])(shown))
+  return {
+    text: hide(text),
+    json: () => JSON.parse(hide(JSON.stringify(report))),
+    exit: report.faults.length ? EXIT.rejected : EXIT.ok,
+  }
+})

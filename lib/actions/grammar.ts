@@ -1,0 +1,105 @@
+import { Refusal, unknownChoice } from "../rules/refusal.ts"
+
+/* The one grammar of chat and shell: flags first, then the text, taken as typed. */
+
+export interface Flag {
+  /** The action's argument, where it is not named like the flag. */
+  field?: string
+  /** "each" may be repeated; "commas" also splits its value. */
+  kind: "text" | "number" | "switch" | "each" | "commas"
+}
+
+export interface Syntax {
+  flags: Record<string, Flag>
+  /** The argument that takes the free text. */
+  text?: string
+  /** The argument that takes one word, such as a run's name. Flags may stand on either side of it. */
+  word?: string
+}
+
+interface Token {
+  value: string
+  /** Everything from this token on, as it was typed. */
+  rest(): string
+}
+
+/** A word, or a quoted value, which may follow `--flag=`. An apostrophe within a word is no quote. */
+const TOKEN = /(--[\w-]+=)?(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|“([^”]*)”)(?=\s|$)|\S+/gs
+
+function* tokensOf(source: string | readonly string[]): Generator<Token, undefined> {
+  if (typeof source !== "string") {
+    for (const [index, value] of source.entries()) yield { value, rest: () => source.slice(index).join(" ") }
+    return
+  }
+  for (const match of source.matchAll(TOKEN)) {
+    const [word, flag = "", double, single, curly] = match
+    const quoted = double?.replaceAll('\\"', '"') ?? single ?? curly
+    yield { value: quoted === undefined ? word : flag + quoted, rest: () => source.slice(match.index).trim() }
+  }
+}
+
+const FLAG = /^--([a-z][\w-]*)(?:=(.*))?$/s
+
+function setFlag(
+  input: Record<string, unknown>,
+  name: string,
+  { field = name, kind }: Flag,
+  value: string | undefined,
+): void {
+  if (kind === "switch") {
+    if (value !== undefined) throw new Refusal(`--${name} takes no value.`)
+    input[field] = true
+    return
+  }
+  if (value === undefined) throw new Refusal(`--${name} needs a value.`)
+  if (kind === "text") input[field] = value
+  else if (kind === "number") {
+    if (!value.trim() || Number.isNaN(Number(value))) throw new Refusal(`--${name} needs a number, not "${value}".`)
+    input[field] = Number(value)
+  } else {
+    const values =
+      kind === "commas"
+        ? value
+            .split(",")
+            .map((part) => part.trim())
+            .filter(Boolean)
+        : [value]
+    input[field] = [input[field] ?? [], values].flat()
+  }
+}
+
+/** Turns a chat line, or a shell's arguments, into an action's input. */
+export function parseCall(source: string | readonly string[], syntax: Syntax): Record<string, unknown> {
+  const input: Record<string, unknown> = {}
+  const flagOf = (token = ""): Flag | undefined => {
+    const name = FLAG.exec(token)?.[1] ?? ""
+    return Object.hasOwn(syntax.flags, name) ? syntax.flags[name] : undefined
+  }
+  const tokens = tokensOf(source)
+  for (let position = 0, token = tokens.next().value; token; position++, token = tokens.next().value) {
+    const [, name, attached] = FLAG.exec(token.value) ?? []
+    if (name) {
+      const flag = flagOf(token.value)
+      if (!flag)
+        throw unknownChoice(
+          "flag",
+          `--${name}`,
+          Object.keys(syntax.flags).map((known) => `--${known}`),
+        )
+      const takesNext = attached === undefined && flag.kind !== "switch"
+      let value = takesNext ? tokens.next().value?.value : attached
+      if (takesNext) position++
+      if (takesNext && flagOf(value)) value = undefined
+      // People type a space after a comma.
+      for (; flag.kind === "commas" && value?.endsWith(","); position++) value += tokens.next().value?.value ?? " "
+      setFlag(input, name, flag, value)
+    } else if (syntax.text && !(syntax.text in input)) {
+      // A shell has already marked where a quoted text ends, so flags may follow it there.
+      if (typeof source !== "string" && token.value !== "--" && flagOf(source[position + 1]))
+        input[syntax.text] = token.value
+      else return { ...input, [syntax.text]: token.value === "--" ? (tokens.next().value?.rest() ?? "") : token.rest() }
+    } else if (syntax.word && !(syntax.word in input)) input[syntax.word] = token.value
+    else throw new Refusal(`Unexpected "${token.value}". Put a value that has spaces in quotes.`)
+  }
+  return input
+}

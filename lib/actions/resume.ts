@@ -1,0 +1,37 @@
+import type { Feature } from "../config/schema.ts"
+import type { RunState } from "../log/fold.ts"
+import type { Input } from "../log/inputs.ts"
+import { Log } from "../log/log.ts"
+import { FLOWS } from "../protocols/protocols.ts"
+import { fields } from "../rules/check.ts"
+import { Refusal } from "../rules/refusal.ts"
+import { refuseIfRunning, resumeRun } from "../run/claim.ts"
+import { action } from "./action.ts"
+import { RunName } from "./calls.ts"
+import { carryOut } from "./launch.ts"
+import { resultReply } from "./reply.ts"
+import { openVenue } from "./venue.ts"
+
+export const FEATURE_OF: Record<Input["protocol"], Feature> = { discuss: "discuss" }
+
+export function refuseOtherFlow({ id, input }: RunState): void {
+  if (input.flow === FLOWS[input.protocol]) return
+  throw new Refusal(
+    `Run ${id} was started by a version whose steps differ. It can be replayed and exported, but not continued.`,
+  )
+}
+
+export const resume = action(fields({ run: RunName }), async ({ run }, context) => {
+  using log = new Log(context.project.root)
+  const state = log.read(run)
+  if (state.ending) return resultReply(state, context)
+  if (state.events.at(-1)?.type === "run.imported") {
+    throw new Refusal(
+      `Run ${state.id} was imported, so it only replays. \`moot fork ${state.id}\` continues it on your models.`,
+    )
+  }
+  refuseOtherFlow(state)
+  refuseIfRunning(state)
+  const venue = await openVenue(context, FEATURE_OF[state.input.protocol])
+  return await carryOut(resumeRun(log, state, venue.host.chat), venue)
+})

@@ -1,0 +1,95 @@
+import type { ModelEntry, Settings } from "../config/schema.ts"
+import type { Model, Seat } from "../log/inputs.ts"
+import { Refusal, unknownChoice } from "../rules/refusal.ts"
+import type { Catalog, ModelInfo } from "../run/host.ts"
+
+/** A model with its fallbacks, all connected. */
+export type Chain = Pick<Seat, "models" | "window">
+
+export function entryOf(entry: ModelEntry): Exclude<ModelEntry, string> {
+  return typeof entry === "string" ? { model: entry } : entry
+}
+
+/** Matches the models that settings and calls name with those that the user has connected. */
+export class Roster {
+  /** Every departure from what was configured, for the result to report. */
+  readonly notices = new Set<string>()
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly settings: Settings,
+  ) {}
+
+  /** A model from the settings gives way to its fallbacks, or is left out, where it is not connected. */
+  fromEntry(given: ModelEntry): Chain | null {
+    const { model, variant, fallback = [] } = entryOf(given)
+    const [first, ...rest] = [model, ...fallback].flatMap((id) => this.#info(id) ?? [])
+    if (first?.id !== model)
+      this.notices.add(`${model} is not connected, so ${first ? `${first.id} took its place` : "it was left out"}.`)
+    if (!first) return null
+    return {
+      models: [
+        this.#model(first, first.id === model ? variant : undefined),
+        ...rest.map((info) => this.#model(info, undefined)),
+      ],
+      window: Math.min(first.window, ...rest.map((info) => info.window)),
+    }
+  }
+
+  /** A model from a call, as `provider/model` or `provider/model#variant`, with what the settings say of it. */
+  named(name: string): Chain {
+    const [id = "", variant] = this.#info(name) ? [name] : name.split("#")
+    const entry = this.settings.models.map(entryOf).find(({ model }) => model === id)
+    const chain = this.#info(id) && this.fromEntry({ ...entry, model: id, ...(variant ? { variant } : {}) })
+    if (!chain) throw unknownChoice("model", id, this.#connected(id))
+    return chain
+  }
+
+  /** The models that take the seats, in order: those of the call, or of the settings, or the chat's own. */
+  seats(names: readonly string[] = [], entries: readonly ModelEntry[] = this.settings.models): Chain[] {
+    if (names.length) return names.map((name) => this.named(name))
+    if (entries.length === 0) return [this.chat()]
+    return this.#atLeastOne(entries, "models")
+  }
+
+  judge(entry: ModelEntry | null = this.settings.judge, key = "judge"): Chain {
+    return entry ? this.#atLeastOne([entry], key)[0] : this.chat()
+  }
+
+  chat(): Chain {
+    const { chatModel } = this.catalog
+    const info = chatModel && this.#info(chatModel.id)
+    if (!info)
+      throw new Refusal("OpenCode has no model to use. Connect a provider, or set `models` and `judge` in moot.json.")
+    const variant = info.variants.find((offered) => offered === chatModel.variant)
+    return { models: [this.#model(info, variant)], window: info.window }
+  }
+
+  #atLeastOne(entries: readonly ModelEntry[], key: string): [Chain, ...Chain[]] {
+    const [first, ...rest] = entries.flatMap((entry) => this.fromEntry(entry) ?? [])
+    if (first) return [first, ...rest]
+    const wanted = entries.map((entry) => entryOf(entry).model)
+    throw new Refusal(
+      `No model in the setting \`${key}\` is connected. ${unknownChoice("model", wanted.join(", "), this.#connected(wanted[0] ?? "")).message}`,
+    )
+  }
+
+  #info(id: string): ModelInfo | undefined {
+    return this.catalog.models.find((model) => model.id === id)
+  }
+
+  /** The same provider's models come first, since a long list is cut. */
+  #connected(near: string): string[] {
+    const ids = this.catalog.models.map(({ id }) => id)
+    const provider = `${near.split("/")[0]}/`
+    return [...new Set([...ids.filter((id) => id.startsWith(provider)), ...ids])]
+  }
+
+  /** OpenCode ignores a variant that a model lacks, so the check is ours. Undefined takes the default, where offered. */
+  #model({ id, variants }: ModelInfo, variant: string | null | undefined): Model {
+    if (variant === undefined)
+      return { id, variant: variants.find((offered) => offered === this.settings.default_variant) ?? null }
+    if (variant !== null && !variants.includes(variant)) throw unknownChoice(`variant of ${id}`, variant, variants)
+    return { id, variant }
+  }
+}

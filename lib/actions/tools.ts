@@ -1,0 +1,48 @@
+import type * as v from "valibot"
+import type { Feature } from "../config/schema.ts"
+import { check } from "../rules/check.ts"
+import type { Action } from "./action.ts"
+import { DiscussCall, MootCall, NoArguments } from "./calls.ts"
+import { verbNamed } from "./verbs.ts"
+
+/** Every description here goes into each of the lead model's requests, so each word has to earn its place. */
+export interface Tool {
+  name: string
+  feature: Feature | null
+  description: string
+  schema: v.GenericSchema
+  run: Action
+}
+
+function through(verb: string): Action {
+  return async (input, context) => (await verbNamed(verb).load())(input, context)
+}
+
+export const TOOLS: Tool[] = [
+  {
+    name: "group_discuss",
+    feature: "discuss",
+    description:
+      "Have several models debate a question or build a plan together; returns a verdict, tally and dissent. " +
+      "Costs many model calls: use it when asked, or for a hard decision. Seats see only what you pass and the project's files.",
+    schema: DiscussCall,
+    run: through("debate"),
+  },
+  {
+    name: "group_discuss_context",
+    feature: "discuss",
+    description: "Show the settings, presets, roles and models that group_discuss can use.",
+    schema: NoArguments,
+    run: through("doctor"),
+  },
+  {
+    name: "moot",
+    feature: null,
+    description: "Look up, resume or stop past multi-model runs.",
+    schema: MootCall,
+    run: (input, context) => {
+      const { action, run } = check(MootCall, input, "Bad argument")
+      return through(action)(run && action !== "list" ? { run } : {}, context)
+    },
+  },
+]

@@ -1,0 +1,135 @@
+import { Refusal, unknownChoice } from "../rules/refusal.ts"
+import type { Action, Context, Reply } from "./action.ts"
+import { type Flag, parseCall, type Syntax } from "./grammar.ts"
+
+export interface Verb extends Syntax {
+  summary: string
+  /** Arguments that the verb itself fixes. */
+  fixed?: Record<string, unknown>
+  /** Handlers load on first use, which keeps both OpenCode's start and the shell's quick. */
+  load(): Promise<Action>
+}
+
+const text: Flag = { kind: "text" }
+const number: Flag = { kind: "number" }
+const on: Flag = { kind: "switch" }
+const json = on
+
+const discussion = {
+  text: "topic",
+  flags: {
+    preset: text,
+    rounds: number,
+    models: { kind: "commas" },
+    option: { kind: "each", field: "options" },
+    file: { kind: "each", field: "files" },
+    agents: { kind: "commas" },
+    context: text,
+    verbose: on,
+    json,
+  },
+  load: async () => (await import("./discuss.ts")).discuss,
+} satisfies Omit<Verb, "summary">
+
+export const VERBS: Record<string, Verb> = {
+  debate: { ...discussion, summary: "Argue a question from two sides, then judge it", fixed: { mode: "debate" } },
+  discuss: { ...discussion, summary: "Build one plan together, or vote on options", fixed: { mode: "collaborative" } },
+  list: {
+    summary: "List runs, newest first",
+    flags: { limit: number, json },
+    load: async () => (await import("./browse.ts")).list,
+  },
+  show: {
+    summary: "Show a run's result",
+    word: "run",
+    flags: { verbose: on, json },
+    load: async () => (await import("./browse.ts")).show,
+  },
+  replay: {
+    summary: "Print every turn of a run",
+    word: "run",
+    flags: { speed: number, until: number, json },
+    load: async () => (await import("./browse.ts")).replay,
+  },
+  export: {
+    summary: "Write a run as md, json or jsonl",
+    word: "run",
+    flags: { format: text, out: text },
+    load: async () => (await import("./export.ts")).exportRun,
+  },
+  import: {
+    summary: "Add a run from a jsonl export",
+    word: "file",
+    flags: { json },
+    load: async () => (await import("./import.ts")).importRun,
+  },
+  resume: {
+    summary: "Continue a paused or killed run",
+    word: "run",
+    flags: { json },
+    load: async () => (await import("./resume.ts")).resume,
+  },
+  fork: {
+    summary: "Branch a run, paying only for what is new",
+    word: "run",
+    flags: { at: text, rounds: number, seat: { kind: "each", field: "seats" }, note: text, json },
+    load: async () => (await import("./fork.ts")).fork,
+  },
+  stop: {
+    summary: "Pause a running run",
+    word: "run",
+    flags: { json },
+    load: async () => (await import("./stop.ts")).stop,
+  },
+  tally: {
+    summary: "Recount a run's ballots, with no model call",
+    word: "run",
+    flags: { threshold: number, without: { kind: "each" }, json },
+    load: async () => (await import("./recount.ts")).recount,
+  },
+  forget: {
+    summary: "Delete a run and its texts",
+    word: "run",
+    flags: { json },
+    load: async () => (await import("./forget.ts")).forget,
+  },
+  doctor: {
+    summary: "Check the host, settings, models and log",
+    flags: { json },
+    load: async () => (await import("./doctor.ts")).doctor,
+  },
+}
+
+export function verbNamed(name: string): Verb {
+  const verb = Object.hasOwn(VERBS, name) ? VERBS[name] : undefined
+  if (!verb) throw unknownChoice("verb", name, Object.keys(VERBS))
+  return verb
+}
+
+function usageOf(name: string): string {
+  const { flags, text, word, summary } = verbNamed(name)
+  const listed = Object.entries(flags).map(
+    ([flag, { kind }]) => `[--${flag}${kind === "switch" ? "" : kind === "number" ? " n" : " …"}]`,
+  )
+  const usage = ["moot", name, word && `<${word}>`, ...listed, text && `<${text}>`].filter(Boolean).join(" ")
+  return `- \`${usage}\`\n  ${summary}.\n`
+}
+
+function help(): string {
+  return `${Object.keys(VERBS).map(usageOf).join("")}\nA run is named by its id, a unique prefix, or \`last\`, the default. In OpenCode, type \`/moot <verb>\`.\n`
+}
+
+/** Runs what follows `moot`: a line from the chat, or a shell's arguments. */
+export async function runLine(source: string | readonly string[], context: Context): Promise<Reply> {
+  const name = (typeof source === "string" ? /\S+/.exec(source)?.[0] : source[0]) ?? "help"
+  if (["help", "--help", "-h"].includes(name)) return { text: help() }
+  const verb = verbNamed(name)
+  const rest = typeof source === "string" ? source.trim().slice(name.length) : source.slice(1)
+  const { json: asJson, help: asHelp, ...input } = parseCall(rest, { ...verb, flags: { ...verb.flags, help: on } })
+  if (asHelp) return { text: usageOf(name) }
+  if (verb.text === "topic" && !input.topic) throw new Refusal(`Give a topic.\n\n${usageOf(name)}`)
+
+  const { print: _, ...silent } = context
+  const reply = await (await verb.load())({ ...verb.fixed, ...input }, asJson ? silent : context)
+  return asJson ? { ...reply, text: `${JSON.stringify(reply.json?.() ?? null, null, 2)}\n` } : reply
+}

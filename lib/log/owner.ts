@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs"
+import { hostname } from "node:os"
+import type { Owner } from "./events.ts"
+import type { RunState } from "./fold.ts"
+
+/** When a process began, which tells it from a later one with the same pid. Null if it is dead. */
+function startOf(pid: number): string | null {
+  try {
+    if (process.platform === "linux") {
+      const stat = readFileSync(`/proc/${pid}/stat`, "utf8")
+      const [state, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
+      return state === "Z" ? null : (rest[18] ?? null)
+    }
+    process.kill(pid, 0)
+    if (process.platform === "win32") return "unknown"
+    const listed = Bun.spawnSync(["ps", "-o", "lstart=", "-p", String(pid)], {
+      env: { PATH: "/bin:/usr/bin", TZ: "UTC" },
+    })
+    return listed.stdout.toString().trim() || null
+  } catch {
+    return null
+  }
+}
+
+export function thisProcess(): Owner {
+  return { host: hostname(), pid: process.pid, started: startOf(process.pid) ?? "unknown" }
+}
+
+/** A process on another machine cannot be seen from here, so it counts as alive until the user stops its run. */
+export function isAlive(owner: Owner): boolean {
+  return owner.host !== hostname() || startOf(owner.pid) === owner.started
+}
+
+export type Status = "running" | "paused" | "finished"
+
+export function statusOf(state: Pick<RunState, "ending" | "owner">): Status {
+  if (state.ending) return "finished"
+  return state.owner && isAlive(state.owner) ? "running" : "paused"
+}

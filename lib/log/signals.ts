@@ -1,0 +1,34 @@
+import * as v from "valibot"
+import { Owner } from "./events.ts"
+import type { Log } from "./log.ts"
+import { isAlive } from "./owner.ts"
+
+/* Notes between processes. They are no part of a run's history, so no export, import or fork carries them. */
+
+/** Asks the process that holds a run to pause it. `seq` dates the request, so that it cannot stop a later resume. */
+export function requestStop(log: Log, id: string, seq: number): void {
+  log.write((db) => db.query("INSERT OR REPLACE INTO stop_requests VALUES (?, ?)").run(id, seq))
+}
+
+export function stopRequested(log: Log, id: string, since: number): boolean {
+  return log.use((db) => db.query("SELECT 1 FROM stop_requests WHERE run = ? AND seq >= ?").get(id, since) !== null)
+}
+
+export function noteSession(log: Log, id: string, host: string, owner: Owner): void {
+  log.write((db) =>
+    db.query("INSERT OR REPLACE INTO open_sessions VALUES (?, ?, ?)").run(id, host, JSON.stringify(owner)),
+  )
+}
+
+export function dropSession(log: Log, id: string): void {
+  log.write((db) => db.query("DELETE FROM open_sessions WHERE id = ?").run(id))
+}
+
+/** The seats' sessions on `host` whose process died before it could remove them. */
+export function abandonedSessions(log: Log, host: string): string[] {
+  const sql = "SELECT id, owner FROM open_sessions WHERE host = ?"
+  return log
+    .use((db) => db.query<{ id: string; owner: string }, [string]>(sql).all(host))
+    .filter(({ owner }) => !isAlive(v.parse(Owner, JSON.parse(owner))))
+    .map(({ id }) => id)
+}

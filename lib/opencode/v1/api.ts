@@ -1,0 +1,131 @@
+import type { PluginInput } from "@opencode-ai/plugin"
+import * as v from "valibot"
+
+type Method = "GET" | "POST" | "PATCH" | "DELETE"
+
+interface Transport {
+  request(options: {
+    method: Method
+    url: string
+    body?: unknown
+  }): Promise<{ data?: unknown; error?: unknown; response: Response }>
+}
+
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    detail: unknown,
+  ) {
+    super(`HTTP ${status} ${JSON.stringify(detail)}`)
+  }
+}
+
+/** OpenCode 1's HTTP API. The client's generated types lack half of its fields, so replies are parsed here instead. */
+export class Api {
+  readonly #transport: Transport
+
+  constructor(client: PluginInput["client"]) {
+    // Only the client's own transport works under both `serve` and `run`, and with a password.
+    this.#transport = (client as unknown as { _client: Transport })._client
+  }
+
+  async send(method: Method, url: string, body?: unknown): Promise<unknown> {
+    const { data, error, response } = await this.#transport.request({ method, url, body })
+    if (!response.ok) throw new ApiError(response.status, error)
+    return data
+  }
+
+  async call<Schema extends v.GenericSchema>(
+    schema: Schema,
+    method: Method,
+    url: string,
+    body?: unknown,
+  ): Promise<v.InferOutput<Schema>> {
+    return v.parse(schema, await this.send(method, url, body))
+  }
+}
+
+export const ModelRef = v.object({ providerID: v.string(), modelID: v.string(), variant: v.nullish(v.string()) })
+export type ModelRef = v.InferOutput<typeof ModelRef>
+
+export const Session = v.object({ id: v.string(), title: v.string() })
+
+export const Rule = v.object({
+  permission: v.string(),
+  pattern: v.string(),
+  action: v.picklist(["allow", "ask", "deny"]),
+})
+export type Rule = v.InferOutput<typeof Rule>
+
+export const Agents = v.array(
+  v.object({
+    name: v.string(),
+    native: v.nullish(v.boolean()),
+    hidden: v.nullish(v.boolean()),
+    prompt: v.nullish(v.string()),
+    temperature: v.nullish(v.number()),
+    model: v.nullish(ModelRef),
+    variant: v.nullish(v.string()),
+    permission: v.array(Rule),
+  }),
+)
+
+const Model = v.looseObject({
+  cost: v.nullish(v.object({ input: v.number(), output: v.number() })),
+  limit: v.object({ context: v.number(), input: v.optional(v.number()), output: v.number() }),
+  variants: v.nullish(v.record(v.string(), v.unknown())),
+})
+
+export const Providers = v.object({
+  providers: v.array(v.looseObject({ id: v.string(), models: v.record(v.string(), Model) })),
+  default: v.record(v.string(), v.string()),
+})
+
+export const HostError = v.object({
+  name: v.string(),
+  data: v.optional(v.object({ message: v.optional(v.string()), statusCode: v.optional(v.number()) }), {}),
+})
+export type HostError = v.InferOutput<typeof HostError>
+
+const Tokens = v.object({
+  input: v.number(),
+  output: v.number(),
+  reasoning: v.number(),
+  cache: v.object({ read: v.number(), write: v.number() }),
+})
+
+const Part = v.object({
+  type: v.string(),
+  text: v.optional(v.string(), ""),
+  synthetic: v.optional(v.boolean()),
+  ignored: v.optional(v.boolean()),
+  tool: v.optional(v.string()),
+  state: v.optional(
+    v.object({ input: v.optional(v.unknown()), output: v.optional(v.string()), error: v.optional(v.string()) }),
+  ),
+})
+
+export const Message = v.object({
+  info: v.variant("role", [
+    v.object({ role: v.literal("user"), agent: v.string(), model: ModelRef }),
+    v.object({
+      role: v.literal("assistant"),
+      agent: v.string(),
+      providerID: v.string(),
+      modelID: v.string(),
+      variant: v.nullish(v.string()),
+      summary: v.optional(v.boolean()),
+      finish: v.optional(v.string()),
+      error: v.optional(HostError),
+      cost: v.number(),
+      tokens: Tokens,
+    }),
+  ]),
+  parts: v.array(Part),
+})
+export type Message = v.InferOutput<typeof Message>
+
+export function splitModel(id: string): { providerID: string; modelID: string } {
+  const slash = id.indexOf("/")
+  return { providerID: id.slice(0, slash), modelID: id.slice(slash + 1) }
+}

@@ -1,0 +1,114 @@
+import * as v from "valibot"
+import type { Model } from "../../log/inputs.ts"
+import { inputWindow } from "../../rules/budget.ts"
+import { secretsIn } from "../../rules/redact.ts"
+import type { Catalog } from "../../run/host.ts"
+import { matchesWildcard } from "../../workspace/paths.ts"
+import { READ_TOOLS } from "../seat.ts"
+import { Agents, type Api, Message, type ModelRef, Providers, type Rule, Session } from "./api.ts"
+import { RELAY } from "./relay.ts"
+
+/** Who is asking: known from the hook for a command, and from the calling message for a tool. A shell has neither. */
+export interface Caller {
+  session: string | null
+  agent?: string | undefined
+  model?: ModelRef | undefined
+  message?: string
+}
+
+function modelOf({ providerID, modelID, variant }: ModelRef): Model {
+  return { id: `${providerID}/${modelID}`, variant: variant ?? null }
+}
+
+/** The model that OpenCode would default to if the relay were not among its providers. */
+export async function realDefault(api: Api): Promise<ModelRef | undefined> {
+  const listed = await api.call(Providers, "GET", "/config/providers")
+  const provider = listed.providers.find(({ id }) => id !== RELAY.providerID)
+  const modelID = provider && listed.default[provider.id]
+  return modelID ? { providerID: provider.id, modelID } : undefined
+}
+
+/** OpenCode tells its default agent and model only by giving them to a message. */
+async function defaults(api: Api): Promise<Message["info"]> {
+  const { id } = await api.call(Session, "POST", "/session", { title: "moot" })
+  try {
+    return (
+      await api.call(Message, "POST", `/session/${id}/message`, {
+        noReply: true,
+        parts: [{ type: "text", text: "moot" }],
+      })
+    ).info
+  } finally {
+    await api.send("DELETE", `/session/${id}`)
+  }
+}
+
+async function identify(api: Api, caller: Caller): Promise<Caller> {
+  if (caller.model) return caller
+  const info = caller.message
+    ? (await api.call(Message, "GET", `/session/${caller.session}/message/${caller.message}`)).info
+    : await defaults(api)
+  return { ...caller, agent: info.agent, model: info.role === "user" ? info.model : info }
+}
+
+/** The lead's own rules for one tool. */
+function rulesFor(tool: string, lead: readonly Rule[]): Rule[] {
+  return lead
+    .filter(({ permission }) => matchesWildcard(permission, tool))
+    .map((rule) => ({ ...rule, permission: tool }))
+}
+
+export const DENY_ALL: Rule = { permission: "*", pattern: "*", action: "deny" }
+
+/** Session rules come last, so they hold whatever the user allows. No "ask" survives: nobody could answer it. */
+function readerRules(lead: readonly Rule[]): Rule[] {
+  return [
+    DENY_ALL,
+    ...READ_TOOLS.flatMap((tool) => rulesFor(tool, lead)).map(
+      (rule): Rule => (rule.action === "ask" ? { ...rule, action: "deny" } : rule),
+    ),
+    ...["*.env", "*.env.*", "mcp:*"].map((pattern): Rule => ({ permission: "read", pattern, action: "deny" })),
+  ]
+}
+
+export async function readCatalog(
+  api: Api,
+  given: Caller,
+  instructions: string[],
+): Promise<Catalog & { readerRules: Rule[] }> {
+  const [caller, { providers }, agents, { version }] = await Promise.all([
+    identify(api, given),
+    api.call(Providers, "GET", "/config/providers"),
+    api.call(Agents, "GET", "/agent"),
+    api.call(v.object({ version: v.string() }), "GET", "/global/health"),
+  ])
+  const chatModel = caller.model?.providerID === RELAY.providerID ? await realDefault(api) : caller.model
+  const lead = agents.find(({ name }) => name === caller.agent)?.permission ?? [DENY_ALL]
+  return {
+    version,
+    chatModel: chatModel ? modelOf(chatModel) : null,
+    models: providers
+      .filter(({ id }) => id !== RELAY.providerID)
+      .flatMap(({ id, models }) =>
+        Object.entries(models).map(([name, { cost, limit, variants }]) => ({
+          id: `${id}/${name}`,
+          variants: Object.keys(variants ?? {}),
+          window: inputWindow(limit),
+          price: cost?.input || cost?.output ? cost : null,
+        })),
+      ),
+    agents: agents
+      .filter(({ name, native, hidden }) => !(native && hidden) && !name.startsWith("moot-"))
+      .map(({ name, native, prompt, temperature, model, variant }) => ({
+        name,
+        // OpenCode's own prompts describe tools that seats do not have.
+        prompt: native ? "" : (prompt ?? ""),
+        temperature: temperature ?? null,
+        model: model ? modelOf({ ...model, variant }) : null,
+      })),
+    readRules: rulesFor("read", lead).map(({ pattern, action }) => ({ pattern, effect: action })),
+    readerRules: readerRules(lead),
+    instructions,
+    secrets: secretsIn(providers),
+  }
+}

@@ -1,0 +1,74 @@
+import type { Hooks } from "@opencode-ai/plugin"
+import type { Surface } from "../surface.ts"
+import { Session } from "./api.ts"
+import { realDefault } from "./catalog.ts"
+import { hostFor, type Instance } from "./host.ts"
+import { RELAY, RELAY_AGENT, RELAY_HEADER, type Relay } from "./relay.ts"
+
+type Message = Parameters<NonNullable<Hooks["chat.message"]>>[1]
+
+/** `opencode run` puts quotes around an argument that has spaces. Around the text they are not the user's. */
+function asTyped(args: string): string {
+  if (!process.argv.includes("run")) return args
+  return args.replace(/(?<=^|(?<!--[\w-]+) )"((?:[^"\\]|\\.)*)"$/s, (_, text: string) => text.replaceAll('\\"', '"'))
+}
+
+/** Sends this plugin's commands to the relay, and everything else past it. */
+export function commandHooks(
+  surface: Surface,
+  instance: Instance,
+  relay: Relay,
+): Required<Pick<Hooks, "command.execute.before" | "chat.message" | "chat.headers">> {
+  const { api } = instance
+  const typed = new Map<string, { shown: string; line: string }>()
+
+  /** An untitled session would pay a model for its title. */
+  async function title(session: string, text: string): Promise<void> {
+    const { title } = await api.call(Session, "GET", `/session/${session}`)
+    if (/^New session - \d{4}-/.test(title))
+      await api.send("PATCH", `/session/${session}`, { title: text.replace(/\s+/g, " ").slice(0, 80) })
+  }
+
+  async function divert({ message }: Message, shown: string, line: string): Promise<void> {
+    const { sessionID: session, agent, model } = message
+    const host = hostFor(instance, { session, agent, model })
+    const run = (signal: AbortSignal): Promise<string> => surface.runCommand(line, host, signal)
+    // A stop cannot wait its turn behind the very run that it is meant to stop.
+    const stopping = /^\s*stop\b/.test(line) ? run(new AbortController().signal) : null
+    relay.queue(session, (signal) => stopping ?? run(signal))
+    message.model = RELAY
+    message.agent = RELAY_AGENT
+    await title(session, shown)
+  }
+
+  return {
+    async "command.execute.before"({ command: name, sessionID, arguments: args }, { parts }) {
+      const command = surface.commands.find((candidate) => candidate.name === name)
+      if (!command) return
+      const text = asTyped(args)
+      const shown = `/${name} ${text}`.trim()
+      typed.set(sessionID, { shown, line: `${command.verb} ${text}` })
+      // OpenCode has expanded @file and $-patterns in the text by now. What was typed stands instead.
+      const part = parts.find((candidate) => candidate.type === "text")
+      if (part) parts.splice(0, parts.length, { ...part, text: shown })
+    },
+
+    async "chat.message"({ sessionID }, output) {
+      const { message } = output
+      if (instance.seats.has(sessionID)) {
+        // Allowing `read` also offers these, when an MCP server has resources.
+        message.tools = { list_mcp_resources: false, list_mcp_resource_templates: false, read_mcp_resource: false }
+        return
+      }
+      const command = typed.get(sessionID)
+      typed.delete(sessionID)
+      if (command) return divert(output, command.shown, command.line)
+      // With no `model` and no `provider` block, OpenCode takes the relay for its default.
+      if (message.model.providerID === RELAY.providerID) message.model = (await realDefault(api)) ?? message.model
+    },
+
+    async "chat.headers"({ sessionID, agent }, { headers }) {
+      if (agent === RELAY_AGENT) headers[RELAY_HEADER] = sessionID
+    },
+  }
+}

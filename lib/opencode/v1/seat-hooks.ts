@@ -1,0 +1,71 @@
+import type { Hooks } from "@opencode-ai/plugin"
+import * as v from "valibot"
+import type { SeatTurn } from "../seat.ts"
+import { HostError } from "./api.ts"
+import { errorFailure, retryFailure } from "./failures.ts"
+
+const Retry = v.object({ type: v.literal("retry"), message: v.string(), next: v.number() })
+
+/** The hooks that keep a seat to its prompt, its files and its caps. They leave every other session alone. */
+export function seatHooks(
+  seats: ReadonlyMap<string, SeatTurn>,
+): Required<
+  Pick<
+    Hooks,
+    | "event"
+    | "chat.params"
+    | "experimental.chat.messages.transform"
+    | "experimental.chat.system.transform"
+    | "tool.execute.before"
+    | "tool.execute.after"
+  >
+> {
+  const previousStep = new WeakMap<SeatTurn, Parameters<SeatTurn["admit"]>[0]>()
+  return {
+    async event({ event }) {
+      if (event.type === "message.part.updated" && event.properties.part.type === "step-start") {
+        seats.get(event.properties.part.sessionID)?.begin()
+      } else if (event.type === "session.status" && v.is(Retry, event.properties.status)) {
+        const { message, next } = event.properties.status
+        seats.get(event.properties.sessionID)?.end(retryFailure(message, next - Date.now()))
+      } else if (event.type === "session.error") {
+        // An overflow and an unknown model are reported only here.
+        const turn = seats.get(event.properties.sessionID ?? "")
+        const error = turn && v.safeParse(HostError, event.properties.error)
+        if (turn && error?.success) turn.failure ??= errorFailure(error.output)
+      }
+    },
+
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      const last = messages.at(-1)
+      const turn = last && seats.get(last.info.sessionID)
+      if (!turn) return
+      const calledTool = last.parts.some((part) => part.type === "tool")
+      previousStep.set(turn, last.info.role === "user" ? "nothing" : calledTool ? "tool_call" : "cut_stream")
+    },
+
+    async "experimental.chat.system.transform"({ sessionID }, { system }) {
+      const turn = seats.get(sessionID ?? "")
+      if (turn) system.splice(0, system.length, turn.question.system)
+    },
+
+    async "chat.params"({ sessionID, agent, model }, output) {
+      const turn = seats.get(sessionID)
+      if (!turn) return
+      if (agent === "compaction")
+        turn.failure ??= { kind: "overflow", message: "the turn outgrew the model's context window" }
+      turn.admit(previousStep.get(turn) ?? "nothing")
+      const { temperature } = turn.question
+      if (temperature !== null && model.capabilities.temperature) output.temperature = temperature
+    },
+
+    async "tool.execute.before"({ tool, sessionID }, { args }) {
+      seats.get(sessionID)?.beforeTool(tool, args)
+    },
+
+    async "tool.execute.after"({ tool, sessionID, args }, result) {
+      const turn = seats.get(sessionID)
+      if (turn) result.output = turn.afterTool(tool, args, result.output)
+    },
+  }
+}

@@ -1,0 +1,133 @@
+import type { Ending } from "../../log/events.ts"
+import { buildsDraft, type DiscussInput } from "../../log/inputs.ts"
+import { isKind } from "../../log/readings.ts"
+import { YES_OR_NO } from "../../rules/ballot.ts"
+import { tokensOf } from "../../rules/budget.ts"
+import { withoutThinking } from "../../rules/speech.ts"
+import { stopAfter } from "../../rules/stop.ts"
+import { type Cast, nextPoll, type Poll, quorumOf } from "../../rules/tally.ts"
+import type { Answer, Result } from "../../run/request.ts"
+import type { Run } from "../../run/run.ts"
+import { historyBudget, type Passage, withinBudget } from "../compact.ts"
+import { request } from "../prompt.ts"
+import { turnsWithRepair } from "../repair.ts"
+import { ballotPaper, firstChoices } from "./ballots.ts"
+import { argumentsOf, digest, draftOf, type Round } from "./history.ts"
+import * as prompts from "./prompts.ts"
+
+async function askJudge(
+  run: Run,
+  input: DiscussInput,
+  step: { batch: string; phase: string; round: number | null },
+  history: Passage[],
+  task: string[],
+): Promise<Answer> {
+  const { judge } = input
+  const seen = await withinBudget(run, input, history, { ...step, budget: historyBudget(input, judge, task) })
+  const prompt = [...seen, `You are the ${judge.name}. ${judge.brief}\n`, ...task]
+  return run.turn(step.batch, request(input, judge, { phase: step.phase, round: step.round, access: "later", prompt }))
+}
+
+function writeDraft(run: Run, input: DiscussInput, last: Round): Promise<Answer> {
+  const round = last.number + 1
+  const task = [...draftOf(last).flat(), last.draft === null ? prompts.FIRST_DRAFT : prompts.REDRAFT]
+  return askJudge(run, input, { batch: `draft/${round}`, phase: "draft", round }, argumentsOf(last), task)
+}
+
+async function holdRound(
+  run: Run,
+  input: DiscussInput,
+  past: Round[],
+  poll: Poll,
+  draft: string | null,
+): Promise<Round> {
+  const number = past.length + 1
+  const batch = `round/${number}`
+  const paper = ballotPaper(input, number, poll.choices)
+  const earlier = digest(past.slice(0, -1), poll.choices, paper.listing.length > 0)
+  const after = [...draftOf({ number, draft }).flat(), ...paper.listing]
+  const latest = past.slice(-1).flatMap(argumentsOf)
+
+  // Only the seats that cannot hold the last round get it compressed.
+  const budgets = new Map(input.seats.map((seat) => [seat, historyBudget(input, seat, [...earlier, ...after])]))
+  const compressed = await withinBudget(run, input, latest, {
+    batch,
+    round: number,
+    budget: Math.min(...budgets.values()),
+  })
+
+  const task = number === 1 ? prompts.OPENING : draft === null ? prompts.laterRound(input) : prompts.ON_DRAFT
+  const phase = number === 1 ? "opening" : input.mode === "debate" ? "rebuttal" : "response"
+  const requests = [...budgets].map(([seat, budget]) => {
+    const seen = tokensOf(latest.flat()) <= budget ? latest.flat() : compressed
+    const prompt = [...earlier, ...seen, ...after, prompts.persona(input, seat), task + paper.ask]
+    return request(input, seat, {
+      phase,
+      round: number,
+      access: number === 1 ? "opening" : "later",
+      prompt,
+      read: paper.read,
+    })
+  })
+  const need = quorumOf(input.seats.length)
+  // The opening of a joint plan is not counted, so a missing position line is not worth a turn.
+  const results = await (buildsDraft(input) && number === 1
+    ? run.turns(batch, requests, { need })
+    : turnsWithRepair(run, input, batch, requests, { need, ask: [...paper.listing, prompts.REPAIR + paper.ask] }))
+  return { number, draft, results }
+}
+
+function castOf(result: Result): Cast {
+  if (!result.ok) return { seat: result.seat.name, ballot: "failed" }
+  return { seat: result.seat.name, ballot: isKind(result.reading, "ballot") ? result.reading : null }
+}
+
+/** A seat that fails keeps its no to the draft, but not a yes, which was given to another text. */
+function pollOnDraft(before: Poll, { number, results }: Round): Poll {
+  if (number > 1) {
+    const standings = before.standings.map((standing) => ({
+      ...standing,
+      votes: standing.votes.filter((letter) => letter !== YES_OR_NO[0]?.letter),
+    }))
+    return nextPoll({ ...before, standings }, results.map(castOf))
+  }
+  return nextPoll(
+    before,
+    results.map(({ seat, ok }) => ({ seat: seat.name, ballot: ok ? null : "failed" })),
+  )
+}
+
+export async function discuss(run: Run, input: DiscussInput): Promise<Ending> {
+  const onDraft = buildsDraft(input)
+  const rounds: Round[] = []
+  const polls: Poll[] = []
+  let poll: Poll = { choices: firstChoices(input), standings: [] }
+  for (;;) {
+    const last = rounds.at(-1)
+    const draft = onDraft && last ? await writeDraft(run, input, last) : null
+    const round = await holdRound(run, input, rounds, poll, draft && withoutThinking(draft.text))
+    rounds.push(round)
+
+    const counted = !onDraft || draft !== null
+    const decision = run.decide("poll", round.number, () => {
+      const next = onDraft ? pollOnDraft(poll, round) : nextPoll(poll, round.results.map(castOf))
+      return {
+        kind: "poll",
+        round: round.number,
+        ...next,
+        stop: stopAfter(round.number, counted ? [...polls, next] : [], input, onDraft),
+      }
+    })
+    poll = decision
+    if (counted) polls.push(poll)
+
+    const { stop } = decision
+    if (!stop) continue
+    const outcome = stop === "consensus" ? "consensus" : "split"
+    if (draft && stop === "consensus") return { outcome, stop, result: draft.key }
+    const history = rounds.flatMap((each) => [...draftOf(each), ...argumentsOf(each)])
+    const task = [...(counted ? prompts.finalCount(poll) : []), prompts.verdictTask(input)]
+    const verdict = await askJudge(run, input, { batch: "verdict", phase: "verdict", round: null }, history, task)
+    return { outcome, stop, result: verdict.key }
+  }
+}

@@ -1,0 +1,37 @@
+import { agreedChoice, type Poll, tally } from "./tally.ts"
+
+export interface StopRules {
+  rounds: number
+  /** No early stop before this round. */
+  minRounds: number
+  threshold: number
+  /** Null switches stalemate detection off. */
+  stalemateRounds: number | null
+}
+
+export type DiscussionStop = "consensus" | "stalemate" | "round_limit"
+
+/** On a joint draft only a yes is agreement: seats that all reject it have settled nothing. */
+export function isConsensus(poll: Poll, threshold: number, onDraft: boolean): boolean {
+  const agreed = agreedChoice(tally(poll), threshold)
+  return agreed !== undefined && (!onDraft || agreed.text === "yes")
+}
+
+function fingerprint({ standings }: Poll): string {
+  return JSON.stringify(standings.map(({ seat, votes }) => [seat, votes[0], votes.toSorted()]))
+}
+
+export function stopAfter(
+  round: number,
+  polls: readonly Poll[],
+  rules: StopRules,
+  onDraft: boolean,
+): DiscussionStop | null {
+  const latest = polls.at(-1)
+  if (latest && round >= rules.minRounds) {
+    if (isConsensus(latest, rules.threshold, onDraft)) return "consensus"
+    const span = rules.stalemateRounds
+    if (span && polls.length >= span && new Set(polls.slice(-span).map(fingerprint)).size === 1) return "stalemate"
+  }
+  return round >= rules.rounds ? "round_limit" : null
+}

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import type { Failure, Slot } from "../log/events.ts"
+import type { Model } from "../log/inputs.ts"
+import { clip, roomBeside } from "../rules/budget.ts"
+import type { Attempts } from "./attempts.ts"
+import type { HostFailure } from "./host.ts"
+import type { Patience } from "./patience.ts"
+import type { Request } from "./request.ts"
+
+/** The waits before the first and the second retry. There is no third. */
+const BACKOFF_MS = [1000, 3000]
+const LONGEST_WAIT_MS = 8000
+
+function withGathered(request: Request, gathered: readonly string[]): Request {
+  const read = clip(gathered.join("\n\n"), roomBeside(request.seat.window, [request.system, ...request.prompt]))
+  const closing = "\n</read>\nYou have used up your reading steps. Answer now with what you have, as asked above."
+  return { ...request, tools: false, prompt: [...request.prompt, "\n\n<read>\n", read, closing] }
+}
+
+/** The one failure policy: retry what can pass, then fall back, and do not wait twice for the same fault. */
+export class Policy {
+  /** Each seat's models that have used up their retries. The map lasts until the run pauses. */
+  readonly #failing = new Map<string, HostFailure>()
+
+  constructor(
+    private readonly attempts: Attempts,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Resolves to nothing once an answer is in the log, or else to the last model's failure. */
+  async answer(slot: Slot, request: Request, patience: Patience): Promise<Failure | undefined> {
+    let failure: HostFailure | undefined
+    for (const model of request.seat.models) {
+      failure = await this.#tryModel(slot, request, model, patience)
+      if (!failure) return undefined
+    }
+    return failure && { kind: failure.kind, message: failure.message }
+  }
+
+  async #tryModel(slot: Slot, first: Request, model: Model, patience: Patience): Promise<HostFailure | undefined> {
+    const name = `${slot.seat}/${model.id}`
+    const earlier = this.#failing.get(name)
+    if (earlier?.kind === "auth" || earlier?.kind === "timeout") return earlier
+
+    const waits = earlier ? [] : [...BACKOFF_MS]
+    for (let request = first; ; ) {
+      const { failure, gathered } = await this.attempts.make(slot, request, model, patience)
+      if (!failure) {
+        this.#failing.delete(name)
+        return undefined
+      }
+      this.signal.throwIfAborted()
+      if (failure.kind === "step_limit" && request.tools) {
+        request = withGathered(request, gathered)
+        continue
+      }
+      const backoff = failure.transient ? waits.shift() : undefined
+      const wait = Math.max(backoff ?? Number.POSITIVE_INFINITY, failure.retryAfterMs ?? 0)
+      if (wait > LONGEST_WAIT_MS) {
+        this.#failing.set(name, failure)
+        return failure
+      }
+      await sleep(wait, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted())
+    }
+  }
+}

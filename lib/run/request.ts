@@ -1,0 +1,35 @@
+import type { Outcome, Pause } from "../log/events.ts"
+import type { Seat } from "../log/inputs.ts"
+import type { Reading } from "../log/readings.ts"
+
+/** What a protocol asks of one seat. */
+export interface Request {
+  seat: Seat
+  /** Ends the turn's key, where one seat has several turns in a batch. Otherwise the seat's name does. */
+  id?: string
+  phase: string
+  round: number | null
+  system: string
+  /** Parts that recur, such as files and arguments, stand alone so that the log stores them once. Stable ones go first. */
+  prompt: string[]
+  tools: boolean
+  read?: (reply: string) => Reading | null
+}
+
+export type Result = Outcome & { key: string; seat: Seat }
+export type Answer = Extract<Result, { ok: true }>
+
+/** Unwinds a protocol that cannot go on for now. */
+export class Paused extends Error {
+  constructor(readonly pause: Pause) {
+    super(pause.detail)
+  }
+}
+
+export interface Limits {
+  turn_timeout_ms: number
+  silence_ms: number
+  concurrency: number
+  max_cost: number | null
+  max_tokens: number | null
+}

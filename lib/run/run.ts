@@ -1,0 +1,100 @@
+import type { Event, Failure, Slot } from "../log/events.ts"
+import { type Decision, isKind, type OfKind } from "../log/readings.ts"
+import type { Journal } from "./journal.ts"
+import { Patience } from "./patience.ts"
+import type { Policy } from "./policy.ts"
+import { type Answer, type Limits, Paused, type Request, type Result } from "./request.ts"
+
+interface Failed {
+  slot: Slot
+  request: Request
+  failure: Failure
+}
+
+function noQuorum(batch: string, answers: number, need: number, failed: readonly Failed[]): Paused {
+  const causes = failed.map(({ slot, request, failure }) => {
+    const models = request.seat.models.map((model) => model.id).join(", then ")
+    return `${slot.seat} (${models}): ${failure.kind}, ${failure.message}`
+  })
+  const detail = `Step ${batch} needs ${need} ${need === 1 ? "answer" : "answers"} and has ${answers}. ${causes.join("; ")}`
+  return new Paused({ reason: "no_quorum", detail })
+}
+
+/** What a protocol is written against. Turns and decisions are memoised in the log by key. */
+export class Run {
+  readonly #used = new Set<string>()
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly policy: Policy,
+    private readonly limits: Limits,
+    /** Cancels the turns under way, after a fault that leaves their answers nowhere to go. */
+    private readonly halt: (fault: unknown) => void,
+  ) {}
+
+  /** Asks in parallel, and returns the results in the order of `requests`. Fewer than `need` answers pause the run. */
+  async turns(batch: string, requests: readonly Request[], { need }: { need: number }): Promise<Result[]> {
+    const { turns } = this.journal.state
+    const asked = requests.map((request) => {
+      const key = this.#claim(`${batch}/${request.id ?? request.seat.name}`)
+      return { request, slot: { key, seat: request.seat.name, phase: request.phase, round: request.round } }
+    })
+    const patience = new Patience(need, this.limits)
+    const settled = await Promise.allSettled(
+      asked.map(async ({ slot, request }): Promise<Failed[]> => {
+        const recorded = turns.get(slot.key)?.outcome
+        if (recorded?.ok) patience.answered(0)
+        if (recorded) return []
+        const failure = await this.policy.answer(slot, request, patience).catch((error: unknown) => {
+          // At a spending limit the turns under way are left to finish: they are paid for already.
+          if (!(error instanceof Paused)) this.halt(error)
+          throw error
+        })
+        return failure ? [{ slot, request, failure }] : []
+      }),
+    )
+    const failed = settled.flatMap((turn) => {
+      if (turn.status === "rejected") throw turn.reason
+      return turn.value
+    })
+
+    // Failures become final only with a quorum. Otherwise a resume, say after a new login, asks those seats again.
+    const answers = asked.filter(({ slot }) => turns.get(slot.key)?.outcome?.ok).length
+    if (answers < need) throw noQuorum(batch, answers, need, failed)
+    const endings = failed.map(
+      ({ slot, failure }): Event => ({ type: "turn.ended", ...slot, outcome: { ok: false, failure }, usage: null }),
+    )
+    if (endings.length) this.journal.append(...endings)
+
+    return asked.flatMap(({ slot: { key }, request: { seat } }) => {
+      const outcome = turns.get(key)?.outcome
+      return outcome ? [{ ...outcome, key, seat }] : []
+    })
+  }
+
+  /** A turn that the run cannot do without. */
+  async turn(batch: string, request: Request): Promise<Answer> {
+    const [result] = await this.turns(batch, [request], { need: 1 })
+    if (!result?.ok) throw new Error(`Step ${batch} has its quorum but no answer.`)
+    return result
+  }
+
+  decide<Kind extends Decision["kind"]>(
+    kind: Kind,
+    id: string | number,
+    rule: () => OfKind<Decision, Kind>,
+  ): OfKind<Decision, Kind> {
+    const key = this.#claim(`${kind}/${id}`)
+    const recorded = this.journal.state.decisions.get(key)
+    if (isKind(recorded, kind)) return recorded
+    const decision = rule()
+    this.journal.append({ type: "decision.made", key, decision })
+    return decision
+  }
+
+  #claim(key: string): string {
+    if (this.#used.has(key)) throw new Error(`The protocol used the key ${key} twice.`)
+    this.#used.add(key)
+    return key
+  }
+}

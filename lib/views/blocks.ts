@@ -1,0 +1,29 @@
+/** The view model of a document. Every string in it is untrusted text, which each renderer makes safe for its medium. */
+export type Block =
+  | { kind: "heading"; level: number; text: string }
+  | { kind: "line"; text: string }
+  /** A user's or a model's own markdown. */
+  | { kind: "prose"; text: string }
+  | { kind: "list"; items: string[] }
+  | { kind: "table"; head: string[]; rows: string[][] }
+  | { kind: "code"; language: string; text: string }
+
+export const heading = (level: number, text: string): Block => ({ kind: "heading", level, text })
+export const line = (text: string): Block => ({ kind: "line", text })
+export const prose = (text: string): Block => ({ kind: "prose", text })
+export const bullets = (items: string[]): Block => ({ kind: "list", items })
+export const code = (language: string, text: string): Block => ({ kind: "code", language, text })
+
+export function table(head: string[], rows: (string | number)[][]): Block {
+  return { kind: "table", head, rows: rows.map((row) => row.map(String)) }
+}
+
+function isEmpty(block: Block): boolean {
+  return (block.kind === "list" && block.items.length === 0) || (block.kind === "table" && block.rows.length === 0)
+}
+
+/** A titled part of a document, or nothing if it would be empty. */
+export function section(title: string, ...body: Block[]): Block[] {
+  const filled = body.filter((block) => !isEmpty(block))
+  return filled.length ? [heading(2, title), ...filled] : []
+}

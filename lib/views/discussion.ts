@@ -1,0 +1,103 @@
+import { decisionsOf, type RunState, textOf } from "../log/fold.ts"
+import { buildsDraft, type DiscussInput } from "../log/inputs.ts"
+import { withoutThinking } from "../rules/speech.ts"
+import { type Poll, tally } from "../rules/tally.ts"
+import { type Block, bullets, heading, line, prose, section, table } from "./blocks.ts"
+import { modelsOf } from "./stats.ts"
+import { oneLine, percent, plural } from "./text.ts"
+
+export type RoundPoll = Poll & { round: number }
+
+/** The rounds in which ballots were cast. */
+export function pollsOf(state: RunState): RoundPoll[] {
+  const { input } = state
+  const skipsOpening = input.protocol === "discuss" && buildsDraft(input)
+  return decisionsOf(state, "poll").filter(({ round }) => round > 1 || !skipsOpening)
+}
+
+export function tallyLine(poll: Poll): string {
+  const { rows, abstained } = tally(poll)
+  const counts = rows.map(({ text, backers }) => `${oneLine(text, 40)}: ${backers.length}`)
+  return [...counts, ...(abstained.length ? [`no ballot: ${abstained.length}`] : [])].join(" · ")
+}
+
+/** A row for each choice and a column for each of `polls`. */
+export function tallyTable(polls: readonly RoundPoll[], label: (poll: RoundPoll) => string): Block {
+  const tallies = polls.map(tally)
+  const cell = (seats: readonly string[] = []): string => (seats.length ? `${seats.length} (${seats.join(", ")})` : "0")
+  const rows = (polls.at(-1)?.choices ?? []).map(({ letter, text }) => [
+    `${letter}. ${text}`,
+    ...tallies.map(({ rows }) => cell(rows.find((row) => row.letter === letter)?.backers)),
+  ])
+  if (tallies.some(({ abstained }) => abstained.length))
+    rows.push(["No ballot", ...tallies.map(({ abstained }) => cell(abstained))])
+  return table(["Choice", ...polls.map(label)], polls.length ? rows : [])
+}
+
+export function agreementLine(poll: Poll, threshold: number): string {
+  const { leaders, agreement, voters } = tally(poll)
+  const [top] = leaders
+  if (!top) return "No seat cast a ballot that could be read."
+  const names = leaders.map(({ letter }) => letter).join(" and ")
+  const same = leaders.every(({ backers }) => backers.join() === top.backers.join())
+  const lead = same ? `back ${names}` : `back each of ${names}, a tie`
+  return `Agreement: ${top.backers.length} of ${plural(voters, "seat")} (${percent(agreement)}) ${lead}; consensus takes ${percent(threshold)}. This counts seats; it is not the chance of being right.`
+}
+
+function lastArgument(state: RunState, seat: string): string | null {
+  const spoken = [...state.turns.values()].filter(
+    (turn) => turn.seat === seat && turn.phase !== "repair" && turn.outcome?.ok,
+  )
+  const text = textOf(state, spoken.at(-1)?.key)
+  return text && withoutThinking(text)
+}
+
+/** The seats that do not back the outcome. In a tie nobody is the majority, so each side is listed. */
+export function dissentOf(state: RunState, input: DiscussInput): { seat: string; choice: string; argument: string }[] {
+  const poll = pollsOf(state).at(-1)
+  if (!poll) return []
+  const { leaders } = tally(poll)
+  const content = (seat: string, votes: string[]): boolean =>
+    buildsDraft(input) ? votes.includes("A") : leaders.every(({ backers }) => backers.includes(seat))
+  return poll.standings
+    .filter(({ seat, votes }) => votes.length > 0 && !content(seat, votes))
+    .map(({ seat, votes }) => ({
+      seat,
+      choice: poll.choices.find(({ letter }) => letter === votes[0])?.text ?? "",
+      argument: lastArgument(state, seat) ?? "",
+    }))
+}
+
+function latestArguments(state: RunState): Block[] {
+  return state.input.seats.flatMap(({ name }) => {
+    const text = lastArgument(state, name)
+    return text ? [heading(3, name), prose(text)] : []
+  })
+}
+
+export function discussionBlocks(state: RunState, input: DiscussInput): Block[] {
+  const verdict = textOf(state, state.ending?.result)
+  const polls = pollsOf(state)
+  const [first] = polls
+  const last = polls.at(-1)
+  const label = (poll: RoundPoll): string =>
+    `${poll === last && state.ending ? "Final" : poll === last ? "Latest" : buildsDraft(input) ? "First draft" : "Opening"} (round ${poll.round})`
+  const carried = (last?.standings ?? []).filter((standing) => standing.carried && standing.votes.length)
+  const dissent = dissentOf(state, input).map(
+    ({ seat, choice, argument }) =>
+      `${seat} (${modelsOf(state, seat)}) holds to "${choice}": ${oneLine(argument, 400)}`,
+  )
+  return [
+    ...(verdict ? section("Verdict", prose(withoutThinking(verdict))) : []),
+    ...(first && last
+      ? section(
+          "Tally",
+          tallyTable([...new Set([first, last])], label),
+          line(agreementLine(last, input.threshold)),
+          bullets(carried.map(({ seat }) => `${seat} failed in this round, so its earlier ballot stands.`)),
+        )
+      : []),
+    ...section("Dissent", bullets(dissent)),
+    ...(verdict ? [] : section("Latest arguments", ...latestArguments(state))),
+  ]
+}

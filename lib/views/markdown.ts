@@ -1,0 +1,90 @@
+import type { Block } from "./blocks.ts"
+import { inert, oneLine } from "./text.ts"
+
+/** An escape, a code span, or a character that could open a tag, a link or a span. */
+const INLINE = /\\.|(?<!`)(`{1,8})(?!`)(.{1,500}?)(?<!`)\1(?!`)|[`<[]|\\$/g
+const FENCE = /^( *)(`{3,}|~{3,})([^`]*)$/
+/** A heading mark, also inside lists and quotes. */
+const HEADING = /^((?:[\s>]|[-*+]\s|\d+[.)]\s)*)#{1,6}(?:\s+|$)(.*)$/
+
+function escapeInline(text: string): string {
+  return text.replace(INLINE, (match, ticks?: string) => {
+    if (match.startsWith("\\")) return match.length > 1 ? match : "\\\\"
+    // A table splits its cells before it reads code spans, which would let this one's content out.
+    if (ticks && !(match.includes("|") && /[<[]/.test(match))) return match
+    return match.replace(/[`<[\\]/g, "\\$&")
+  })
+}
+
+/** Walks markdown line by line. Fences move to the margin and are closed, so that a renderer sees the same code as we do. */
+function mapOutsideCode(text: string, change: (line: string) => string): string[] {
+  const lines: string[] = []
+  let open: { indent: RegExp; mark: string } | null = null
+  for (const line of inert(text).split("\n")) {
+    const [, indent = "", mark, info = ""] = FENCE.exec(line) ?? []
+    if (open) {
+      const closes: boolean = new RegExp(`^\\s*${open.mark}+\\s*$`).test(line)
+      lines.push(closes ? open.mark : line.replace(open.indent, ""))
+      if (closes) open = null
+    } else if (mark) {
+      open = { indent: new RegExp(`^ {0,${indent.length}}`), mark }
+      // GitHub draws these languages instead of showing them.
+      lines.push(mark + (/mermaid|geojson|topojson|stl|math/i.test(info) ? "" : info))
+    } else lines.push(change(line))
+  }
+  return open ? [...lines, open.mark] : lines
+}
+
+/** Prose as a block quote that keeps its emphasis, lists and code, but can hold no tag, link, image or heading. */
+function quoted(text: string): string {
+  const lines = mapOutsideCode(text, (line) =>
+    escapeInline(line)
+      .replace(HEADING, (_, before: string, title: string) =>
+        title ? `${before}**${title.replaceAll("**", "")}**` : before,
+      )
+      .replace(/^([\s>]*)(=+|-+)\s*$/, "$1\\$2"),
+  )
+  return lines.map((line) => (line ? `> ${line}` : ">")).join("\n")
+}
+
+/** Prose as it was written, with a fence that a model left open closed. */
+function asWritten(text: string): string {
+  const closing = mapOutsideCode(text, (line) => line).slice(inert(text).split("\n").length)
+  return [inert(text), ...closing].join("\n")
+}
+
+function render(blocks: readonly Block[], inline: (text: string) => string, long: (text: string) => string): string {
+  const row = (cells: string[]): string => `| ${cells.map((cell) => inline(cell).replaceAll("|", "\\|")).join(" | ")} |`
+  const paragraph = (text: string): string =>
+    inline(text).replace(/^(\d*)((?<=\d)[.)](?= )|(?<!\d)[#>~+*=-])/, "$1\\$2")
+  const parts = blocks.map((block) => {
+    switch (block.kind) {
+      case "heading":
+        return `${"#".repeat(block.level)} ${inline(block.text)}`
+      case "line":
+        return paragraph(block.text)
+      case "prose":
+        return long(block.text)
+      case "list":
+        return block.items.map((item) => `- ${paragraph(item)}`).join("\n")
+      case "table":
+        return [row(block.head), `|${"---|".repeat(block.head.length)}`, ...block.rows.map(row)].join("\n")
+      default: {
+        const text = inert(block.text).trimEnd()
+        const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3))
+        return `${fence}${block.language}\n${text}\n${fence}`
+      }
+    }
+  })
+  return `${parts.join("\n\n")}\n`
+}
+
+/** For a chat or a terminal, where a verdict should arrive as it was written. */
+export function toChat(blocks: readonly Block[]): string {
+  return render(blocks, oneLine, asWritten)
+}
+
+/** For a file that others will open in a browser. */
+export function toMarkdown(blocks: readonly Block[]): string {
+  return render(blocks, (text) => escapeInline(oneLine(text)), quoted)
+}

@@ -1,0 +1,105 @@
+import type { RunState } from "../log/fold.ts"
+import { statusOf } from "../log/owner.ts"
+import { spentOn } from "../log/usage.ts"
+import { type Block, bullets, line, section } from "./blocks.ts"
+import { discussionBlocks } from "./discussion.ts"
+import { attemptsOf, failedTurns, modelsOf } from "./stats.ts"
+import { cost, duration, modelName, plural, words } from "./text.ts"
+
+/** The name that users know a run's protocol by. */
+export function kindOf({ input }: Pick<RunState, "input">): string {
+  switch (input.protocol) {
+    case "discuss":
+      return input.mode === "debate" ? "debate" : "discussion"
+  }
+}
+
+function protocolBlocks(state: RunState): Block[] {
+  const { input } = state
+  switch (input.protocol) {
+    case "discuss":
+      return discussionBlocks(state, input)
+  }
+}
+
+export function isProvisional(state: RunState): boolean {
+  return failedTurns(state).length > 0
+}
+
+export function roundsOf(state: RunState): number {
+  return [...state.turns.values()].reduce((most, turn) => Math.max(most, turn.round ?? 0), 0)
+}
+
+/** "consensus", "split (provisional)", "paused" and the like. */
+export function standingOf(state: RunState): string {
+  if (!state.ending) return statusOf(state)
+  return words(state.ending.outcome) + (isProvisional(state) ? " (provisional)" : "")
+}
+
+function unfinished(state: RunState): Block[] {
+  if (state.ending) return []
+  if (statusOf(state) === "running") return section("Running", line(`Stop it with \`/moot stop ${state.id}\`.`))
+  const verb = state.foreign && !state.parent ? "fork" : "resume"
+  return section(
+    "Paused",
+    line(state.pause?.detail ?? "The process that ran it has ended."),
+    line(
+      `Recorded turns are kept. Continue with \`/moot ${verb} ${state.id}\`, or \`moot ${verb} ${state.id}\` in a shell.`,
+    ),
+  )
+}
+
+function failures(state: RunState): string[] {
+  return [...Map.groupBy(failedTurns(state), (turn) => turn.seat)].flatMap(([seat, turns]) => {
+    const outcome = turns.at(-1)?.outcome
+    if (!outcome || outcome.ok) return []
+    const asked = [...state.turns.values()].filter((turn) => turn.seat === seat).flatMap((turn) => turn.attempts)
+    const models = [
+      ...new Set(asked.filter((attempt) => attempt.failure).map((attempt) => modelName(attempt.model))),
+    ].join(", ")
+    return [
+      `${seat} (${models}) failed in ${plural(turns.length, "turn")}: ${words(outcome.failure.kind)}, ${outcome.failure.message}`,
+    ]
+  })
+}
+
+function fallbacks(state: RunState): string[] {
+  const said = [...state.turns.values()].flatMap(({ seat, outcome }) => {
+    const own = [...state.input.seats, state.input.judge].find(({ name }) => name === seat)?.models
+    const stoodIn = outcome?.ok && own?.slice(1).some(({ id }) => id === outcome.model.id)
+    return stoodIn ? [`${outcome.model.id} answered for ${seat}, as the fallback of ${own?.[0].id}.`] : []
+  })
+  return [...new Set(said)]
+}
+
+function facts(state: RunState): string[] {
+  const { ending, input } = state
+  const spent = spentOn(attemptsOf(state))
+  const seats = [
+    ...new Set([...input.seats.map(({ name }) => name), ...[...state.turns.values()].map(({ seat }) => seat)]),
+  ]
+  const models = new Set(seats.map((seat) => modelsOf(state, seat)))
+  const stop = ending && ending.stop !== ending.outcome ? `, stopped by ${words(ending.stop)}` : ""
+  const rounds = roundsOf(state) ? ` after ${plural(roundsOf(state), "round")}` : ""
+  return [
+    `Outcome: ${standingOf(state)}${stop}${rounds}`,
+    `Seats: ${seats.map((seat) => `${seat} (${modelsOf(state, seat)})`).join(", ")}`,
+    ...(models.size === 1 && seats.length > 1
+      ? ["One model held every seat, so its views are not independent. Set `models` to seat others."]
+      : []),
+    ...input.notices,
+    ...fallbacks(state),
+    `Time: ${duration(state.activeMs)} · Tokens: ${spent.input} in, ${spent.output} out · Cost: ${cost(spent)}`,
+    `Run: ${state.id}${state.parent ? `, forked from ${state.parent}` : ""}${state.foreign ? ", imported" : ""} · \`moot replay ${state.id}\``,
+  ]
+}
+
+/** A run's result: the verdict first, then how it came about. */
+export function resultBlocks(state: RunState): Block[] {
+  return [
+    ...unfinished(state),
+    ...protocolBlocks(state),
+    ...section("Failed seats", bullets(failures(state))),
+    ...section("Run", bullets(facts(state))),
+  ]
+}

@@ -1,0 +1,58 @@
+import nodePath from "node:path"
+import type { ReadRule } from "../run/host.ts"
+
+type PlatformPath = typeof nodePath.win32
+
+/** Which paths models may see, by name alone. */
+export interface PathPolicy {
+  root: string
+  directory: string
+  rules: readonly ReadRule[]
+  /** Absolute folders that hold this plugin's output. */
+  hidden: readonly string[]
+}
+
+const SECRET_NAME =
+  /\.env$|\.env\.|^\.envrc$|^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)|\.(?:pem|key|p12|pfx|ppk|jks|keystore)$|^\.(?:ssh|aws|gnupg|netrc|npmrc|pypirc|pgpass|git-credentials)$/
+
+/** `path` relative to `folder` with forward slashes, or null if it lies outside. */
+export function within(folder: string, path: string, paths: PlatformPath = nodePath): string | null {
+  const parts = paths.relative(folder, path).split(paths.sep)
+  return parts[0] === ".." || paths.isAbsolute(parts.join(paths.sep)) ? null : parts.join("/")
+}
+
+/** OpenCode's patterns: `*` also crosses folders. */
+export function matchesWildcard(pattern: string, value: string, ignoreCase = false): boolean {
+  const source = pattern
+    .replaceAll("\\", "/")
+    .replace(/[.+^${}()|[\]]/g, "\\$&")
+    .replace(/\*+/g, ".*")
+    .replaceAll("?", ".")
+  return new RegExp(`^${source}$`, ignoreCase ? "is" : "s").test(value)
+}
+
+/** Why the absolute `path` is off limits, or undefined. */
+export function pathFault(policy: PathPolicy, path: string, paths: PlatformPath = nodePath): string | undefined {
+  const inside = within(policy.root, path, paths)
+  if (inside === null) return "it is outside the project"
+  // Windows opens `.ENV`, `.env.` and `.env::$DATA` as `.env`, and macOS the first of those.
+  const names = inside.split("/").map((name) =>
+    name
+      .toLowerCase()
+      .replace(/:.*$/s, "")
+      .replace(/[. ]+$/, ""),
+  )
+  if (names.some((name) => SECRET_NAME.test(name)))
+    return "it may hold secrets (.env files, keys and credentials are never sent)"
+  if (names.includes(".git")) return "it is git's own data"
+  if (names.includes(".moot")) return "it is the log of runs"
+  if (policy.hidden.some((folder) => within(folder, path, paths) !== null)) return "it holds other models' work"
+
+  // OpenCode matches against the path from the work tree, which is the file system's root outside git.
+  const absolute = path.replaceAll(paths.sep, "/")
+  const forms = [inside, within(policy.directory, path, paths) ?? inside, absolute, absolute.replace(/^(?:\w:)?\//, "")]
+  const rule = policy.rules.findLast(({ pattern }) =>
+    forms.some((form) => matchesWildcard(pattern, form, paths.sep === "\\")),
+  )
+  return rule && rule.effect !== "allow" ? `your OpenCode read rule "${rule.pattern}" says ${rule.effect}` : undefined
+}

@@ -1,0 +1,2 @@
+/** The versions of OpenCode that the contract tests run against. */
+export const HOSTS = [1]

@@ -1,0 +1,128 @@
+import { dirname, join } from "node:path"
+import { rgPath } from "@vscode/ripgrep"
+import { onCleanUp, REPO, scratch, until, write } from "./scratch.ts"
+
+/* The real OpenCode, with a home folder of its own and no network but loopback. */
+
+export const BINARIES = {
+  1: join(REPO, "node_modules/opencode-ai/bin/opencode.exe"),
+  2: join(REPO, "node_modules/@opencode/cli/bin/opencode.exe"),
+}
+
+/** Makes OpenCode 1 believe that it has installed its own package into a config folder. */
+export function installedAlready(folder) {
+  const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }
+  return { [`${folder}/node_modules/.keep`]: "", [`${folder}/package-lock.json`]: lock }
+}
+
+export function isolatedEnv(version = 1) {
+  const home = scratch(installedAlready(".config/opencode"), "home")
+  const off = [
+    "MODELS_FETCH",
+    "AUTOUPDATE",
+    "LSP_DOWNLOAD",
+    "DEFAULT_PLUGINS",
+    "CLAUDE_CODE",
+    "EXTERNAL_SKILLS",
+    "FREE_MODELS",
+  ]
+  return {
+    PATH: [dirname(rgPath), join(REPO, "node_modules/.bin"), process.env.PATH].join(":"),
+    LANG: "C.UTF-8",
+    HOME: home,
+    OPENCODE_TEST_HOME: home,
+    XDG_CONFIG_HOME: join(home, ".config"),
+    XDG_DATA_HOME: join(home, ".local/share"),
+    XDG_STATE_HOME: join(home, ".local/state"),
+    XDG_CACHE_HOME: join(home, ".cache"),
+    npm_config_offline: "true",
+    MOOT_OPENCODE: BINARIES[version],
+    ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+  }
+}
+
+export const API_KEY = "scripted-key-0123456789"
+
+export function configFor(provider, more = {}) {
+  const model = (rest = {}) => ({
+    limit: { context: 200_000, output: 8000 },
+    cost: { input: 1, output: 2 },
+    temperature: true,
+    ...rest,
+  })
+  const variants = { high: { reasoningEffort: "high" }, low: { reasoningEffort: "low" } }
+  const models = {
+    lead: model(),
+    alpha: model({ variants }),
+    beta: model(),
+    gamma: model(),
+    delta: model(),
+    small: model({ limit: { context: 8000, output: 1000 } }),
+    unpriced: model({ cost: undefined }),
+  }
+  return {
+    plugin: [REPO],
+    enabled_providers: ["scripted"],
+    model: "scripted/lead",
+    small_model: "scripted/lead",
+    share: "disabled",
+    lsp: false,
+    formatter: false,
+    provider: {
+      scripted: { npm: "@ai-sdk/openai-compatible", options: { baseURL: provider.url, apiKey: API_KEY }, models },
+    },
+    ...more,
+  }
+}
+
+export function projectFor(provider, { files = {}, settings, config, name } = {}) {
+  const own = settings ? { ".opencode/moot.json": settings } : {}
+  const all = { "opencode.json": configFor(provider, config), ...own, ...files }
+  const hasConfigFolder = Object.keys(all).some((path) => path.startsWith(".opencode/"))
+  return write(scratch({}, name), { ...all, ...(hasConfigFolder ? installedAlready(".opencode") : {}) })
+}
+
+const PASSWORD = "scripted"
+
+export async function serve(version, env = isolatedEnv(version)) {
+  const process = Bun.spawn([BINARIES[version], "serve", "--hostname", "127.0.0.1", "--port", "0"], {
+    cwd: env.HOME,
+    env: { ...env, OPENCODE_PASSWORD: PASSWORD, OPENCODE_SERVER_PASSWORD: PASSWORD },
+    stderr: "ignore",
+  })
+  const kill = () => {
+    process.kill("SIGKILL")
+    return process.exited
+  }
+  onCleanUp(kill)
+  let printed = ""
+  void process.stdout.pipeTo(
+    new WritableStream({
+      write(chunk) {
+        printed += Buffer.from(chunk)
+      },
+    }),
+  )
+  const url = await until(() => /http:\/\/127\.0\.0\.1:\d+(?=\s)/.exec(printed)?.[0], "OpenCode to listen")
+
+  async function request(directory, method, path, body) {
+    const headers = {
+      authorization: `Basic ${btoa(`opencode:${PASSWORD}`)}`,
+      "content-type": "application/json",
+      "x-opencode-directory": encodeURIComponent(directory),
+    }
+    const response = await fetch(url + path, { method, headers, body: body && JSON.stringify(body), timeout: false })
+    const text = await response.text()
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
+    return text ? JSON.parse(text) : null
+  }
+  return { version, env, url, request, kill, pid: process.pid }
+}
+
+const shared = new Map()
+
+/** One server of each version serves every test that does not kill it. */
+export function sharedServer(version) {
+  if (!shared.has(version)) shared.set(version, serve(version))
+  return shared.get(version)
+}

@@ -1,0 +1,91 @@
+import { runLine } from "../../lib/actions/verbs.ts"
+import { summaryJson } from "../../lib/views/json.ts"
+import { projectAt } from "../../lib/workspace/project.ts"
+import { scratch } from "./scratch.ts"
+import { debater } from "./scripts.ts"
+import { readRun } from "./stage.ts"
+
+const model = (name, more = {}) => ({
+  id: `scripted/${name}`,
+  variants: [],
+  window: 190_000,
+  price: { input: 1, output: 2 },
+  ...more,
+})
+
+export const failing = (kind = "provider_error") => ({ failure: { kind, message: `scripted ${kind}` } })
+
+/**
+ * The actions, the engine and the log in this process, with a script in the model's place at the Host port.
+ * It serves the tests that need hundreds of runs. What depends on OpenCode is tested in `e2e`.
+ */
+export function table({
+  script = debater(),
+  settings,
+  files = {},
+  catalog = {},
+  root = scratch(files),
+  env = {},
+} = {}) {
+  const self = { root, script, settings, calls: [], history: [], stop: new AbortController() }
+  const host = {
+    name: "scripted",
+    chat: "chat",
+    catalog: async () => ({
+      version: "0",
+      chatModel: { id: "scripted/lead", variant: null },
+      models: [
+        ...["lead", "beta", "gamma", "delta"].map((name) => model(name)),
+        model("alpha", { variants: ["high", "low"] }),
+        model("small", { window: 4000 }),
+      ],
+      agents: [],
+      readRules: [],
+      instructions: [],
+      secrets: [],
+      ...catalog,
+    }),
+    history: async () => self.history,
+    open: async () => crypto.randomUUID(),
+    remove: async () => {},
+    async ask(_, { model, system, prompt, guard, signal, temperature, onBegin }) {
+      const seat = [...prompt.matchAll(/^You are (?:the )?([^.\n]+)\./gm)].at(-1)?.[1]
+      const call = {
+        model: model.id.split("/")[1],
+        variant: model.variant,
+        system,
+        prompt,
+        seat,
+        guard,
+        temperature,
+        onBegin,
+      }
+      self.calls.push(call)
+      const cancelled = new Promise((done) => signal.addEventListener("abort", () => done(failing("cancelled"))))
+      const given = await Promise.race([self.script(call), cancelled])
+      const reply = typeof given === "string" ? { text: given } : given
+      return {
+        text: "",
+        gathered: [],
+        usage: { input: 100, cached: 0, output: 10, cost: 0.01, priced: true },
+        ...reply,
+      }
+    },
+  }
+  const context = (caller = "shell") => ({
+    project: projectAt(root),
+    options: self.settings,
+    env: { HOME: root, ...env },
+    caller,
+    signal: self.stop.signal,
+    host: () => host,
+  })
+  return Object.assign(self, {
+    host,
+    context,
+    moot: (line) => runLine(line, context()),
+    json: async (line) => (await runLine(line, context())).json(),
+    run: (name) => readRun(root, name),
+    summary: (name) => summaryJson(readRun(root, name)),
+  })
+}
