@@ -29,7 +29,7 @@ const SCHEMA = `
     BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
 
   CREATE TABLE stop_requests (run TEXT PRIMARY KEY, seq INTEGER NOT NULL);
-  CREATE TABLE open_sessions (id TEXT PRIMARY KEY, host TEXT NOT NULL, owner TEXT NOT NULL);
+  CREATE TABLE open_sessions (ticket TEXT PRIMARY KEY, host TEXT NOT NULL, owner TEXT NOT NULL);
   PRAGMA user_version = ${FORMAT};
 `
 

@@ -72,9 +72,8 @@ export interface Host {
   name: string
   chat: string | null
   catalog(): Promise<Catalog>
-  /** Creates a fresh child session for one question. */
-  open(title: string, question: Question): Promise<string>
-  /** Asks once. The host's own retries are off: the engine has the only failure policy. */
-  ask(session: string, question: Question): Promise<Response>
-  remove(session: string): Promise<void>
+  /** Asks once, in a fresh child session. The host's own retries are off: the engine has the only failure policy. */
+  ask(ticket: string, title: string, question: Question): Promise<Response>
+  /** Removes the session that was made for `ticket`, if one was, by this process or an earlier one. */
+  remove(ticket: string): Promise<void>
 }

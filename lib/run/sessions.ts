@@ -15,25 +15,23 @@ export class Sessions {
   ) {}
 
   async ask(title: string, question: Question): Promise<Response> {
-    const session = await this.host.open(title, question)
-    try {
-      if (!this.keep) noteSession(this.log, session, this.host.name, this.#owner)
-      return await this.host.ask(session, question)
-    } finally {
-      if (!this.keep) this.#remove(session)
-    }
+    const ticket = crypto.randomUUID().replaceAll("-", "").slice(-12)
+    if (this.keep) return this.host.ask(ticket, title, question)
+    // Noted before the session exists, so that no crash can leave one that is not noted.
+    noteSession(this.log, ticket, this.host.name, this.#owner)
+    return this.host.ask(ticket, title, question).finally(() => this.#remove(ticket))
   }
 
   removeAbandoned(): void {
-    for (const session of abandonedSessions(this.log, this.host.name)) this.#remove(session)
+    for (const ticket of abandonedSessions(this.log, this.host.name)) this.#remove(ticket)
   }
 
   async settled(): Promise<void> {
     await Promise.all(this.#removals)
   }
 
-  #remove(session: string): void {
-    const removal = this.host.remove(session).then(() => dropSession(this.log, session))
+  #remove(ticket: string): void {
+    const removal = this.host.remove(ticket).then(() => dropSession(this.log, ticket))
     // A removal that fails stays noted, and a later run tries it again.
     this.#removals.push(removal.catch(() => {}))
   }

@@ -1,5 +1,4 @@
-import { afterAll, setDefaultTimeout } from "bun:test"
+import { afterAll } from "bun:test"
 import { cleanUp } from "./scratch.ts"
 
-setDefaultTimeout(90_000)
 afterAll(cleanUp)

@@ -46,9 +46,8 @@ export function table({
       ...catalog,
     }),
     history: async () => self.history,
-    open: async () => crypto.randomUUID(),
     remove: async () => {},
-    async ask(_, { model, system, prompt, guard, signal, temperature, onBegin }) {
+    async ask(_ticket, _title, { model, system, prompt, guard, signal, temperature, onBegin }) {
       const seat = [...prompt.matchAll(/^You are (?:the )?([^.\n]+)\./gm)].at(-1)?.[1]
       const call = {
         model: model.id.split("/")[1],

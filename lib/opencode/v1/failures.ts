@@ -21,19 +21,13 @@ export function errorFailure({ name, data: { message = name, statusCode } }: Hos
   }
 }
 
-/** OpenCode's first back-off is 2 to 2.5 s. A wait outside that is the provider's own Retry-After. */
-const HOST_BACKOFF_MS = { from: 1900, to: 2600 }
+/** OpenCode's own first back-off is shorter than this, so a longer wait is the provider's Retry-After. */
+const HOST_BACKOFF_MS = 3000
 
 /** A retry notice has no status code, only the provider's error text. Both kinds get the same treatment. */
 export function retryFailure(message: string, waitMs: number): HostFailure {
-  if (/timed out|timeout/i.test(message) && !/gateway|upstream/i.test(message)) return { kind: "timeout", message }
-  const kind = /\b429\b|rate|too many|quota|limit|slow down|throttl/i.test(message) ? "rate_limit" : "provider_error"
-  const asked = waitMs < HOST_BACKOFF_MS.from || waitMs > HOST_BACKOFF_MS.to
-  const wait = asked && waitMs > HOST_BACKOFF_MS.to ? ` (retry after ${Math.round(waitMs / 1000)} s)` : ""
-  return {
-    kind,
-    message: message + wait,
-    transient: true,
-    retryAfterMs: kind === "rate_limit" || asked ? waitMs : undefined,
-  }
+  if (/timed out/i.test(message) && !/gateway|upstream/i.test(message)) return { kind: "timeout", message }
+  const kind = /\b429\b|\brate|too many|quota|limit|slow down|throttl/i.test(message) ? "rate_limit" : "provider_error"
+  const wait = waitMs > HOST_BACKOFF_MS ? ` (retry after ${Math.round(waitMs / 1000)} s)` : ""
+  return { kind, message: message + wait, transient: true, retryAfterMs: waitMs }
 }

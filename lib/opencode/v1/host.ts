@@ -39,6 +39,7 @@ function responseOf(
 }
 
 export function hostFor({ api, directory, instructions, seats }: Instance, caller: Caller): Host {
+  const sessions = new Map<string, string>()
   let catalog: ReturnType<typeof readCatalog> | undefined
   const known = (): ReturnType<typeof readCatalog> => {
     catalog ??= readCatalog(api, caller, instructions)
@@ -49,14 +50,13 @@ export function hostFor({ api, directory, instructions, seats }: Instance, calle
     chat: caller.session,
     catalog: known,
 
-    async open(title: string, { guard }: Question): Promise<string> {
+    async ask(ticket: string, title: string, question: Question): Promise<Response> {
+      const { model, prompt, guard } = question
       const permission = guard ? (await known()).readerRules : [DENY_ALL]
-      return (await api.call(Session, "POST", "/session", { title, permission, parentID: caller.session ?? undefined }))
-        .id
-    },
-
-    async ask(session: string, question: Question): Promise<Response> {
-      const { model, prompt } = question
+      // OpenCode 1 picks a session's id itself, so the title carries the ticket.
+      const created = { title: `${title} [${ticket}]`, permission, parentID: caller.session ?? undefined }
+      const session = (await api.call(Session, "POST", "/session", created)).id
+      sessions.set(ticket, session)
       using turn = new SeatTurn(
         question,
         directory,
@@ -83,7 +83,14 @@ export function hostFor({ api, directory, instructions, seats }: Instance, calle
       }
     },
 
-    async remove(session: string): Promise<void> {
+    async remove(ticket: string): Promise<void> {
+      const search = `/session?scope=project&search=${ticket}`
+      const session =
+        sessions.get(ticket) ??
+        (await api.call(v.array(Session), "GET", search)).find(
+          ({ title }) => title.startsWith("moot ") && title.endsWith(`[${ticket}]`),
+        )?.id
+      if (!session) return
       await api.send("DELETE", `/session/${session}`).catch((error: unknown) => {
         if (!(error instanceof ApiError && error.status === 404)) throw error
       })

@@ -1,0 +1,94 @@
+import { describe, expect, test } from "bun:test"
+import { readdirSync, readFileSync } from "node:fs"
+import { HOSTS } from "../support/hosts.ts"
+import { until } from "../support/scratch.ts"
+import { debater, isSeat, leadCalling, roundOf } from "../support/scripts.ts"
+import { stage } from "../support/stage.ts"
+
+const hangsInRound2 = (call) =>
+  roundOf(call) === 2 ? { hang: call.seat === "critic" ? "silent" : true } : debater()(call)
+const inRound2 = (s) =>
+  until(() => s.calls.filter((call) => call.open && isSeat(call) && roundOf(call) === 2).length === 2, "round 2")
+
+async function expectStopped(s) {
+  await until(() => s.summary().status === "paused" && s.calls.every(({ open }) => !open), "the pause")
+  expect(s.summary().pause.reason).toBe("stopped")
+  expect(s.calls.filter(isSeat)).toHaveLength(4)
+  await until(async () => (await s.chat.children()).length === 0, "the sessions to go")
+}
+
+/** The processes that were started in `folder`. */
+function processesIn(folder) {
+  const environment = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, "utf8").split("\0")
+    } catch {
+      return []
+    }
+  }
+  return process.platform === "linux"
+    ? readdirSync("/proc").filter((pid) => environment(pid).includes(`PWD=${folder}`))
+    : []
+}
+
+describe.each(HOSTS)("OpenCode %d", (version) => {
+  test.each([
+    ["Escape during a tool call", (s) => s.chat.say("Go."), (s) => s.chat.abort()],
+    ...(version === 1
+      ? [["Escape during a command", (s) => s.chat.command("debate", "Which?"), (s) => s.chat.abort()]]
+      : []),
+    [
+      "/moot stop in the same chat",
+      (s) => s.chat.command("debate", "Which?"),
+      async (s) => expect(await s.chat.command("moot", "stop")).toContain("is paused"),
+    ],
+    [
+      "moot stop from another process",
+      (s) => s.chat.command("debate", "Which?"),
+      async (s) => expect((await s.moot("stop")).out).toContain("is paused"),
+    ],
+  ])("%s cancels every request, starts no other, and leaves the run paused", async (_, begin, stop) => {
+    const s = await stage(version, { script: leadCalling("group_discuss", { topic: "Which?" }, hangsInRound2) })
+    const going = begin(s)
+    await inRound2(s)
+    expect(s.summary().status).toBe("running")
+    expect((await s.moot("resume")).err).toContain("is running in process")
+    await stop(s)
+    await going
+    await expectStopped(s)
+  })
+
+  test("Ctrl-C pauses a shell run; of two shells that resume it, one pays; no process is left", async () => {
+    const s = await stage(version, { script: hangsInRound2 })
+    const going = s.moot("debate", "Is !`touch made` text?")
+    await inRound2(s)
+    expect(processesIn(s.root).length).toBeGreaterThan(0)
+    going.child.kill("SIGINT")
+    expect(await going).toMatchObject({
+      code: 130,
+      out: expect.stringContaining("## Paused"),
+      err: expect.stringContaining("Round 1, opening: critic answered"),
+    })
+    await expectStopped(s)
+
+    s.provider.script = debater()
+    s.calls.length = 0
+    const rivals = await Promise.all([s.moot("resume", "--json"), s.moot("resume", "--json")])
+    expect(s.calls.map(({ seat }) => seat).sort()).toEqual(["advocate", "critic", "moderator"])
+    expect(JSON.parse(rivals.find(({ code }) => code === 0).out)).toMatchObject({
+      status: "finished",
+      topic: "Is !`touch made` text?",
+    })
+    expect(readdirSync(s.root)).not.toContain("made")
+    expect(processesIn(s.root)).toEqual([])
+  })
+
+  test("a shell that is killed takes its OpenCode and its requests with it", async () => {
+    const s = await stage(version, { script: hangsInRound2, config: { plugin: undefined } })
+    const going = s.moot("discuss", "--agents", "advocate,critic", "--option", "X", "--option", "Y", "Which?")
+    await inRound2(s)
+    going.child.kill("SIGKILL")
+    await expectStopped(s)
+    await until(() => processesIn(s.root).length === 0, "OpenCode to end")
+  })
+})
