@@ -3,7 +3,7 @@ import type { Feature, Settings } from "../config/schema.ts"
 import type { CommonInput, Input } from "../log/inputs.ts"
 import { FLOWS } from "../protocols/protocols.ts"
 import { HISTORY_TOKENS } from "../rules/budget.ts"
-import { redactor } from "../rules/redact.ts"
+import { redactor, secretsOfEnv } from "../rules/redact.ts"
 import { Refusal } from "../rules/refusal.ts"
 import type { Catalog, FileGuard, Host } from "../run/host.ts"
 import { readAttachments, readInstructions } from "../workspace/attachments.ts"
@@ -42,7 +42,7 @@ export async function openVenue(context: Context, feature: Feature): Promise<Ven
     roster: new Roster(catalog, settings),
     seatGuard: guardFor(context.project, catalog.readRules, [settings.lab.output_dir]),
     fileGuard: guardFor(context.project, context.caller === "tool" ? catalog.readRules : typedRules),
-    redact: redactor(catalog.secrets),
+    redact: redactor([...catalog.secrets, ...secretsOfEnv(context.env)]),
   }
 }
 

@@ -4,21 +4,31 @@ import * as v from "valibot"
 import type { Usage } from "../log/events.ts"
 import { addUsage, NO_USAGE } from "../log/usage.ts"
 import type { HostFailure, Question, Response } from "../run/host.ts"
-import { withoutHiddenFiles } from "./listings.ts"
+import { READ_TOOLS } from "./permissions.ts"
+import { targetFault, withoutHiddenFiles } from "./seat-files.ts"
 
-export const READ_TOOLS = ["read", "grep", "glob"]
 export const READING_STEPS = 40
 /** Requests that follow no real reading, the first included. */
 const IDLE_REQUESTS = 5
 
 const ToolPaths = v.object({ filePath: v.nullish(v.string()), path: v.nullish(v.string()) })
 
+export const Tokens = v.object({
+  input: v.number(),
+  output: v.number(),
+  reasoning: v.number(),
+  cache: v.object({ read: v.number(), write: v.number() }),
+})
+
 /** A host's account of one request to the provider. */
-export interface Step {
+interface Step {
   text: string
   cost: number
-  tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } }
+  tokens: v.InferOutput<typeof Tokens>
 }
+
+/** What makes the host send another request, where that is more than a tool's result. */
+export type Cause = "nothing" | "cut_stream" | "overflow"
 
 /** One seat's turn as the host's hooks see it: its guards and its caps, the same on every host. */
 export class SeatTurn {
@@ -57,11 +67,13 @@ export class SeatTurn {
   }
 
   /** Counts a request that the host is about to make, and throws if it must not. Hosts loop without limit otherwise. */
-  admit(after: "nothing" | "tool_call" | "cut_stream"): void {
+  admit(after: Cause): void {
     if (this.#readSinceLastStep) this.#steps++
     else this.#idle++
     this.#readSinceLastStep = false
-    if (after === "cut_stream") {
+    if (after === "overflow") {
+      this.failure ??= { kind: "overflow", message: "the turn outgrew the model's context window" }
+    } else if (after === "cut_stream") {
       this.failure ??= {
         kind: "provider_error",
         message: "the response broke off without a finish reason",
@@ -82,7 +94,7 @@ export class SeatTurn {
     this.#readSinceLastStep = true
     const { filePath, path } = v.parse(ToolPaths, input)
     for (const target of [filePath, path]) {
-      const fault = target && guard(target)
+      const fault = target && targetFault(target, this.directory, guard)
       if (fault) throw new Error(`Refused ${target}: ${fault}.`)
     }
   }

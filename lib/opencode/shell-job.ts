@@ -26,11 +26,11 @@ function report(message: Report): void {
   process.stdout.write(`\n${REPORT_MARK}${JSON.stringify(message)}\n`)
 }
 
-async function work(surface: Surface, host: Host, line: string, signal: AbortSignal): Promise<void> {
+async function work(surface: Surface, host: Promise<Host>, line: string, signal: AbortSignal): Promise<void> {
   try {
     const { progressLine } = await import("../views/timeline.ts")
     const args = v.parse(v.array(v.string()), JSON.parse(line))
-    const { text, exit = EXIT.ok } = await surface.work("shell", host, signal, (context) =>
+    const { text, exit = EXIT.ok } = await surface.work("shell", await host, signal, (context) =>
       runLine(args, {
         ...context,
         onEvent(event, state) {
@@ -45,7 +45,7 @@ async function work(surface: Surface, host: Host, line: string, signal: AbortSig
   }
 }
 
-export function takeShellJob(surface: Surface, host: () => Host): void {
+export function takeShellJob(surface: Surface, host: () => Promise<Host>): void {
   if (!process.env[SHELL_VARIABLE]) return
   // The user's own entry for this plugin loads before the one that `moot` adds, and has the user's options.
   delete process.env[SHELL_VARIABLE]

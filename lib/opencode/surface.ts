@@ -30,6 +30,10 @@ const COMMANDS: Command[] = [
 /** The hidden agent that every seat runs as. */
 export const SEAT_AGENT = "moot-seat"
 
+export function isOwnAgent(name: string): boolean {
+  return name.startsWith("moot-")
+}
+
 /** Models fill in the optional arguments that they do not mean to use. */
 function withoutBlanks(input: unknown): unknown {
   if (Array.isArray(input)) return input.map((item) => (isRecord(item) ? withoutBlanks(item) : item))
@@ -61,9 +65,10 @@ export class Surface {
   }
 
   /** What the chat shows for a `moot` line, whether it worked or not. */
-  async runCommand(line: string, host: Host, signal: AbortSignal): Promise<string> {
+  async runCommand(line: string, host: Host, signal: AbortSignal, onStart?: (run: string) => void): Promise<string> {
+    const onEvent: Context["onEvent"] = (event, { id }) => "owner" in event && onStart?.(id)
     try {
-      return (await this.work("chat", host, signal, (context) => runLine(line, context))).text
+      return (await this.work("chat", host, signal, (context) => runLine(line, { ...context, onEvent }))).text
     } catch (error) {
       return inert(error instanceof Refusal ? error.message : `moot failed: ${messageOf(error)}`)
     }

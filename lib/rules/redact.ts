@@ -27,3 +27,10 @@ export function secretsIn(record: unknown, name = ""): string[] {
   if (typeof record !== "object" || record === null) return []
   return Object.entries(record).flatMap(([key, value]) => secretsIn(value, key))
 }
+
+/** Hosts also take keys from the environment, and do not always show those. */
+export function secretsOfEnv(env: Record<string, string | undefined>): string[] {
+  return Object.entries(env).flatMap(([name, value]) =>
+    value && /(?:API_?KEY|ACCESS_KEY|_TOKEN|_SECRET)$/.test(name) ? [value] : [],
+  )
+}

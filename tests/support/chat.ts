@@ -16,7 +16,31 @@ async function chatV1(call, title) {
   }
 }
 
-export function openChat(server, directory, { title = "test" } = {}) {
+async function chatV2(call, title, directory) {
+  const { id } = (await call("POST", "/api/session", { location: { directory }, ...(title ? { title } : {}) })).data
+  const data = async (path) => (await call("GET", path)).data
+  return {
+    id,
+    async command(name, text = "") {
+      const before = await data(`/api/session/${id}/inbox`)
+      await call("POST", `/api/session/${id}/command`, { name, text })
+      const posted = (await data(`/api/session/${id}/inbox`)).slice(before.length).map(({ payload }) => payload)
+      return posted.flatMap((post) => (post.description?.includes(" has started.") ? [] : [post.text])).join("\n")
+    },
+    async say(text) {
+      await call("POST", `/api/session/${id}/prompt`, { text })
+      await call("POST", `/api/experimental/session/${id}/wait`)
+      return textOf(
+        (await data(`/api/session/${id}/context`)).findLast(({ type }) => type === "assistant")?.content ?? [],
+      )
+    },
+    abort: () => call("POST", `/api/session/${id}/interrupt`),
+    children: () => data(`/api/session?parentID=${id}`),
+    sessions: () => data("/api/session?limit=200"),
+  }
+}
+
+export async function openChat(server, directory, { title = "test" } = {}) {
   const call = (method, path, body) => server.request(directory, method, path, body)
-  return chatV1(call, title).then((chat) => ({ ...chat, call }))
+  return { ...(await (server.version === 1 ? chatV1 : chatV2)(call, title, directory)), call }
 }

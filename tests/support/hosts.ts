@@ -1,2 +1,2 @@
 /** The versions of OpenCode that the contract tests run against. */
-export const HOSTS = [1]
+export const HOSTS = [1, 2]

@@ -1,5 +1,6 @@
 import type { PluginInput } from "@opencode-ai/plugin"
 import * as v from "valibot"
+import { Tokens } from "../seat.ts"
 
 type Method = "GET" | "POST" | "PATCH" | "DELETE"
 
@@ -50,12 +51,11 @@ export type ModelRef = v.InferOutput<typeof ModelRef>
 
 export const Session = v.object({ id: v.string(), title: v.string() })
 
-export const Rule = v.object({
+const Rule = v.object({
   permission: v.string(),
   pattern: v.string(),
   action: v.picklist(["allow", "ask", "deny"]),
 })
-export type Rule = v.InferOutput<typeof Rule>
 
 export const Agents = v.array(
   v.object({
@@ -87,13 +87,6 @@ export const HostError = v.object({
 })
 export type HostError = v.InferOutput<typeof HostError>
 
-const Tokens = v.object({
-  input: v.number(),
-  output: v.number(),
-  reasoning: v.number(),
-  cache: v.object({ read: v.number(), write: v.number() }),
-})
-
 const Part = v.object({
   type: v.string(),
   text: v.optional(v.string(), ""),
@@ -124,8 +117,3 @@ export const Message = v.object({
   parts: v.array(Part),
 })
 export type Message = v.InferOutput<typeof Message>
-
-export function splitModel(id: string): { providerID: string; modelID: string } {
-  const slash = id.indexOf("/")
-  return { providerID: id.slice(0, slash), modelID: id.slice(slash + 1) }
-}

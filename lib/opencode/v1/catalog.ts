@@ -1,11 +1,10 @@
 import * as v from "valibot"
 import type { Model } from "../../log/inputs.ts"
-import { inputWindow } from "../../rules/budget.ts"
 import { secretsIn } from "../../rules/redact.ts"
-import type { Catalog } from "../../run/host.ts"
-import { matchesWildcard } from "../../workspace/paths.ts"
-import { READ_TOOLS } from "../seat.ts"
-import { Agents, type Api, Message, type ModelRef, Providers, type Rule, Session } from "./api.ts"
+import { modelInfo } from "../models.ts"
+import { type HostCatalog, rulesOfLead } from "../permissions.ts"
+import { isOwnAgent } from "../surface.ts"
+import { Agents, type Api, Message, type ModelRef, Providers, Session } from "./api.ts"
 import { RELAY } from "./relay.ts"
 
 /** Who is asking: known from the hook for a command, and from the calling message for a tool. A shell has neither. */
@@ -51,31 +50,7 @@ async function identify(api: Api, caller: Caller): Promise<Caller> {
   return { ...caller, agent: info.agent, model: info.role === "user" ? info.model : info }
 }
 
-/** The lead's own rules for one tool. */
-function rulesFor(tool: string, lead: readonly Rule[]): Rule[] {
-  return lead
-    .filter(({ permission }) => matchesWildcard(permission, tool))
-    .map((rule) => ({ ...rule, permission: tool }))
-}
-
-export const DENY_ALL: Rule = { permission: "*", pattern: "*", action: "deny" }
-
-/** Session rules come last, so they hold whatever the user allows. No "ask" survives: nobody could answer it. */
-function readerRules(lead: readonly Rule[]): Rule[] {
-  return [
-    DENY_ALL,
-    ...READ_TOOLS.flatMap((tool) => rulesFor(tool, lead)).map(
-      (rule): Rule => (rule.action === "ask" ? { ...rule, action: "deny" } : rule),
-    ),
-    ...["*.env", "*.env.*", "mcp:*"].map((pattern): Rule => ({ permission: "read", pattern, action: "deny" })),
-  ]
-}
-
-export async function readCatalog(
-  api: Api,
-  given: Caller,
-  instructions: string[],
-): Promise<Catalog & { readerRules: Rule[] }> {
+export async function readCatalog(api: Api, given: Caller, instructions: string[]): Promise<HostCatalog> {
   const [caller, { providers }, agents, { version }] = await Promise.all([
     identify(api, given),
     api.call(Providers, "GET", "/config/providers"),
@@ -83,22 +58,19 @@ export async function readCatalog(
     api.call(v.object({ version: v.string() }), "GET", "/global/health"),
   ])
   const chatModel = caller.model?.providerID === RELAY.providerID ? await realDefault(api) : caller.model
-  const lead = agents.find(({ name }) => name === caller.agent)?.permission ?? [DENY_ALL]
+  const lead = agents.find(({ name }) => name === caller.agent)?.permission
   return {
     version,
     chatModel: chatModel ? modelOf(chatModel) : null,
     models: providers
       .filter(({ id }) => id !== RELAY.providerID)
       .flatMap(({ id, models }) =>
-        Object.entries(models).map(([name, { cost, limit, variants }]) => ({
-          id: `${id}/${name}`,
-          variants: Object.keys(variants ?? {}),
-          window: inputWindow(limit),
-          price: cost?.input || cost?.output ? cost : null,
-        })),
+        Object.entries(models).map(([name, { cost, limit, variants }]) =>
+          modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost),
+        ),
       ),
     agents: agents
-      .filter(({ name, native, hidden }) => !(native && hidden) && !name.startsWith("moot-"))
+      .filter(({ name, native, hidden }) => !(native && hidden) && !isOwnAgent(name))
       .map(({ name, native, prompt, temperature, model, variant }) => ({
         name,
         // OpenCode's own prompts describe tools that seats do not have.
@@ -106,8 +78,7 @@ export async function readCatalog(
         temperature: temperature ?? null,
         model: model ? modelOf({ ...model, variant }) : null,
       })),
-    readRules: rulesFor("read", lead).map(({ pattern, action }) => ({ pattern, effect: action })),
-    readerRules: readerRules(lead),
+    ...rulesOfLead(lead?.map(({ permission, pattern, action }) => ({ tool: permission, pattern, effect: action }))),
     instructions,
     secrets: secretsIn(providers),
   }

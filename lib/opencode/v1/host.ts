@@ -1,10 +1,12 @@
 import * as v from "valibot"
 import type { Host, HostFailure, Question, Response } from "../../run/host.ts"
 import { finishFailure } from "../failures.ts"
+import { hasPrice, splitModel } from "../models.ts"
+import { DENY_ALL } from "../permissions.ts"
 import { SeatTurn } from "../seat.ts"
 import { SEAT_AGENT } from "../surface.ts"
-import { type Api, ApiError, Message, Session, splitModel } from "./api.ts"
-import { type Caller, DENY_ALL, readCatalog } from "./catalog.ts"
+import { type Api, ApiError, Message, Session } from "./api.ts"
+import { type Caller, readCatalog } from "./catalog.ts"
 import { errorFailure } from "./failures.ts"
 
 /** What the plugin's hosts, one for each call, have in common. */
@@ -19,7 +21,7 @@ export interface Instance {
 function responseOf(
   turn: SeatTurn,
   messages: readonly Message[],
-  hasPrice: boolean,
+  priced: boolean,
   refused: HostFailure | undefined,
 ): Response {
   const steps = messages.flatMap(({ info, parts }) => {
@@ -35,7 +37,7 @@ function responseOf(
     ? undefined
     : (turn.failure ?? (last?.error ? errorFailure(last.error) : (refused ?? finishFailure(last?.finish ?? "none"))))
   const text = answered ? last.text : (steps.findLast((step) => step.text)?.text ?? "")
-  return turn.response(text, steps, hasPrice, failure ?? (answered ? undefined : finishFailure("tool-calls")))
+  return turn.response(text, steps, priced, failure ?? (answered ? undefined : finishFailure("tool-calls")))
 }
 
 export function hostFor({ api, directory, instructions, seats }: Instance, caller: Caller): Host {
@@ -52,7 +54,12 @@ export function hostFor({ api, directory, instructions, seats }: Instance, calle
 
     async ask(ticket: string, title: string, question: Question): Promise<Response> {
       const { model, prompt, guard } = question
-      const permission = guard ? (await known()).readerRules : [DENY_ALL]
+      const { readerRules, models } = await known()
+      const permission = (guard ? readerRules : [DENY_ALL]).map(({ tool, pattern, effect }) => ({
+        permission: tool,
+        pattern,
+        action: effect,
+      }))
       // OpenCode 1 picks a session's id itself, so the title carries the ticket.
       const created = { title: `${title} [${ticket}]`, permission, parentID: caller.session ?? undefined }
       const session = (await api.call(Session, "POST", "/session", created)).id
@@ -76,8 +83,7 @@ export function hostFor({ api, directory, instructions, seats }: Instance, calle
         )
         // The prompt's own reply covers only the last step, and after an overflow not even that.
         const messages = await api.call(v.array(Message), "GET", `/session/${session}/message`)
-        const hasPrice = (await known()).models.some(({ id, price }) => id === model.id && price)
-        return responseOf(turn, messages, hasPrice, refused)
+        return responseOf(turn, messages, hasPrice(models, model.id), refused)
       } finally {
         seats.delete(session)
       }

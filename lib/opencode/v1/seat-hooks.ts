@@ -1,6 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
-import type { SeatTurn } from "../seat.ts"
+import type { Cause, SeatTurn } from "../seat.ts"
 import { HostError } from "./api.ts"
 import { errorFailure, retryFailure } from "./failures.ts"
 
@@ -20,7 +20,7 @@ export function seatHooks(
     | "tool.execute.after"
   >
 > {
-  const previousStep = new WeakMap<SeatTurn, Parameters<SeatTurn["admit"]>[0]>()
+  const previousStep = new WeakMap<SeatTurn, Cause>()
   return {
     async event({ event }) {
       if (event.type === "message.part.updated" && event.properties.part.type === "step-start") {
@@ -41,7 +41,7 @@ export function seatHooks(
       const turn = last && seats.get(last.info.sessionID)
       if (!turn) return
       const calledTool = last.parts.some((part) => part.type === "tool")
-      previousStep.set(turn, last.info.role === "user" ? "nothing" : calledTool ? "tool_call" : "cut_stream")
+      previousStep.set(turn, last.info.role === "user" || calledTool ? "nothing" : "cut_stream")
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
@@ -52,9 +52,7 @@ export function seatHooks(
     async "chat.params"({ sessionID, agent, model }, output) {
       const turn = seats.get(sessionID)
       if (!turn) return
-      if (agent === "compaction")
-        turn.failure ??= { kind: "overflow", message: "the turn outgrew the model's context window" }
-      turn.admit(previousStep.get(turn) ?? "nothing")
+      turn.admit(agent === "compaction" ? "overflow" : (previousStep.get(turn) ?? "nothing"))
       const { temperature } = turn.question
       if (temperature !== null && model.capabilities.temperature) output.temperature = temperature
     },

@@ -12,7 +12,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
   const instance: Instance = { api: new Api(client), directory, instructions: [], seats: new Map() }
   const relay = new Relay()
   const seats = seatHooks(instance.seats)
-  takeShellJob(surface, () => hostFor(instance, { session: null }))
+  takeShellJob(surface, async () => hostFor(instance, { session: null }))
 
   const tools = surface.tools.map((tool): [string, ToolDefinition] => [
     tool.name,

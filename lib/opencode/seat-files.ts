@@ -1,7 +1,25 @@
-import { join } from "node:path"
+import { existsSync } from "node:fs"
+import { dirname, join, resolve } from "node:path"
 import type { FileGuard } from "../run/host.ts"
+import { within } from "../workspace/paths.ts"
 
-/* OpenCode's search tools ignore read rules, so their output is rebuilt from the lines that a seat may see. */
+/* OpenCode's rules leave gaps: its tools follow links, and its searches ignore read rules. These checks close them. */
+
+const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
+
+/** Why a seat's tool may not be pointed at `target`, or undefined. */
+export function targetFault(target: string, directory: string, guard: FileGuard): string | undefined {
+  const path = resolve(directory, target)
+  // For a path that is missing, hosts expand `~`, try other spellings and suggest names, all past the guard.
+  const fault = guard(target) ?? (existsSync(path) ? undefined : "there is no such file")
+  if (fault) return fault
+  // Reading in a subfolder also loads that folder's instructions, which may be a link to anything.
+  for (let folder = path; within(directory, folder); folder = dirname(folder)) {
+    const loaded = INSTRUCTION_FILES.map((name) => join(folder, name)).find((file) => existsSync(file) && guard(file))
+    if (loaded) return `OpenCode would also load ${loaded}, which is refused`
+  }
+  return undefined
+}
 
 const NOTHING = "No files found"
 
@@ -31,7 +49,9 @@ function globOutput(output: string, guard: FileGuard): string {
 
 function folderListing(output: string, folder: string, guard: FileGuard): string {
   const isHidden = (line: string): boolean =>
-    line !== "" && !/^[<(]/.test(line) && guard(join(folder, line)) !== undefined
+    line !== "" &&
+    !/^(?:<\w+>|<\/|\(\d|\(Showing|Read directory |\[Output )/.test(line) &&
+    guard(join(folder, line)) !== undefined
   return output
     .split("\n")
     .filter((line) => !isHidden(line))

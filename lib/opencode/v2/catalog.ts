@@ -1,0 +1,54 @@
+import * as v from "valibot"
+import type { Model } from "../../log/inputs.ts"
+import { secretsIn } from "../../rules/redact.ts"
+import { modelInfo } from "../models.ts"
+import { type HostCatalog, rulesOfLead } from "../permissions.ts"
+import { isOwnAgent } from "../surface.ts"
+import { Agents, DefaultModel, type ModelRef, Models, type PluginContext, Session } from "./context.ts"
+
+/** OpenCode's own agents. Their prompts describe tools that seats do not have. */
+const NATIVE = new Set(["build", "plan", "general", "explore", "compaction", "title", "summary"])
+
+function modelOf({ providerID, id, variant }: ModelRef): Model {
+  return { id: `${providerID}/${id}`, variant: variant && variant !== "default" ? variant : null }
+}
+
+export async function readCatalog(ctx: PluginContext, sessionID: string | null): Promise<HostCatalog> {
+  const [session, models, preferred, agents, providers] = await Promise.all([
+    sessionID ? ctx.session.get({ sessionID }).then(v.parser(Session)) : null,
+    ctx.model.list().then(v.parser(Models)),
+    ctx.model.default().then(v.parser(DefaultModel)),
+    ctx.agent.list().then(v.parser(Agents)),
+    ctx.provider.list(),
+  ])
+  // OpenCode lists the default agent first.
+  const lead = agents.data.find(({ id, mode, hidden }) =>
+    session?.agent ? id === session.agent : mode !== "subagent" && !hidden,
+  )
+  const chatModel = session?.model ?? lead?.model ?? preferred.data
+  return {
+    version: ctx.app.version,
+    chatModel: chatModel ? modelOf(chatModel) : null,
+    models: models.data.map((model) =>
+      modelInfo(
+        modelOf(model).id,
+        model.variants.map(({ id }) => id),
+        model.limit,
+        model.cost[0],
+      ),
+    ),
+    agents: agents.data
+      .filter(({ id, hidden }) => !(NATIVE.has(id) && hidden) && !isOwnAgent(id))
+      .map(({ id, system, model, request }) => ({
+        name: id,
+        prompt: NATIVE.has(id) ? "" : system,
+        model: model ? modelOf(model) : null,
+        temperature: request.body.temperature ?? null,
+      })),
+    ...rulesOfLead(
+      lead?.permissions.map(({ action, resource, effect }) => ({ tool: action, pattern: resource, effect })),
+    ),
+    instructions: [],
+    secrets: secretsIn([providers, models.data]),
+  }
+}

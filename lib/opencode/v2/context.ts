@@ -1,0 +1,144 @@
+import * as v from "valibot"
+import { Tokens } from "../seat.ts"
+
+/* The part of OpenCode 2's plugin context that this plugin uses. Whatever it returns is parsed before use. */
+
+type Call = (input: object) => Promise<unknown>
+type Hook<Events> = <Name extends keyof Events>(
+  name: Name,
+  callback: (event: Events[Name]) => void | Promise<void>,
+) => Promise<unknown>
+type Transform<Editor> = (edit: (editor: Editor) => void) => Promise<unknown>
+
+export const Rule = v.object({ action: v.string(), resource: v.string(), effect: v.picklist(["allow", "ask", "deny"]) })
+export type Rule = v.InferOutput<typeof Rule>
+
+export const ModelRef = v.object({ providerID: v.string(), id: v.string(), variant: v.optional(v.string()) })
+export type ModelRef = v.InferOutput<typeof ModelRef>
+
+export const HostError = v.object({
+  type: v.string(),
+  message: v.string(),
+  status: v.optional(v.number()),
+  retryAfterMs: v.optional(v.number()),
+})
+export type HostError = v.InferOutput<typeof HostError>
+
+export interface TextPart {
+  type: string
+  text?: string
+}
+
+interface SessionEvents {
+  prompt: { sessionID: string; prompt: { text: string } }
+  context: {
+    sessionID: string
+    agent: string
+    system: TextPart[]
+    options: Record<string, unknown>
+    tools: Record<string, { description: string }>
+  }
+  compaction: { sessionID: string }
+  retry: { sessionID: string; decision: { retry: boolean } }
+}
+
+interface ToolEvents {
+  "execute.before": { sessionID: string; tool: string; input: unknown }
+  "execute.after": {
+    sessionID: string
+    tool: string
+    input: unknown
+    result?: { content: string | TextPart[]; output?: unknown }
+  }
+}
+
+interface ToolDefinition {
+  name: string
+  description: string
+  input: object
+  options: { codemode: false }
+  execute(input: unknown, call: { sessionID: string; agent: string; signal: AbortSignal }): Promise<{ content: string }>
+}
+
+interface CommandDefinition {
+  name: string
+  description: string
+  execute(call: { sessionID: string; prompt: { text: string } }): Promise<void>
+}
+
+export interface PluginContext {
+  app: { version: string }
+  location: { directory: string }
+  options: unknown
+  session: Record<"create" | "get" | "remove" | "prompt" | "wait" | "context" | "interrupt" | "synthetic", Call> & {
+    hook: Hook<SessionEvents>
+  }
+  tool: { transform: Transform<{ add(tool: ToolDefinition): void }>; hook: Hook<ToolEvents> }
+  command: { transform: Transform<{ add(command: CommandDefinition): void }> }
+  agent: { list(): Promise<unknown>; transform: Transform<{ update(id: string, edit: (agent: object) => void): void }> }
+  model: { list(): Promise<unknown>; default(): Promise<unknown> }
+  plugin: { list(): Promise<{ data: unknown[] }> }
+  provider: { list(): Promise<unknown> }
+  event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string; data?: { sessionID?: string } }> }
+}
+
+export const Session = v.object({
+  agent: v.optional(v.string()),
+  model: v.optional(ModelRef),
+  parentID: v.optional(v.string()),
+})
+
+export const Models = v.object({
+  data: v.array(
+    v.looseObject({
+      ...ModelRef.entries,
+      variants: v.array(v.object({ id: v.string() })),
+      cost: v.array(v.object({ input: v.number(), output: v.number() })),
+      limit: v.object({ context: v.number(), input: v.optional(v.number()), output: v.number() }),
+    }),
+  ),
+})
+
+export const DefaultModel = v.object({ data: v.nullish(ModelRef) })
+
+export const Agents = v.object({
+  data: v.array(
+    v.object({
+      id: v.string(),
+      system: v.optional(v.string(), ""),
+      mode: v.string(),
+      hidden: v.boolean(),
+      model: v.optional(ModelRef),
+      request: v.object({ body: v.object({ temperature: v.optional(v.number()) }) }),
+      permissions: v.array(Rule),
+    }),
+  ),
+})
+
+const Content = v.object({
+  type: v.string(),
+  text: v.optional(v.string(), ""),
+  name: v.optional(v.string()),
+  state: v.optional(
+    v.object({
+      input: v.optional(v.unknown()),
+      content: v.optional(v.array(v.object({ text: v.optional(v.string(), "") })), []),
+      error: v.optional(HostError),
+    }),
+  ),
+})
+
+export const Messages = v.array(
+  v.object({
+    type: v.string(),
+    text: v.optional(v.string(), ""),
+    summary: v.optional(v.string(), ""),
+    content: v.optional(v.array(Content), []),
+    finish: v.optional(v.string()),
+    outcome: v.optional(v.string()),
+    error: v.optional(HostError),
+    cost: v.optional(v.number(), 0),
+    tokens: v.optional(Tokens, { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } }),
+  }),
+)
+export type Messages = v.InferOutput<typeof Messages>

@@ -1,0 +1,106 @@
+import * as v from "valibot"
+import type { Host, HostFailure, Question, Response } from "../../run/host.ts"
+import { finishFailure, httpFailure } from "../failures.ts"
+import { hasPrice, splitModel } from "../models.ts"
+import { DENY_ALL, type HostCatalog } from "../permissions.ts"
+import { SeatTurn } from "../seat.ts"
+import { SEAT_AGENT } from "../surface.ts"
+import { readCatalog } from "./catalog.ts"
+import { type HostError, Messages, type PluginContext } from "./context.ts"
+
+function errorFailure({ type, message, status, retryAfterMs }: HostError): HostFailure {
+  if (type === "provider.content-filter") return { kind: "filtered", message }
+  if (type === "output-limit") return { kind: "truncated", message }
+  if (type === "provider.auth") return { kind: "auth", message }
+  if (type === "provider.timeout") return { kind: "timeout", message }
+  if (type === "provider.rate-limit") return { kind: "rate_limit", message, transient: true, retryAfterMs }
+  // A used-up quota does not come back within a run.
+  if (/quota|limit/.test(type)) return { kind: "rate_limit", message }
+  if (type === "provider.transport" || type === "provider.invalid-output")
+    return { kind: "provider_error", message, transient: true }
+  return status ? httpFailure(status, message, retryAfterMs) : { kind: "provider_error", message }
+}
+
+function responseOf(turn: SeatTurn, messages: Messages, priced: boolean): Response {
+  const steps = messages
+    .filter(({ type }) => type === "assistant")
+    .map((step) => ({
+      ...step,
+      text: step.content.flatMap(({ type, text }) => (type === "text" ? [text] : [])).join(""),
+    }))
+  const end = messages.findLast(({ type }) => type === "idle")
+  // OpenCode 2 asks a model that reached its output limit to go on, so one reply may span several steps.
+  const reply = steps.slice(
+    steps.findLastIndex((step, index) => index < steps.length - 1 && step.finish !== "length") + 1,
+  )
+  const finish = steps.at(-1)?.finish
+  const unfinished = (): HostFailure | undefined => {
+    if (end?.error) return errorFailure(end.error)
+    return end?.outcome === "interrupted"
+      ? { kind: "cancelled", message: "its session was interrupted in OpenCode" }
+      : finishFailure(finish)
+  }
+  const answered = end?.outcome === "succeeded" && finish === "stop"
+  return turn.response(
+    reply.map(({ text }) => text).join(""),
+    steps,
+    priced,
+    answered ? undefined : (turn.failure ?? unfinished()),
+  )
+}
+
+const sessionOf = (ticket: string): string => `ses_moot${ticket}`
+
+export function hostFor(ctx: PluginContext, seats: Map<string, SeatTurn>, chat: string | null): Host {
+  let catalog: Promise<HostCatalog> | undefined
+  const known = (): Promise<HostCatalog> => {
+    catalog ??= readCatalog(ctx, chat)
+    return catalog
+  }
+  return {
+    name: "opencode-2",
+    chat,
+    catalog: known,
+
+    async ask(ticket: string, title: string, question: Question): Promise<Response> {
+      const sessionID = sessionOf(ticket)
+      const { providerID, modelID } = splitModel(question.model.id)
+      const { readerRules, models } = await known()
+      await ctx.session.create({
+        id: sessionID,
+        title,
+        agent: SEAT_AGENT,
+        ...(chat ? { parentID: chat } : { location: { directory: ctx.location.directory } }),
+        model: { providerID, id: modelID, ...(question.model.variant ? { variant: question.model.variant } : {}) },
+        permissions: (question.guard ? readerRules : [DENY_ALL]).map(({ tool, pattern, effect }) => ({
+          action: tool,
+          resource: pattern,
+          effect,
+        })),
+      })
+      using turn = new SeatTurn(
+        question,
+        ctx.location.directory,
+        () => void ctx.session.interrupt({ sessionID }).catch(() => {}),
+      )
+      seats.set(sessionID, turn)
+      try {
+        await ctx.session.prompt({ sessionID, text: question.prompt })
+        await ctx.session.wait({ sessionID })
+        return responseOf(
+          turn,
+          v.parse(Messages, await ctx.session.context({ sessionID })),
+          hasPrice(models, question.model.id),
+        )
+      } finally {
+        seats.delete(sessionID)
+      }
+    },
+
+    async remove(ticket: string): Promise<void> {
+      await ctx.session.remove({ sessionID: sessionOf(ticket) }).catch((error: unknown) => {
+        if (!String(error).includes("NotFound")) throw error
+      })
+    },
+  }
+}
