@@ -1,11 +1,12 @@
 import { existsSync, statSync } from "node:fs"
+import { resolve } from "node:path"
 import { isRecord, type Layer, layersOf, merged } from "../config/layers.ts"
 import { ROLES } from "../config/presets.ts"
 import type { ModelEntry, Settings } from "../config/schema.ts"
 import { logPath } from "../log/database.ts"
 import { FORMAT } from "../log/events.ts"
 import { Log } from "../log/log.ts"
-import { redactor, withoutTokens } from "../rules/redact.ts"
+import { redactor, secretsOfEnv, withoutTokens } from "../rules/redact.ts"
 import { Refusal } from "../rules/refusal.ts"
 import type { Catalog } from "../run/host.ts"
 import { bullets, line, section, table } from "../views/blocks.ts"
@@ -128,8 +129,13 @@ export const doctor = action(NoArguments, async (_, context) => {
     ...section("Roles and agents", line(report.agents.join(", "))),
     ...section("Connected models", line(report.models.slice(0, MODELS_SHOWN).join(", ") + more || "None.")),
     ...section("Log", line(report.log)),
+    ...section(
+      "Shell",
+      line(`The shell command is ${resolve(import.meta.dir, "../cli/moot")}. Link it into a folder on your PATH.`),
+    ),
   ])
-  const hide = (shown: string): string => withoutTokens(redactor(catalog?.secrets ?? [])(shown))
+  const hide = (shown: string): string =>
+    withoutTokens(redactor([...(catalog?.secrets ?? []), ...secretsOfEnv(context.env)])(shown))
   return {
     text: hide(text),
     json: () => JSON.parse(hide(JSON.stringify(report))),
