@@ -1,5 +1,6 @@
 import type * as v from "valibot"
-import type { Env, Sources } from "../config/layers.ts"
+import type { Env } from "../config/environment.ts"
+import type { Sources } from "../config/layers.ts"
 import type { Stamped } from "../log/events.ts"
 import type { RunState } from "../log/fold.ts"
 import { check } from "../rules/check.ts"

@@ -8,8 +8,9 @@ import { Refusal } from "../rules/refusal.ts"
 import { type Block, line, table } from "../views/blocks.ts"
 import { listingJson, summaryJson } from "../views/json.ts"
 import { toChat } from "../views/markdown.ts"
-import { titleBlocks } from "../views/report.ts"
-import { kindOf, standingOf } from "../views/result.ts"
+import { viewOf } from "../views/protocols.ts"
+import { standingOf } from "../views/result.ts"
+import { titleBlocks } from "../views/sections.ts"
 import { attemptsOf } from "../views/stats.ts"
 import { cost, oneLine, timestamp } from "../views/text.ts"
 import { entryBlocks, timeline } from "../views/timeline.ts"
@@ -30,7 +31,7 @@ export const list = action(fields({ limit: v.optional(whole(1, 100_000), 20) }),
     const row = [
       id,
       timestamp(run.createdAt),
-      kindOf(run),
+      viewOf(run).kind,
       standingOf(run),
       cost(spentOn(attemptsOf(run))),
       oneLine(run.input.topic, 60),

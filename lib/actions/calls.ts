@@ -1,6 +1,6 @@
 import * as v from "valibot"
 import { discussionFields } from "../config/schema.ts"
-import { fields, text } from "../rules/check.ts"
+import { fields, text, whole } from "../rules/check.ts"
 import { LIMITS } from "../rules/limits.ts"
 
 /* The arguments of the actions that are also tools. They stand apart so that OpenCode can start without the handlers. */
@@ -30,4 +30,21 @@ export const NoArguments = fields({})
 export const MootCall = fields({
   action: v.picklist(["list", "show", "tally", "resume", "stop"]),
   run: v.optional(hinted(text(LIMITS.labelChars), 'A run id, or "last"')),
+})
+
+export const RicksCall = fields({ task: text(LIMITS.topicChars) })
+
+export const RicksLine = fields({
+  ...RicksCall.entries,
+  models: discussionFields.models,
+  files: discussionFields.files,
+  verbose: discussionFields.verbose,
+  rounds: v.optional(whole(1, LIMITS.reviewRounds)),
+})
+
+export const AdvisorCall = fields({
+  question: hinted(text(LIMITS.topicChars), "The decision to make"),
+  blocker: v.optional(text(LIMITS.topicChars)),
+  attempted: v.optional(hinted(text(LIMITS.topicChars), "What you tried")),
+  context: v.optional(text(LIMITS.topicChars)),
 })

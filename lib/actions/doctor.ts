@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs"
 import { resolve } from "node:path"
-import { isRecord, type Layer, layersOf, merged } from "../config/layers.ts"
+import { isRecord, valueAt } from "../config/jsonc.ts"
+import { type Layer, layersOf, merged } from "../config/layers.ts"
 import { ROLES } from "../config/presets.ts"
-import type { ModelEntry, Settings } from "../config/schema.ts"
+import { FEATURES, type Feature, type ModelEntry, type Settings } from "../config/schema.ts"
 import { logPath } from "../log/database.ts"
 import { FORMAT } from "../log/events.ts"
 import { Log } from "../log/log.ts"
@@ -36,17 +37,16 @@ function settingRows(settings: Settings, layers: readonly Layer[]): { key: strin
       ? Object.entries(value).map(([inner, leaf]) => [[key, inner], leaf])
       : [[[key], value]],
   )
-  const sets = (layer: Layer, path: string[]): boolean =>
-    path.reduce((value, key) => (isRecord(value) ? value[key] : undefined), layer.value) !== undefined
   return paths.map(([path, value]) => ({
     key: path.join("."),
     value,
-    from: layers.findLast((layer) => sets(layer, path))?.name ?? "default",
+    from: layers.findLast((layer) => valueAt(layer.value, path) !== undefined)?.name ?? "default",
   }))
 }
 
 async function seatRows(
   settings: Settings,
+  own: Partial<Record<Feature, Settings>>,
   catalog: Catalog,
   faults: string[],
 ): Promise<{ seat: string; model: string }[]> {
@@ -56,6 +56,9 @@ async function seatRows(
   const wanted: [string, ModelEntry | null][] = [
     ...(settings.models.length ? numbered("seat", settings.models) : [["every seat", null] satisfies [string, null]]),
     ["judge", settings.judge],
+    ...numbered("ricks reviewer", own.ricks?.ricks.models ?? []),
+    ...(own.lab && !Bun.deepEquals(own.lab.models, settings.models) ? numbered("lab seat", own.lab.models) : []),
+    ["advisor", own.advisor?.advisor.model ?? null],
   ]
   const rows = []
   for (const [seat, entry] of wanted) {
@@ -91,10 +94,26 @@ export const doctor = action(NoArguments, async (_, context) => {
   const catalog = await tried(faults, () => context.host().catalog())
   const layers = await tried(faults, () => layersOf(sourcesOf(context)))
   const settings = layers && merged(layers)
+  const rows = settings ? settingRows(settings, layers) : []
+  const own: Partial<Record<Feature, Settings>> = {}
+  const ignored: string[] = []
+  for (const feature of settings ? FEATURES : []) {
+    const its = await tried(faults, () => layersOf(sourcesOf(context), feature))
+    if (!its) continue
+    own[feature] = merged(its)
+    const foreign = settingRows(merged(its), its).filter(
+      ({ from }) => from !== "default" && !layers?.some(({ name }) => name === from),
+    )
+    rows.push(...foreign.map((row) => ({ ...row, key: `${row.key} (for ${feature})` })))
+    ignored.push(
+      ...its.flatMap((layer) => (layer.ignored?.length ? [`${layer.name}: ${layer.ignored.join(", ")}`] : [])),
+    )
+  }
   const report = {
     host: catalog ? `OpenCode ${catalog.version}` : "No OpenCode",
-    settings: settings ? settingRows(settings, layers) : [],
-    seats: settings && catalog ? await seatRows(settings, catalog, faults) : [],
+    settings: rows,
+    ignored,
+    seats: settings && catalog ? await seatRows(settings, own, catalog, faults) : [],
     presets: settings
       ? [...presetsOf(settings)].map(([name, { description }]) => (description ? `${name}: ${description}` : name))
       : [],
@@ -125,6 +144,7 @@ export const doctor = action(NoArguments, async (_, context) => {
         report.settings.map(({ key, value, from }) => [key, oneLine(JSON.stringify(value), 200), from]),
       ),
     ),
+    ...section("Keys with no counterpart", bullets(report.ignored)),
     ...section("Presets", bullets(report.presets)),
     ...section("Roles and agents", line(report.agents.join(", "))),
     ...section("Connected models", line(report.models.slice(0, MODELS_SHOWN).join(", ") + more || "None.")),

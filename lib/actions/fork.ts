@@ -68,6 +68,14 @@ function withRounds(input: Input, { rounds, note }: Fork, kept: number): Input {
       const limit = rounds ?? Math.max(input.rounds, goesOn ? kept + 1 : 0)
       return { ...input, rounds: limit, minRounds: Math.min(limit, Math.max(input.minRounds, goesOn ? kept + 1 : 0)) }
     }
+    case "refine": {
+      const reopened = [...input.reopened.filter((round) => round <= kept + 1), ...(note ? [kept + 1] : [])]
+      const limit = rounds ?? Math.max(input.rounds, note ? kept + 1 : 0)
+      return { ...input, rounds: limit, reopened: reopened.filter((round) => round <= limit) }
+    }
+    default:
+      if (rounds) throw new Refusal("This run has no rounds to add to.")
+      return input
   }
 }
 

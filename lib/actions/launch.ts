@@ -38,15 +38,16 @@ export function admitted<Given extends Input>(input: Given, venue: Venue): Given
 export async function carryOut(journal: Journal, venue: Venue, preferences: Preferences = {}): Promise<Reply> {
   const { context, settings } = venue
   const { state } = journal
+  const ownTimeout = state.input.protocol === "refine" ? settings.ricks.timeout_ms : null
   journal.onEvent = context.onEvent
   for (const claim of state.events.slice(-1)) context.onEvent?.(claim, state)
   await drive(journal, (run) => runProtocol(run, state.input), {
     host: venue.host,
-    limits: settings.limits,
+    limits: { ...settings.limits, turn_timeout_ms: ownTimeout ?? settings.limits.turn_timeout_ms },
     guard: venue.seatGuard,
     redact: venue.redact,
     signal: context.signal,
-    keepSessions: preferences.keep_sessions ?? settings.keep_sessions,
+    keepSessions: state.input.protocol !== "advise" && (preferences.keep_sessions ?? settings.keep_sessions),
   })
   const reply = resultReply(state, context, { verbose: preferences.verbose ?? settings.verbose })
   return { ...reply, exit: state.ending ? EXIT.ok : EXIT.incomplete }

@@ -4,8 +4,7 @@ import { fields, Share } from "../rules/check.ts"
 import { Refusal, unknownChoice } from "../rules/refusal.ts"
 import { isConsensus } from "../rules/stop.ts"
 import { line } from "../views/blocks.ts"
-import { agreementLine, pollsOf, tallyTable } from "../views/discussion.ts"
-import { tallyJson } from "../views/json.ts"
+import { agreementLine, pollsOf, tallyJson, tallyTable } from "../views/discussion.ts"
 import { toChat } from "../views/markdown.ts"
 import { action } from "./action.ts"
 import { readRun } from "./browse.ts"
@@ -40,7 +39,7 @@ export const recount = action(Recount, (call, context) => {
       outcome,
       threshold,
       without: call.without,
-      tallies: polls.map((poll) => ({ round: poll.round, ...tallyJson(poll) })),
+      tallies: polls.map(tallyJson),
     }),
   }
 })

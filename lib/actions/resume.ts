@@ -12,7 +12,7 @@ import { carryOut } from "./launch.ts"
 import { resultReply } from "./reply.ts"
 import { openVenue } from "./venue.ts"
 
-export const FEATURE_OF: Record<Input["protocol"], Feature> = { discuss: "discuss" }
+export const FEATURE_OF: Record<Input["protocol"], Feature> = { discuss: "discuss", refine: "ricks", advise: "advisor" }
 
 export function refuseOtherFlow({ id, input }: RunState): void {
   if (input.flow === FLOWS[input.protocol]) return

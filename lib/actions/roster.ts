@@ -93,3 +93,7 @@ export class Roster {
     return { id, variant }
   }
 }
+
+export function plainSeat(name: string, chain: Chain): Seat {
+  return { name, brief: "", temperature: null, ...chain }
+}

@@ -2,7 +2,7 @@ import type * as v from "valibot"
 import type { Feature } from "../config/schema.ts"
 import { check } from "../rules/check.ts"
 import type { Action } from "./action.ts"
-import { DiscussCall, MootCall, NoArguments } from "./calls.ts"
+import { AdvisorCall, DiscussCall, MootCall, NoArguments, RicksCall } from "./calls.ts"
 import { verbNamed } from "./verbs.ts"
 
 /** Every description here goes into each of the lead model's requests, so each word has to earn its place. */
@@ -10,6 +10,8 @@ export interface Tool {
   name: string
   feature: Feature | null
   description: string
+  /** Added to the system prompt. */
+  hint?: string
   schema: v.GenericSchema
   run: Action
 }
@@ -34,6 +36,21 @@ export const TOOLS: Tool[] = [
     description: "Show the settings, presets, roles and models that group_discuss can use.",
     schema: NoArguments,
     run: through("doctor"),
+  },
+  {
+    name: "ricks",
+    feature: "ricks",
+    description: "Draft an answer or plan, and have several models revise it until all approve. Use only when asked.",
+    schema: RicksCall,
+    run: through("ricks"),
+  },
+  {
+    name: "advisor",
+    feature: "advisor",
+    description: "Ask a stronger model, which sees this conversation, for short guidance.",
+    hint: "Call `advisor` only when you are truly blocked after trying at least one concrete approach. Its calls are few.",
+    schema: AdvisorCall,
+    run: async (input, context) => (await import("./advisor.ts")).advisor(input, context),
   },
   {
     name: "moot",

@@ -1,8 +1,10 @@
-import { loadSettings } from "../config/layers.ts"
+import { loadSettings, settingsOrDefaults } from "../config/layers.ts"
 import type { Feature, Settings } from "../config/schema.ts"
 import type { CommonInput, Input } from "../log/inputs.ts"
+import { historyBudget } from "../protocols/compact.ts"
 import { FLOWS } from "../protocols/protocols.ts"
 import { HISTORY_TOKENS } from "../rules/budget.ts"
+import { pruned } from "../rules/conversation.ts"
 import { redactor, secretsOfEnv } from "../rules/redact.ts"
 import { Refusal } from "../rules/refusal.ts"
 import type { Catalog, FileGuard, Host } from "../run/host.ts"
@@ -25,9 +27,14 @@ export interface Venue {
   redact(text: string): string
 }
 
+/** Every feature's seats are kept out of the lab's folder, but only the lab is stopped by a fault in its file. */
+function labFolder(context: Context): string {
+  return settingsOrDefaults(sourcesOf(context), "lab").lab.output_dir
+}
+
 export async function openVenue(context: Context, feature: Feature): Promise<Venue> {
   const host = context.host()
-  const settings = loadSettings(sourcesOf(context))
+  const settings = loadSettings(sourcesOf(context), feature)
   if (settings.disable.includes(feature)) throw new Refusal(`"${feature}" is switched off by the setting \`disable\`.`)
   const catalog = await host.catalog()
   // A user who types a file's name has answered the question that an "ask" rule would put.
@@ -40,7 +47,7 @@ export async function openVenue(context: Context, feature: Feature): Promise<Ven
     settings,
     catalog,
     roster: new Roster(catalog, settings),
-    seatGuard: guardFor(context.project, catalog.readRules, [settings.lab.output_dir]),
+    seatGuard: guardFor(context.project, catalog.readRules, [settings.lab.output_dir, labFolder(context)]),
     fileGuard: guardFor(context.project, context.caller === "tool" ? catalog.readRules : typedRules),
     redact: redactor([...catalog.secrets, ...secretsOfEnv(context.env)]),
   }
@@ -73,4 +80,9 @@ export function commonInput(
     notices: [...venue.roster.notices],
     notes: [],
   }
+}
+
+/** The chat so far, pruned to what the judge's seat can hold beside the materials. */
+export async function conversationFor(venue: Venue, input: CommonInput, most = input.budget): Promise<string> {
+  return pruned(await venue.host.history(), Math.min(most, historyBudget(input, input.judge)))
 }

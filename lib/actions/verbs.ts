@@ -4,6 +4,7 @@ import { type Flag, parseCall, type Syntax } from "./grammar.ts"
 
 export interface Verb extends Syntax {
   summary: string
+  textOptional?: boolean
   /** Arguments that the verb itself fixes. */
   fixed?: Record<string, unknown>
   /** Handlers load on first use, which keeps both OpenCode's start and the shell's quick. */
@@ -34,6 +35,12 @@ const discussion = {
 export const VERBS: Record<string, Verb> = {
   debate: { ...discussion, summary: "Argue a question from two sides, then judge it", fixed: { mode: "debate" } },
   discuss: { ...discussion, summary: "Build one plan together, or vote on options", fixed: { mode: "collaborative" } },
+  ricks: {
+    summary: "Draft an answer, and revise it until every reviewer approves",
+    text: "task",
+    flags: { rounds: number, models: discussion.flags.models, file: discussion.flags.file, verbose: on, json },
+    load: async () => (await import("./ricks.ts")).ricks,
+  },
   list: {
     summary: "List runs, newest first",
     flags: { limit: number, json },
@@ -93,12 +100,22 @@ export const VERBS: Record<string, Verb> = {
     flags: { json },
     load: async () => (await import("./forget.ts")).forget,
   },
+  setup: {
+    summary: "Choose models and ricks's settings",
+    text: "text",
+    textOptional: true,
+    flags: { scope: text, json },
+    load: async () => (await import("./setup.ts")).setup,
+  },
   doctor: {
     summary: "Check the host, settings, models and log",
     flags: { json },
     load: async () => (await import("./doctor.ts")).doctor,
   },
 }
+
+const RICKS_SETUP =
+  /^setup(?:\s*$|[ \t]*\r?\n|\s+(?:-\s?\[|(?:(?:de)?select|toggle|reasoning|max|strategy|order|timeout|hide|save)\b))/i
 
 export function verbNamed(name: string): Verb {
   const verb = Object.hasOwn(VERBS, name) ? VERBS[name] : undefined
@@ -127,7 +144,15 @@ export async function runLine(source: string | readonly string[], context: Conte
   const rest = typeof source === "string" ? source.trim().slice(name.length) : source.slice(1)
   const { json: asJson, help: asHelp, ...input } = parseCall(rest, { ...verb, flags: { ...verb.flags, help: on } })
   if (asHelp) return { text: usageOf(name) }
-  if (verb.text === "topic" && !input.topic) throw new Refusal(`Give a topic.\n\n${usageOf(name)}`)
+  // A task may begin with the word, as in "setup a CI pipeline", so it takes a shortcut after it or nothing.
+  const setup = name === "ricks" && RICKS_SETUP.exec(String(input.task))
+  if (setup)
+    return runLine(
+      ["setup", "--scope", "ricks", ...(asJson ? ["--json"] : []), "--", String(input.task).slice("setup".length)],
+      context,
+    )
+  if (verb.text && !verb.textOptional && !input[verb.text])
+    throw new Refusal(`Give a ${verb.text}.\n\n${usageOf(name)}`)
 
   const { print: _, ...silent } = context
   const reply = await (await verb.load())({ ...verb.fixed, ...input }, asJson ? silent : context)

@@ -52,3 +52,11 @@ export function readJsonc(file: string): JsoncFile | null {
   const source = readSettingsText(file)
   return source === null ? null : parseJsonc(file, source)
 }
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value)
+}
+
+export function valueAt(value: unknown, path: readonly string[]): unknown {
+  return path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value)
+}

@@ -3,10 +3,10 @@ import { join } from "node:path"
 import * as v from "valibot"
 import { describeFault, faultOf } from "../rules/check.ts"
 import { Refusal } from "../rules/refusal.ts"
-import { type JsoncFile, readJsonc } from "./jsonc.ts"
-import { Settings } from "./schema.ts"
-
-export type Env = Record<string, string | undefined>
+import { advisorEnvironment, type Env } from "./environment.ts"
+import { foreignLayers } from "./foreign.ts"
+import { isRecord, type JsoncFile, readJsonc } from "./jsonc.ts"
+import { type Feature, Settings } from "./schema.ts"
 
 /** Where settings come from. */
 export interface Sources {
@@ -19,6 +19,8 @@ export interface Sources {
 
 export interface Layer extends JsoncFile {
   name: string
+  /** Keys of another plugin's file that have no counterpart here. */
+  ignored?: string[]
 }
 
 export function globalFolder(env: Env): string {
@@ -31,12 +33,20 @@ function fileLayers(folder: string): Layer[] {
   return file ? [{ name, ...file }] : []
 }
 
-/** Lowest first. Each is checked alone, so that a fault names its own file and line. */
-export function layersOf({ folders, options, env }: Sources): Layer[] {
+/**
+ * Lowest first. Other plugins' files and variables count only for their own `feature`.
+ * Each layer is checked alone, so that a fault names its own file and line.
+ */
+export function layersOf({ folders, options, env }: Sources, feature?: Feature): Layer[] {
+  const inFolder = (folder: string, beside?: string): Layer[] => [
+    ...(feature ? foreignLayers(feature, folder, beside) : []),
+    ...fileLayers(folder),
+  ]
   const layers: Layer[] = [
-    ...fileLayers(globalFolder(env)),
+    ...inFolder(globalFolder(env)),
     { name: "plugin options", value: options ?? {}, where: () => "The plugin's options in opencode.json" },
-    ...folders.flatMap((folder) => fileLayers(join(folder, ".opencode"))),
+    ...folders.flatMap((folder) => inFolder(join(folder, ".opencode"), folder)),
+    ...(feature === "advisor" ? [{ name: "environment", ...advisorEnvironment(env) }] : []),
   ]
   for (const { value, where } of layers) {
     if (Array.isArray(value)) throw new Refusal(`${where([])}: expected an object, not a list`)
@@ -45,10 +55,6 @@ export function layersOf({ folders, options, env }: Sources): Layer[] {
     if (fault) throw new Refusal(`${where(fault.path)}: ${describeFault(fault)}`)
   }
   return layers
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value)
 }
 
 /** Groups merge key by key. A list, a model entry or one preset is replaced whole. */
@@ -63,6 +69,15 @@ export function merged(layers: readonly Layer[]): Settings {
   return v.parse(Settings, all)
 }
 
-export function loadSettings(sources: Sources): Settings {
-  return merged(layersOf(sources))
+export function loadSettings(sources: Sources, feature?: Feature): Settings {
+  return merged(layersOf(sources, feature))
+}
+
+/** For what must go on despite bad settings, such as OpenCode's start. A run or `doctor` reports the fault. */
+export function settingsOrDefaults(sources: Sources, feature?: Feature): Settings {
+  try {
+    return loadSettings(sources, feature)
+  } catch {
+    return feature ? settingsOrDefaults(sources) : merged([])
+  }
 }

@@ -58,7 +58,7 @@ export type Feature = (typeof FEATURES)[number]
 
 export const Settings = fields({
   $schema: v.optional(v.string()),
-  models: v.optional(list(ModelEntry, LIMITS.seats), []),
+  models: v.optional(list(ModelEntry, LIMITS.models), []),
   default_variant: orNull(Name),
   judge: orNull(ModelEntry),
   seat_tools: v.optional(v.picklist(["opening", "always", "never"]), "opening"),
@@ -93,6 +93,34 @@ export const Settings = fields({
     fields({
       profile: v.optional(v.picklist(["small", "balanced", "large"]), "balanced"),
       input_tokens: orNull(whole(500, 10_000_000)),
+    }),
+    {},
+  ),
+  ricks: v.optional(
+    fields({
+      models: orNull(list(ModelEntry, LIMITS.models)),
+      max_rounds: v.optional(whole(1, LIMITS.reviewRounds), 5),
+      order: v.optional(v.picklist(["sequential", "parallel"]), "sequential"),
+      strategy: v.optional(v.picklist(["exact", "normalized", "json"]), "normalized"),
+      timeout_ms: orNull(Milliseconds),
+      hide_rounds: v.optional(Flag, false),
+      save_as_default: v.optional(Flag, false),
+    }),
+    {},
+  ),
+  advisor: v.optional(
+    fields({
+      model: orNull(ModelEntry),
+      system: orNull(text(LIMITS.topicChars)),
+      max_calls: v.optional(whole(0, 1_000_000), 1),
+      debug: v.optional(Flag, false),
+    }),
+    {},
+  ),
+  tui: v.optional(
+    fields({
+      use_tmux: v.optional(Flag, true),
+      tmux_pane_orientation: v.optional(v.picklist(["horizontal", "vertical"]), "horizontal"),
     }),
     {},
   ),

@@ -12,6 +12,7 @@ const SCHEMA = `
     run INTEGER NOT NULL, seq INTEGER NOT NULL, at INTEGER NOT NULL, type TEXT NOT NULL, data TEXT NOT NULL,
     PRIMARY KEY (run, seq)
   );
+  CREATE INDEX runs_by_chat ON events (data ->> 'chat') WHERE type = 'run.started';
   CREATE TABLE texts (id INTEGER PRIMARY KEY AUTOINCREMENT, hash BLOB NOT NULL UNIQUE, body TEXT NOT NULL);
   CREATE TABLE run_texts (run INTEGER NOT NULL, text INTEGER NOT NULL, PRIMARY KEY (run, text)) WITHOUT ROWID;
   CREATE INDEX run_texts_by_text ON run_texts (text);

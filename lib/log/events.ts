@@ -33,6 +33,7 @@ const Failure = v.object({
     "overflow",
     "cancelled",
     "step_limit",
+    "unreadable",
   ]),
   message: v.string(),
 })

@@ -1,4 +1,5 @@
 import { Refusal } from "../rules/refusal.ts"
+import { withoutThinking } from "../rules/speech.ts"
 import type { Ending, Failure, Outcome, Owner, Pause, Slot, Stamped, Usage } from "./events.ts"
 import type { Input, Model } from "./inputs.ts"
 import { type Decision, isKind, type OfKind } from "./readings.ts"
@@ -117,7 +118,9 @@ export function decisionsOf<Kind extends Decision["kind"]>(state: RunState, kind
   return [...state.decisions.values()].filter((decision) => isKind(decision, kind))
 }
 
+/** What a turn contributes: its reply without the reasoning, or the plan in it where it is a revision. */
 export function textOf(state: RunState, key: string | null | undefined): string | null {
   const outcome = state.turns.get(key ?? "")?.outcome
-  return outcome?.ok ? outcome.text : null
+  if (!outcome?.ok) return null
+  return (isKind(outcome.reading, "approval") && outcome.reading.plan) || withoutThinking(outcome.text)
 }

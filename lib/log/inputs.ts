@@ -55,6 +55,29 @@ export function buildsDraft(input: DiscussInput): boolean {
   return input.mode === "collaborative" && input.options.length === 0
 }
 
-export const Input = v.variant("protocol", [DiscussInput])
+/** ricks. The judge is the drafter, and the seats are the reviewers. */
+const RefineInput = v.object({
+  protocol: v.literal("refine"),
+  ...common,
+  conversation: v.string(),
+  order: v.picklist(["sequential", "parallel"]),
+  strategy: v.picklist(["exact", "normalized", "json"]),
+  rounds: Count,
+  /** The rounds before which the user added a note. */
+  reopened: v.array(Count),
+  hideRounds: v.boolean(),
+})
+export type RefineInput = v.InferOutput<typeof RefineInput>
+
+/** The advisor sits as the judge, with no other seat. */
+const AdviseInput = v.object({
+  protocol: v.literal("advise"),
+  ...common,
+  conversation: v.string(),
+  system: v.nullable(v.string()),
+})
+export type AdviseInput = v.InferOutput<typeof AdviseInput>
+
+export const Input = v.variant("protocol", [DiscussInput, RefineInput, AdviseInput])
 export type Input = v.InferOutput<typeof Input>
 export type CommonInput = v.InferOutput<v.ObjectSchema<typeof common, undefined>>

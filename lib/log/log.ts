@@ -93,6 +93,13 @@ export class Log {
     return this.use((db) => db.query<{ id: string }, [number]>(sql).all(limit)).map(({ id }) => id)
   }
 
+  /** The runs of one protocol that a chat has started. */
+  startedIn(chat: string, protocol: string): string[] {
+    const sql = `SELECT id FROM events JOIN runs ON n = run
+      WHERE type = 'run.started' AND data ->> 'chat' = ? AND data ->> '$.input.protocol' = ?`
+    return this.use((db) => db.query<{ id: string }, [string, string]>(sql).all(chat, protocol)).map(({ id }) => id)
+  }
+
   /** Deletes a run and the texts that only it used. Returns false if a reader kept old pages in the WAL file. */
   forget(id: string): boolean {
     this.write((db) => {

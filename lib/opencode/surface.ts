@@ -1,8 +1,10 @@
 import { type Context, sourcesOf } from "../actions/action.ts"
 import { TOOLS, type Tool } from "../actions/tools.ts"
 import { runLine, verbNamed } from "../actions/verbs.ts"
-import { isRecord, loadSettings, merged } from "../config/layers.ts"
-import type { Feature, Settings } from "../config/schema.ts"
+import { isRecord } from "../config/jsonc.ts"
+import { settingsOrDefaults } from "../config/layers.ts"
+import type { Feature } from "../config/schema.ts"
+import { ricksMention } from "../rules/mention.ts"
 import { messageOf, Refusal } from "../rules/refusal.ts"
 import type { Host } from "../run/host.ts"
 import { inert } from "../views/text.ts"
@@ -19,6 +21,7 @@ export interface Command {
 const COMMANDS: Command[] = [
   { name: "debate", feature: "discuss", description: verbNamed("debate").summary, verb: "debate" },
   { name: "discuss", feature: "discuss", description: verbNamed("discuss").summary, verb: "discuss" },
+  { name: "ricks", feature: "ricks", description: verbNamed("ricks").summary, verb: "ricks" },
   {
     name: "moot",
     feature: null,
@@ -49,15 +52,26 @@ export class Surface {
   readonly place: Pick<Context, "project" | "options" | "env">
   readonly tools: Tool[]
   readonly commands: Command[]
+  /** For the lead model's system prompt. */
+  readonly hints: string[]
   readonly #closing = new AbortController()
   readonly #working = new Set<Promise<unknown>>()
 
   constructor(directory: string, options: unknown) {
     this.place = { project: projectAt(directory), options, env: process.env }
-    const { disable } = this.#settings()
+    const { disable } = settingsOrDefaults(sourcesOf(this.place))
     const isOn = ({ feature }: { feature: Feature | null }): boolean => !feature || !disable.includes(feature)
     this.tools = TOOLS.filter(isOn)
     this.commands = COMMANDS.filter(isOn)
+    this.hints = this.tools.flatMap(({ hint }) => hint ?? [])
+    if (this.hints.length && settingsOrDefaults(sourcesOf(this.place), "advisor").advisor.debug)
+      console.error("[moot advisor] ready")
+  }
+
+  /** The `moot` line that an ordinary message asks for by a mention, if it does. */
+  lineOf(message: string): string | null {
+    const task = this.commands.some(({ name }) => name === "ricks") ? ricksMention(message) : null
+    return task === null ? null : `ricks ${task}`
   }
 
   async runTool(tool: Tool, input: unknown, host: Host, signal: AbortSignal): Promise<string> {
@@ -98,14 +112,5 @@ export class Surface {
   async close(): Promise<void> {
     this.#closing.abort()
     await Promise.allSettled(this.#working)
-  }
-
-  /** Bad settings must not stop OpenCode from starting. The first run, or `doctor`, reports them. */
-  #settings(): Settings {
-    try {
-      return loadSettings(sourcesOf(this.place))
-    } catch {
-      return merged([])
-    }
   }
 }

@@ -12,7 +12,7 @@ const SMALLEST_BUDGET = 200
 
 /** The tokens of history that a seat's turn holds: the budget, or less where its window is smaller. */
 export function historyBudget(input: CommonInput, seat: Seat, beside: readonly string[] = []): number {
-  const system = systemPrompt(input, input.tools === "always")
+  const system = systemPrompt(input, input.tools !== "never")
   const room = roomBeside(seat.window, [system, ...materials(input), seat.brief, ...beside])
   return Math.max(SMALLEST_BUDGET, Math.min(input.budget, room))
 }

@@ -43,9 +43,3 @@ export function request(input: CommonInput, seat: Seat, { access, prompt, ...ste
   const tools = access !== "none" && (input.tools === "always" || input.tools === access)
   return { ...step, seat, tools, system: systemPrompt(input, tools), prompt: [...materials(input), ...prompt] }
 }
-
-/** A short turn that shows a seat its own reply and asks only for what could not be read in it. */
-export function repairRequest(input: CommonInput, original: Request, reply: string, ask: string[]): Request {
-  const prompt = [...tagged("your-reply", reply), ...ask]
-  return { ...original, phase: "repair", tools: false, system: systemPrompt(input, false), prompt }
-}

@@ -1,14 +1,20 @@
 import type { Ending } from "../log/events.ts"
 import type { Input } from "../log/inputs.ts"
 import type { Run } from "../run/run.ts"
+import { advise } from "./advise.ts"
 import { discuss } from "./discuss/discuss.ts"
+import { refine } from "./refine/refine.ts"
 
 /** Raise a protocol's flow when its turn keys change meaning. */
-export const FLOWS: Record<Input["protocol"], number> = { discuss: 1 }
+export const FLOWS: Record<Input["protocol"], number> = { discuss: 1, refine: 1, advise: 1 }
 
 export function runProtocol(run: Run, input: Input): Promise<Ending> {
   switch (input.protocol) {
     case "discuss":
       return discuss(run, input)
+    case "refine":
+      return refine(run, input)
+    case "advise":
+      return advise(run, input)
   }
 }

@@ -1,6 +1,7 @@
 /** Input past these is refused before any model is called. */
 export const LIMITS = {
   seats: 12,
+  models: 100,
   options: 12,
   rounds: 10,
   reviewRounds: 100,

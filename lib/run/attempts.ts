@@ -18,6 +18,8 @@ export interface Conditions {
   signal: AbortSignal
 }
 
+const UNREADABLE: Failure = { kind: "unreadable", message: "the reply was not in the form that was asked for" }
+
 function failureOf(response: Response, deadline: Deadline, stop: AbortSignal): HostFailure | undefined {
   if (!response.failure) {
     return withoutThinking(response.text)
@@ -49,17 +51,18 @@ export class Attempts {
       this.journal.append({ type: "turn.started", ...slot, model, tools, system, prompt })
       const startedAt = Date.now()
       const response = await this.#ask(request, model, patience.deadline())
-      const { text, usage, failure } = response
+      const { text, usage } = response
+      const reading = response.failure ? null : (request.read?.(text) ?? null)
+      const failure = response.failure ?? (request.mustRead && !reading ? UNREADABLE : undefined)
       this.#spent = addUsage(this.#spent, usage)
       if (failure) {
         const { kind, message } = failure
         this.journal.append({ type: "turn.errored", key: slot.key, failure: { kind, message }, text, usage })
       } else {
-        const reading = request.read?.(text) ?? null
         this.journal.append({ type: "turn.ended", ...slot, outcome: { ok: true, model, text, reading }, usage })
         patience.answered(Date.now() - startedAt)
       }
-      return response
+      return { ...response, failure }
     })
   }
 

@@ -1,5 +1,6 @@
 import type { Failure, Usage } from "../log/events.ts"
 import type { Model } from "../log/inputs.ts"
+import type { Said } from "../rules/conversation.ts"
 
 export interface ModelInfo {
   id: string
@@ -72,6 +73,8 @@ export interface Host {
   name: string
   chat: string | null
   catalog(): Promise<Catalog>
+  /** The chat so far. A shell has none. */
+  history(): Promise<Said[]>
   /** Asks once, in a fresh child session. The host's own retries are off: the engine has the only failure policy. */
   ask(ticket: string, title: string, question: Question): Promise<Response>
   /** Removes the session that was made for `ticket`, if one was, by this process or an earlier one. */

@@ -14,6 +14,8 @@ export interface Request {
   prompt: string[]
   tools: boolean
   read?: (reply: string) => Reading | null
+  /** A reply that cannot be read is then a failure, not an answer. */
+  mustRead?: boolean
 }
 
 export type Result = Outcome & { key: string; seat: Seat }

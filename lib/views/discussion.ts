@@ -1,6 +1,5 @@
 import { decisionsOf, type RunState, textOf } from "../log/fold.ts"
 import { buildsDraft, type DiscussInput } from "../log/inputs.ts"
-import { withoutThinking } from "../rules/speech.ts"
 import { type Poll, tally } from "../rules/tally.ts"
 import { type Block, bullets, heading, line, prose, section, table } from "./blocks.ts"
 import { modelsOf } from "./stats.ts"
@@ -48,8 +47,7 @@ function lastArgument(state: RunState, seat: string): string | null {
   const spoken = [...state.turns.values()].filter(
     (turn) => turn.seat === seat && turn.phase !== "repair" && turn.outcome?.ok,
   )
-  const text = textOf(state, spoken.at(-1)?.key)
-  return text && withoutThinking(text)
+  return textOf(state, spoken.at(-1)?.key)
 }
 
 /** The seats that do not back the outcome. In a tie nobody is the majority, so each side is listed. */
@@ -88,7 +86,7 @@ export function discussionBlocks(state: RunState, input: DiscussInput): Block[] 
       `${seat} (${modelsOf(state, seat)}) holds to "${choice}": ${oneLine(argument, 400)}`,
   )
   return [
-    ...(verdict ? section("Verdict", prose(withoutThinking(verdict))) : []),
+    ...(verdict ? section("Verdict", prose(verdict)) : []),
     ...(first && last
       ? section(
           "Tally",
@@ -100,4 +98,10 @@ export function discussionBlocks(state: RunState, input: DiscussInput): Block[] 
     ...section("Dissent", bullets(dissent)),
     ...(verdict ? [] : section("Latest arguments", ...latestArguments(state))),
   ]
+}
+
+export function tallyJson(poll: RoundPoll): object {
+  const { rows, leaders, abstained, agreement } = tally(poll)
+  const choices = rows.map(({ letter, text, backers }) => ({ letter, text, seats: backers }))
+  return { round: poll.round, agreement, leaders: leaders.map(({ letter }) => letter), choices, abstained }
 }

@@ -1,10 +1,8 @@
 import { FORMAT } from "../log/events.ts"
 import { type RunState, textOf } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
-import { withoutThinking } from "../rules/speech.ts"
-import { tally } from "../rules/tally.ts"
-import { dissentOf, pollsOf } from "./discussion.ts"
-import { isProvisional, kindOf, roundsOf } from "./result.ts"
+import { viewOf } from "./protocols.ts"
+import { isProvisional, roundsOf } from "./result.ts"
 import { attemptsOf, byModel, bySeat, failedTurns, modelsOf, type Totals, totalsOf } from "./stats.ts"
 
 /** An unknown cost is null, never zero; `known_cost` is the part that has a price. */
@@ -19,7 +17,7 @@ function totalsJson(totals: Totals): object {
 export function listingJson(state: RunState): object {
   return {
     id: state.id,
-    kind: kindOf(state),
+    kind: viewOf(state).kind,
     topic: state.input.topic,
     status: statusOf(state),
     outcome: state.ending?.outcome ?? null,
@@ -30,33 +28,15 @@ export function listingJson(state: RunState): object {
   }
 }
 
-function protocolJson(state: RunState): object {
-  const { input } = state
-  switch (input.protocol) {
-    case "discuss":
-      return {
-        tallies: pollsOf(state).map((poll) => ({ round: poll.round, ...tallyJson(poll) })),
-        dissent: dissentOf(state, input).map(({ seat, choice }) => ({ seat, choice })),
-      }
-  }
-}
-
-export function tallyJson(poll: Parameters<typeof tally>[0]): object {
-  const { rows, leaders, abstained, agreement } = tally(poll)
-  const choices = rows.map(({ letter, text, backers }) => ({ letter, text, seats: backers }))
-  return { agreement, leaders: leaders.map(({ letter }) => letter), choices, abstained }
-}
-
 export function summaryJson(state: RunState): object {
-  const verdict = textOf(state, state.ending?.result)
   return {
     ...listingJson(state),
     stop: state.ending?.stop ?? null,
     pause: state.pause,
     parent: state.parent,
     rounds: roundsOf(state),
-    verdict: verdict && withoutThinking(verdict),
-    ...protocolJson(state),
+    verdict: textOf(state, state.ending?.result),
+    ...viewOf(state).json(),
     failed: [...new Set(failedTurns(state).map(({ seat }) => seat))],
     notices: state.input.notices,
     seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: modelsOf(state, totals.name) })),

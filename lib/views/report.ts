@@ -1,27 +1,10 @@
 import type { RunState } from "../log/fold.ts"
-import { type Block, bullets, heading, line, prose, section } from "./blocks.ts"
+import { type Block, section } from "./blocks.ts"
 import { pollsOf, tallyTable } from "./discussion.ts"
-import { kindOf, resultBlocks, standingOf } from "./result.ts"
+import { resultBlocks } from "./result.ts"
+import { revisionBlocks } from "./revisions.ts"
+import { timelineBlocks, titleBlocks } from "./sections.ts"
 import { byModel, bySeat, totalsTable } from "./stats.ts"
-import { oneLine, timestamp } from "./text.ts"
-import { entryBlocks, timeline } from "./timeline.ts"
-
-const TITLE_CHARS = 120
-
-export function titleBlocks(state: RunState): Block[] {
-  const { topic, context, files } = state.input
-  const title = oneLine(topic, TITLE_CHARS)
-  return [
-    heading(1, title),
-    line([kindOf(state), standingOf(state), timestamp(state.createdAt), `run ${state.id}`].join(" · ")),
-    ...(title === topic ? [] : [prose(topic)]),
-    ...section("Materials", ...(context ? [prose(context)] : []), bullets(files.map(({ path }) => `File: ${path}`))),
-  ]
-}
-
-export function timelineBlocks(state: RunState): Block[] {
-  return section("Timeline", ...timeline(state).flatMap(entryBlocks))
-}
 
 export function statsBlocks(state: RunState): Block[] {
   return section("Stats", totalsTable("Seat", bySeat(state)), totalsTable("Model", byModel(state)))
@@ -37,6 +20,7 @@ export function reportBlocks(state: RunState): Block[] {
       "Tally by round",
       tallyTable(pollsOf(state), ({ round }) => `Round ${round}`),
     ),
+    ...revisionBlocks(state),
     ...timelineBlocks(state),
   ]
 }

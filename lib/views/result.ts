@@ -2,25 +2,9 @@ import type { RunState } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
 import { type Block, bullets, line, section } from "./blocks.ts"
-import { discussionBlocks } from "./discussion.ts"
+import { viewOf } from "./protocols.ts"
 import { attemptsOf, failedTurns, modelsOf } from "./stats.ts"
 import { cost, duration, modelName, plural, words } from "./text.ts"
-
-/** The name that users know a run's protocol by. */
-export function kindOf({ input }: Pick<RunState, "input">): string {
-  switch (input.protocol) {
-    case "discuss":
-      return input.mode === "debate" ? "debate" : "discussion"
-  }
-}
-
-function protocolBlocks(state: RunState): Block[] {
-  const { input } = state
-  switch (input.protocol) {
-    case "discuss":
-      return discussionBlocks(state, input)
-  }
-}
 
 export function isProvisional(state: RunState): boolean {
   return failedTurns(state).length > 0
@@ -95,10 +79,10 @@ function facts(state: RunState): string[] {
 }
 
 /** A run's result: the verdict first, then how it came about. */
-export function resultBlocks(state: RunState): Block[] {
+export function resultBlocks(state: RunState, brief = false): Block[] {
   return [
     ...unfinished(state),
-    ...protocolBlocks(state),
+    ...viewOf(state).blocks(brief),
     ...section("Failed seats", bullets(failures(state))),
     ...section("Run", bullets(facts(state))),
   ]

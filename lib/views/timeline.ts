@@ -21,14 +21,19 @@ function readingLine(reading: Reading): string {
   switch (reading.kind) {
     case "ballot":
       return reading.votes.length ? `votes ${reading.votes.join(", ")}` : "states a position"
+    case "approval":
+      return reading.approved ? "YES" : reading.plan ? "revises" : "objects"
   }
 }
 
 function decisionLine(decision: Decision): string | null {
+  const stop = "stop" in decision && decision.stop ? `. Stop: ${words(decision.stop)}` : ""
   switch (decision.kind) {
+    case "pass":
+      return `After round ${decision.round}: YES from ${decision.approved.join(", ") || "nobody yet"}${stop}`
     case "poll": {
       const counted = decision.standings.some(({ votes }) => votes.length) ? tallyLine(decision) : "no ballots"
-      return `After round ${decision.round}: ${counted}${decision.stop ? `. Stop: ${words(decision.stop)}` : ""}`
+      return `After round ${decision.round}: ${counted}${stop}`
     }
   }
 }

@@ -25,6 +25,17 @@ export function debater(yieldsIn = 2) {
   }
 }
 
+/** Drafts "step 1". A reviewer named in `demands` revises until the plan has its line, and otherwise says YES. */
+export function reviewing(demands = {}) {
+  return (call) => {
+    if (!isSeat(call)) return "The lead model answers."
+    const plan = /<plan>\n(.*?)\n<\/plan>/s.exec(call.prompt)?.[1]
+    if (call.seat === "drafter") return plan ? [plan, ...Object.values(demands)].join("\n") : "step 1"
+    const demand = demands[call.seat]
+    return demand && !plan.includes(demand) ? `REASON: It lacks ${demand}.\nPLAN:\n${plan}\n${demand}` : "YES"
+  }
+}
+
 /** A lead model that calls one tool, then repeats its result. */
 export function leadCalling(tool, args, otherwise = debater()) {
   return (call) => {

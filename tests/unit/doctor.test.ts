@@ -22,6 +22,7 @@ test("doctor names the layer behind each setting, and each fault with its cure",
     "gone/one (unusable)",
     "scripted/alpha (unusable)",
     "scripted/lead (the chat's model)",
+    "scripted/lead (the chat's model)",
   ])
   expect(faults.join("\n")).toMatch(/"max".*high, low.*gone\/one is not connected.*Connect its provider.*chmod 600/s)
 })

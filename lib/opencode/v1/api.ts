@@ -49,7 +49,7 @@ export class Api {
 export const ModelRef = v.object({ providerID: v.string(), modelID: v.string(), variant: v.nullish(v.string()) })
 export type ModelRef = v.InferOutput<typeof ModelRef>
 
-export const Session = v.object({ id: v.string(), title: v.string() })
+export const Session = v.object({ id: v.string(), title: v.string(), parentID: v.optional(v.string()) })
 
 const Rule = v.object({
   permission: v.string(),

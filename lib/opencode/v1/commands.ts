@@ -20,7 +20,8 @@ export function commandHooks(
   relay: Relay,
 ): Required<Pick<Hooks, "command.execute.before" | "chat.message" | "chat.headers">> {
   const { api } = instance
-  const typed = new Map<string, { shown: string; line: string }>()
+  /** The command that each session's next message comes from. Null is another plugin's or the user's own. */
+  const typed = new Map<string, { shown: string; line: string } | null>()
 
   /** An untitled session would pay a model for its title. */
   async function title(session: string, text: string): Promise<void> {
@@ -44,7 +45,7 @@ export function commandHooks(
   return {
     async "command.execute.before"({ command: name, sessionID, arguments: args }, { parts }) {
       const command = surface.commands.find((candidate) => candidate.name === name)
-      if (!command) return
+      if (!command) return void typed.set(sessionID, null)
       const text = asTyped(args)
       const shown = `/${name} ${text}`.trim()
       typed.set(sessionID, { shown, line: `${command.verb} ${text}` })
@@ -63,6 +64,12 @@ export function commandHooks(
       const command = typed.get(sessionID)
       typed.delete(sessionID)
       if (command) return divert(output, command.shown, command.line)
+      const said = asTyped(
+        output.parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n"),
+      )
+      const line = command === undefined ? surface.lineOf(said) : null
+      // In a child session the message was written by a model, not by the user.
+      if (line && !(await api.call(Session, "GET", `/session/${sessionID}`)).parentID) return divert(output, said, line)
       // With no `model` and no `provider` block, OpenCode takes the relay for its default.
       if (message.model.providerID === RELAY.providerID) message.model = (await realDefault(api)) ?? message.model
     },

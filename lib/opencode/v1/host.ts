@@ -1,4 +1,5 @@
 import * as v from "valibot"
+import { type Said, toolSaid } from "../../rules/conversation.ts"
 import type { Host, HostFailure, Question, Response } from "../../run/host.ts"
 import { finishFailure } from "../failures.ts"
 import { hasPrice, splitModel } from "../models.ts"
@@ -51,6 +52,18 @@ export function hostFor({ api, directory, instructions, seats }: Instance, calle
     name: "opencode-1",
     chat: caller.session,
     catalog: known,
+
+    async history(): Promise<Said[]> {
+      const messages = caller.session
+        ? await api.call(v.array(Message), "GET", `/session/${caller.session}/message`)
+        : []
+      return messages.flatMap(({ info: { role }, parts }) =>
+        parts.flatMap(({ type, text, ignored, tool = "", state }): Said[] => {
+          if (type === "tool") return toolSaid(tool, state?.input, state?.output ?? state?.error)
+          return type === "text" && text && !ignored ? [{ role, text }] : []
+        }),
+      )
+    },
 
     async ask(ticket: string, title: string, question: Question): Promise<Response> {
       const { model, prompt, guard } = question

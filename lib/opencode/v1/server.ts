@@ -45,6 +45,13 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
       if (tool) Object.assign(output, { jsonSchema: (await import("../tool-schema.ts")).jsonSchemaOf(tool) })
     },
 
+    async "experimental.chat.system.transform"(input, output) {
+      // Only an agent's own requests describe the environment. A title or a summary needs no hint.
+      const [own] = output.system
+      if (own?.includes("<env>")) output.system[0] = [own, ...surface.hints].join("\n")
+      await seats["experimental.chat.system.transform"](input, output)
+    },
+
     async event(input) {
       if (input.event.type === "session.idle") relay.drop(input.event.properties.sessionID)
       await seats.event(input)

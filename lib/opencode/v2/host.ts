@@ -1,4 +1,5 @@
 import * as v from "valibot"
+import { type Said, toolSaid } from "../../rules/conversation.ts"
 import type { Host, HostFailure, Question, Response } from "../../run/host.ts"
 import { finishFailure, httpFailure } from "../failures.ts"
 import { hasPrice, splitModel } from "../models.ts"
@@ -61,6 +62,22 @@ export function hostFor(ctx: PluginContext, seats: Map<string, SeatTurn>, chat: 
     name: "opencode-2",
     chat,
     catalog: known,
+
+    async history(): Promise<Said[]> {
+      const messages = chat ? v.parse(Messages, await ctx.session.context({ sessionID: chat })) : []
+      return messages.flatMap(({ type, text, summary, content }): Said[] => {
+        if (type !== "assistant") return text || summary ? [{ role: "user", text: text || summary }] : []
+        return content.flatMap(({ type, text, name = "", state }): Said[] => {
+          if (type === "tool")
+            return toolSaid(
+              name,
+              state?.input,
+              state?.error?.message ?? state?.content.map((part) => part.text).join("\n"),
+            )
+          return type === "text" && text ? [{ role: "assistant", text }] : []
+        })
+      })
+    },
 
     async ask(ticket: string, title: string, question: Question): Promise<Response> {
       const sessionID = sessionOf(ticket)

@@ -1,9 +1,10 @@
+import * as v from "valibot"
 import { inert } from "../../views/text.ts"
 import type { SeatTurn } from "../seat.ts"
 import { takeShellJob } from "../shell-job.ts"
 import { SEAT_AGENT, Surface } from "../surface.ts"
 import { jsonSchemaOf } from "../tool-schema.ts"
-import type { PluginContext } from "./context.ts"
+import { type PluginContext, Session } from "./context.ts"
 import { hostFor } from "./host.ts"
 import { hookSeats } from "./seat-hooks.ts"
 
@@ -36,28 +37,35 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     }
   })
 
+  async function runLine(sessionID: string, typed: string, line: string): Promise<void> {
+    // A command here leaves no trace in the chat, and Escape does not reach it.
+    const onStart = (run: string): void =>
+      void post(sessionID, typed, `${typed}\nRun ${run} has started. \`/moot stop\` pauses it.`).catch(() => {})
+    await post(sessionID, await surface.runCommand(line, hostFor(ctx, seats, sessionID), unloading.signal, onStart))
+  }
+
   await ctx.command.transform((commands) => {
     for (const { name, description, verb } of surface.commands) {
       commands.add({
         name,
         description,
-        async execute({ sessionID, prompt }) {
-          const typed = `/${name} ${prompt.text}`.trim()
-          // A command here leaves no trace in the chat, and Escape does not reach it.
-          const onStart = (run: string): void =>
-            void post(sessionID, typed, `${typed}\nRun ${run} has started. \`/moot stop\` pauses it.`)
-          await post(
-            sessionID,
-            await surface.runCommand(
-              `${verb} ${prompt.text}`,
-              hostFor(ctx, seats, sessionID),
-              unloading.signal,
-              onStart,
-            ),
-          )
-        },
+        execute: ({ sessionID, prompt }) =>
+          runLine(sessionID, `/${name} ${prompt.text}`.trim(), `${verb} ${prompt.text}`),
       })
     }
+  })
+
+  await ctx.session.hook("prompt", async ({ sessionID, prompt }) => {
+    const line = seats.has(sessionID) ? null : surface.lineOf(prompt.text)
+    // In a child session the message was written by a model, not by the user.
+    if (!line || v.parse(Session, await ctx.session.get({ sessionID })).parentID) return
+    await runLine(sessionID, prompt.text, line)
+    // A message always goes on to the lead model. All that can be done is to keep its reply short.
+    prompt.text += "\n\n(Done: the result is above. Reply in one sentence, and call no tool.)"
+  })
+
+  await ctx.session.hook("context", ({ sessionID, system }) => {
+    if (!seats.has(sessionID)) system.push(...surface.hints.map((text) => ({ type: "text", text })))
   })
 
   takeShellJob(surface, async () => {

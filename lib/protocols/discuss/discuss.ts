@@ -10,7 +10,7 @@ import type { Answer, Result } from "../../run/request.ts"
 import type { Run } from "../../run/run.ts"
 import { historyBudget, type Passage, withinBudget } from "../compact.ts"
 import { request } from "../prompt.ts"
-import { turnsWithRepair } from "../repair.ts"
+import { turnsWithBallots } from "../repair.ts"
 import { ballotPaper, firstChoices } from "./ballots.ts"
 import { argumentsOf, digest, draftOf, type Round } from "./history.ts"
 import * as prompts from "./prompts.ts"
@@ -73,7 +73,7 @@ async function holdRound(
   // The opening of a joint plan is not counted, so a missing position line is not worth a turn.
   const results = await (buildsDraft(input) && number === 1
     ? run.turns(batch, requests, { need })
-    : turnsWithRepair(run, input, batch, requests, { need, ask: [...paper.listing, prompts.REPAIR + paper.ask] }))
+    : turnsWithBallots(run, input, batch, requests, { need, ask: [...paper.listing, prompts.REPAIR + paper.ask] }))
   return { number, draft, results }
 }
 

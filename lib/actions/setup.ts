@@ -1,0 +1,110 @@
+import { join } from "node:path"
+import * as v from "valibot"
+import { type Change, edited } from "../config/edit.ts"
+import { globalFolder, layersOf, loadSettings } from "../config/layers.ts"
+import { type ModelEntry, Settings } from "../config/schema.ts"
+import { check, fields } from "../rules/check.ts"
+import type { ModelInfo } from "../run/host.ts"
+import { bullets, code, line, section, table } from "../views/blocks.ts"
+import { toChat } from "../views/markdown.ts"
+import { replaceFiles } from "../workspace/write.ts"
+import { action, type Context, sourcesOf } from "./action.ts"
+import { entryOf } from "./roster.ts"
+import { type Edits, KNOBS, readShortcuts } from "./shortcuts.ts"
+
+/** `/moot setup` selects the models of every feature, and `@ricks setup` only ricks's reviewers. */
+const Setup = fields({ scope: v.optional(v.picklist(["moot", "ricks"]), "moot"), text: v.optional(v.string(), "") })
+type Scope = v.InferOutput<typeof Setup>["scope"]
+
+function selection(settings: Settings, scope: Scope): ModelEntry[] {
+  return (scope === "ricks" && settings.ricks.models) || settings.models
+}
+
+/** The nearest moot.json that the project has, or a new one at its root. */
+function projectFile(context: Context): string {
+  const candidates = context.project.folders.map((folder) => join(folder, ".opencode", "moot.json"))
+  const existing = layersOf(sourcesOf(context)).findLast(({ name }) => candidates.includes(name))
+  return existing?.name ?? join(context.project.root, ".opencode", "moot.json")
+}
+
+function save(context: Context, settings: Settings, scope: Scope, { models, ricks }: Edits): string[] {
+  const modelsPath = scope === "ricks" ? ["ricks", "models"] : ["models"]
+  const changesOf = (list: ModelEntry[] | undefined, knobs: object): Change[] => [
+    ...(list ? [[modelsPath, list] satisfies Change] : []),
+    ...Object.entries(knobs).map(([key, value]): Change => [["ricks", key], value]),
+  ]
+  const after = check(
+    Settings,
+    { models: models ?? selection(settings, scope), ricks: { ...settings.ricks, ...ricks } },
+    "Nothing was changed",
+  )
+  const files: [string, Change[]][] = [[projectFile(context), changesOf(models, ricks)]]
+  if (after.ricks.save_as_default) {
+    const { models: _, save_as_default: __, ...defaults } = after.ricks
+    files.push([
+      join(globalFolder(context.env), "moot.json"),
+      changesOf(after.models.length ? after.models : models, defaults),
+    ])
+  }
+  replaceFiles(files.map(([file, changes]) => [file, edited(file, changes)]))
+  return files.map(([file]) => file)
+}
+
+function template(settings: Settings, scope: Scope, connected: readonly ModelInfo[]): string {
+  const ticked = selection(settings, scope)
+    .map(entryOf)
+    .filter(({ model }) => connected.some(({ id }) => id === model))
+  const shown = (value: unknown): string => (value === true ? "on" : value === false ? "off" : String(value ?? "none"))
+  return [
+    scope === "ricks" ? "@ricks setup" : "/moot setup",
+    ...ticked.map(
+      ({ model, variant }) => `- [x] ${model}${variant === undefined ? "" : ` | reasoning: ${variant ?? "off"}`}`,
+    ),
+    ...connected.filter(({ id }) => !ticked.some(({ model }) => model === id)).map(({ id }) => `- [ ] ${id}`),
+    ...Object.entries(KNOBS).map(([name, [key]]) => `${name}: ${shown(settings.ricks[key])}`),
+  ].join("\n")
+}
+
+export const setup = action(Setup, async ({ scope, text }, context) => {
+  const { models: connected } = await context.host().catalog()
+  const current = (): Settings => loadSettings(sourcesOf(context), "ricks")
+  const before = current()
+  const saved = text.trim()
+    ? save(context, before, scope, readShortcuts(text, selection(before, scope), connected))
+    : []
+
+  const settings = current()
+  const selected = selection(settings, scope).map(entryOf)
+  const models = connected.map(({ id, variants, price }) => {
+    const entry = selected.find(({ model }) => model === id)
+    return { id, variants, price, selected: entry !== undefined, variant: entry?.variant ?? null }
+  })
+  const form = template(settings, scope, connected)
+  const command = form.slice(0, form.indexOf("\n"))
+  const rows = models
+    .filter((model) => model.selected || saved.length === 0)
+    .map(({ id, variants, price, selected, variant }) => [
+      selected ? `yes${variant ? ` (${variant})` : ""}` : "",
+      id,
+      variants.join(", "),
+      price ? `$${price.input} / $${price.output}` : "unknown",
+    ])
+  const listing = table(["Selected", "Model", "Variants", "Price a million tokens, in / out"], rows)
+  const blocks = saved.length
+    ? [
+        line(`Saved to ${saved.join(" and ")}.`),
+        ...section("Selected models", listing),
+        ...section("ricks", bullets(form.split("\n").slice(-Object.keys(KNOBS).length))),
+      ]
+    : [
+        ...section("Connected models", listing),
+        ...section(
+          "Change it",
+          line(
+            `Send one shortcut, such as \`${command} toggle ${connected[0]?.id}\`, \`reasoning <model> <variant>\`, \`select all\` or \`max rounds 5\`. Or edit this and send it whole; add \`| reasoning: <variant>\` after a model to pick its variant.`,
+          ),
+          code("markdown", form),
+        ),
+      ]
+  return { text: toChat(blocks), json: () => ({ models, ricks: settings.ricks, template: form, saved }) }
+})

@@ -1,0 +1,142 @@
+import type { Ending } from "../../log/events.ts"
+import type { RefineInput, Seat } from "../../log/inputs.ts"
+import { isKind } from "../../log/readings.ts"
+import { isSamePlan, readApproval } from "../../rules/approval.ts"
+import { clip, newestThatFit, tokensOf } from "../../rules/budget.ts"
+import { withoutThinking } from "../../rules/speech.ts"
+import type { Run } from "../../run/run.ts"
+import { historyBudget } from "../compact.ts"
+import { request, tagged } from "../prompt.ts"
+import { turnsThatRead } from "../repair.ts"
+import * as prompts from "./prompts.ts"
+
+const REASON_TOKENS = 400
+
+interface Plan {
+  /** The turn that wrote it. */
+  key: string
+  text: string
+}
+
+interface Objection {
+  key: string
+  reason: string
+  plan: string | null
+}
+
+/** Where the review stands. All of it follows from the recorded turns. */
+interface Board {
+  plan: Plan
+  earlier: string[]
+  fixed: string[]
+  /** The reviewers that have said yes to this very text. */
+  approved: Set<Seat>
+  active: Set<Seat>
+}
+
+async function askDrafter(run: Run, input: RefineInput, batch: string, round: number, prompt: string[]): Promise<Plan> {
+  const step =
+    round === 0 ? ({ phase: "draft", access: "opening" } as const) : ({ phase: "merge", access: "later" } as const)
+  const { key, text } = await run.turn(batch, request(input, input.judge, { ...step, round, prompt }))
+  return { key, text: withoutThinking(text) }
+}
+
+/** Asks `reviewers` about the plan, notes their approvals, drops those that fail, and returns the objections. */
+async function review(
+  run: Run,
+  input: RefineInput,
+  board: Board,
+  batch: string,
+  round: number,
+  reviewers: Seat[],
+): Promise<Objection[]> {
+  const plan = tagged("plan", board.plan.text)
+  const format = prompts.FORMAT[input.strategy]
+  const requests = reviewers.map((seat) => {
+    const kept = newestThatFit(board.fixed, historyBudget(input, seat, plan), (reason) => tokensOf(reason) + 10)
+    const fixed = board.fixed.slice(board.fixed.length - kept).flatMap((reason) => tagged("fixed-earlier", reason))
+    return request(input, seat, {
+      phase: "review",
+      round,
+      access: round === 1 ? "opening" : "later",
+      prompt: [...fixed, ...plan, `You are ${seat.name}. `, prompts.REVIEW + format],
+      read: (reply) => readApproval(reply, input.strategy, board.plan.text),
+    })
+  })
+  const mayDrop = board.active.size - (Math.floor(input.seats.length / 2) + 1)
+  const results = await turnsThatRead(run, batch, requests, {
+    need: Math.max(0, reviewers.length - mayDrop),
+    ask: prompts.REPAIR + format,
+  })
+  return results.flatMap((result) => {
+    if (!result.ok || !isKind(result.reading, "approval")) board.active.delete(result.seat)
+    else if (result.reading.approved) board.approved.add(result.seat)
+    else return [{ key: result.key, ...result.reading }]
+    return []
+  })
+}
+
+/** A lone revision is the new plan. Several, or an objection without one, go to the drafter. */
+function nextPlan(
+  run: Run,
+  input: RefineInput,
+  board: Board,
+  batch: string,
+  round: number,
+  objections: Objection[],
+): Plan | Promise<Plan> {
+  const [only] = objections
+  if (only?.plan && objections.length === 1) return { key: only.key, text: only.plan }
+  const plan = tagged("plan", board.plan.text)
+  const reasons = objections.flatMap(({ reason }) => tagged("objection", reason))
+  const revisions = objections.flatMap((objection) =>
+    objection.plan ? tagged("proposed-revision", objection.plan) : [],
+  )
+  // Half a revision would mislead, so where they do not all fit the drafter works from the objections.
+  const fit = tokensOf(revisions) <= historyBudget(input, input.judge, [...plan, ...reasons]) ? revisions : []
+  return askDrafter(run, input, `merge/${batch}`, round, [...plan, ...reasons, ...fit, prompts.MERGE])
+}
+
+/** One pass over the reviewers. Returns whether the plan came back to an earlier text. */
+async function pass(run: Run, input: RefineInput, board: Board, round: number): Promise<boolean> {
+  const groups = input.order === "parallel" ? [input.seats] : input.seats.map((seat) => [seat])
+  for (const [index, group] of groups.entries()) {
+    const reviewers = group.filter((seat) => board.active.has(seat) && !board.approved.has(seat))
+    const batch = `${round}.${index + 1}`
+    const objections = await review(run, input, board, `review/${batch}`, round, reviewers)
+    if (objections.length === 0) continue
+    board.earlier.push(board.plan.text)
+    const plan = await nextPlan(run, input, board, batch, round, objections)
+    if (board.earlier.some((text) => isSamePlan(text, plan.text))) return true
+    board.plan = plan
+    board.approved.clear()
+    board.fixed.push(...objections.map(({ reason }) => clip(reason, REASON_TOKENS)).filter(Boolean))
+  }
+  return false
+}
+
+export async function refine(run: Run, input: RefineInput): Promise<Ending> {
+  const conversation = input.conversation ? tagged("conversation", input.conversation) : []
+  const draft = await askDrafter(run, input, "draft", 0, [...conversation, prompts.DRAFT])
+  const board: Board = { plan: draft, earlier: [], fixed: [], approved: new Set(), active: new Set(input.seats) }
+  const names = (isListed: (seat: Seat) => boolean): string[] => input.seats.filter(isListed).map(({ name }) => name)
+
+  for (let round = 1; ; round++) {
+    // A yes that was given before the user's note says nothing about the plan in its light.
+    if (input.reopened.includes(round)) Object.assign(board, { approved: new Set(), earlier: [] })
+    const cycled = await pass(run, input, board, round)
+    const { stop } = run.decide("pass", round, () => {
+      const agreed = [...board.active].every((seat) => board.approved.has(seat))
+      const reason = cycled ? "cycle" : agreed ? "consensus" : round >= input.rounds ? "round_limit" : null
+      return {
+        kind: "pass",
+        round,
+        plan: board.plan.key,
+        approved: names((seat) => board.approved.has(seat)),
+        dropped: names((seat) => !board.active.has(seat)),
+        stop: input.reopened.some((later) => later > round) ? null : reason,
+      }
+    })
+    if (stop) return { outcome: stop === "consensus" ? "consensus" : "split", stop, result: board.plan.key }
+  }
+}

@@ -1,0 +1,15 @@
+/** Code, block quotes and quoted phrases, in which a mention is only being talked about. */
+const NOT_SAID =
+  /^[ \t]*(```|~~~)[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|^(?:[ \t]*>| {4}|\t).*|(`+)[^`]{1,2000}\2|"[^"]{1,2000}"|“[^”]{1,2000}”|‘[^’]{1,2000}’|「[^」]{1,2000}」|(?<!\w)'[^'\n]{1,2000}'(?!\w)/gm
+const MENTION = /(?<![\w@./\\:=+-])@ricks(?![\w@/-]|\.\w)/i
+
+/** What a message asks of `@ricks`, or null if it asks nothing. */
+export function ricksMention(message: string): string | null {
+  if (!/@ricks/i.test(message)) return null
+  const at = message.replace(NOT_SAID, (span) => " ".repeat(span.length)).search(MENTION)
+  if (at < 0) return null
+  const before = message.slice(0, at)
+  const after = message.slice(at + "@ricks".length).replace(/^[,:，：]/, "")
+  if (/^\s*(?:please,? )?ask\s+$/i.test(before)) return after.replace(/^\s*(?:for|to|about)\b/i, "").trim()
+  return `${before.trimEnd()} ${after.trim()}`.trim()
+}

@@ -1,0 +1,38 @@
+import { type RunState, textOf } from "../log/fold.ts"
+import { type Block, prose, section } from "./blocks.ts"
+import { discussionBlocks, dissentOf, pollsOf, tallyJson } from "./discussion.ts"
+import { openObjections, refinementBlocks, reviewerStats } from "./refinement.ts"
+
+/** What is particular to one protocol in a run's result. */
+interface ProtocolView {
+  /** The name that users know it by. */
+  kind: string
+  /** `brief` is for the chat in which the run was started. */
+  blocks(brief: boolean): Block[]
+  json(): object
+}
+
+export function viewOf(state: RunState): ProtocolView {
+  const { input } = state
+  switch (input.protocol) {
+    case "discuss":
+      return {
+        kind: input.mode === "debate" ? "debate" : "discussion",
+        blocks: () => discussionBlocks(state, input),
+        json: () => ({
+          tallies: pollsOf(state).map(tallyJson),
+          dissent: dissentOf(state, input).map(({ seat, choice }) => ({ seat, choice })),
+        }),
+      }
+    case "refine":
+      return {
+        kind: "ricks",
+        blocks: (brief) => refinementBlocks(state, input, brief),
+        json: () => ({ reviewers: reviewerStats(state), objections: openObjections(state) }),
+      }
+    case "advise": {
+      const advice = textOf(state, state.ending?.result)
+      return { kind: "advisor", blocks: () => (advice ? section("Advice", prose(advice)) : []), json: () => ({}) }
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import type { RunState } from "../log/fold.ts"
+import { type Block, bullets, heading, line, prose, section } from "./blocks.ts"
+import { viewOf } from "./protocols.ts"
+import { standingOf } from "./result.ts"
+import { oneLine, timestamp } from "./text.ts"
+import { entryBlocks, timeline } from "./timeline.ts"
+
+const TITLE_CHARS = 120
+
+export function titleBlocks(state: RunState): Block[] {
+  const { topic, context, files } = state.input
+  const title = oneLine(topic, TITLE_CHARS)
+  return [
+    heading(1, title),
+    line([viewOf(state).kind, standingOf(state), timestamp(state.createdAt), `run ${state.id}`].join(" · ")),
+    ...(title === topic ? [] : [prose(topic)]),
+    ...section("Materials", ...(context ? [prose(context)] : []), bullets(files.map(({ path }) => `File: ${path}`))),
+  ]
+}
+
+export function timelineBlocks(state: RunState): Block[] {
+  return section("Timeline", ...timeline(state).flatMap(entryBlocks))
+}

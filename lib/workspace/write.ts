@@ -1,0 +1,25 @@
+import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { dirname } from "node:path"
+import { messageOf, Refusal } from "../rules/refusal.ts"
+import { realPath } from "./sandbox.ts"
+
+/** Replaces files by renaming, once all their new texts are on disk: a failure leaves every one as it was. */
+export function replaceFiles(files: readonly (readonly [path: string, text: string])[]): void {
+  const staged = files.map(([path, text]) => ({
+    path: realPath(path),
+    text,
+    draft: `${realPath(path)}.${process.pid}.tmp`,
+  }))
+  const written: string[] = []
+  try {
+    for (const { path, text, draft } of staged) {
+      mkdirSync(dirname(path), { recursive: true })
+      written.push(draft)
+      writeFileSync(draft, text, { mode: statSync(path, { throwIfNoEntry: false })?.mode ?? 0o666, flush: true })
+    }
+    for (const { path, draft } of staged) renameSync(draft, path)
+  } catch (error) {
+    for (const draft of written) rmSync(draft, { force: true })
+    throw new Refusal(`Nothing was changed: ${messageOf(error)}`)
+  }
+}

@@ -1,0 +1,63 @@
+import { expect, test } from "bun:test"
+import { advisor } from "../../lib/actions/advisor.ts"
+import { tokensOf } from "../../lib/rules/budget.ts"
+import { expectEveryCutResumes } from "../support/cut.ts"
+import { failing, table } from "../support/table.ts"
+
+const advising = (more = {}) => table({ script: () => "Invert the dependency.", ...more })
+const ask = (t) => advisor({ question: "Who validates?", blocker: "A cycle", attempted: "Helpers" }, t.context("tool"))
+
+test("the advisor sees the conversation, may read the project, and answers briefly", async () => {
+  const t = advising({ settings: { advisor: { model: "scripted/beta" } } })
+  t.history = [{ role: "user", text: "Split the module." }]
+  expect((await ask(t)).text).toBe(`Invert the dependency.\n\nAdvice from scripted/beta, run ${t.run().id}.\n`)
+  expect(t.calls[0]).toMatchObject({
+    guard: expect.any(Function),
+    prompt: expect.stringMatching(/Blocker: A cycle.*Who validates.*\[user\] Split the module/s),
+  })
+  await expectEveryCutResumes(t)
+})
+
+test("a long history keeps the task and the latest work, within the advisor's window", async () => {
+  const t = advising({ settings: { advisor: { model: "scripted/small" } } })
+  const work = Array.from({ length: 2000 }, (_, index) => ({ role: "tool", text: `step ${index} ${"x".repeat(200)}` }))
+  t.history = [
+    { role: "user", text: "THE TASK" },
+    ...work.slice(0, 900),
+    { role: "user", text: "THE CORRECTION" },
+    ...work.slice(900),
+  ]
+  await ask(t)
+  expect(t.calls[0].prompt).toMatch(/THE TASK\s+\[earlier messages left out\]\s+\[user\] THE CORRECTION.*step 1999 /s)
+  expect(tokensOf(t.calls[0].prompt)).toBeLessThan(4000)
+})
+
+test("max_calls is per chat, holds under parallel calls and after a restart, and is not spent by a failure", async () => {
+  const t = advising({ script: () => failing() })
+  expect((await ask(t)).text).toContain("## Paused")
+  t.script = () => "Advice."
+  const outcomes = await Promise.allSettled([ask(t), ask(t), ask(t)])
+  expect(outcomes.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected", "rejected"])
+
+  const restarted = advising({ root: t.root })
+  await expect(ask(restarted)).rejects.toThrow(/has used its 1 advisor call/)
+  restarted.host.chat = "another"
+  expect((await ask(restarted)).text).toContain("Invert")
+})
+
+test("the environment goes over the files", async () => {
+  const files = { ".opencode/moot.json": { advisor: { model: "scripted/beta", system: "File", max_calls: 1 } } }
+  const t = advising({
+    files,
+    env: {
+      ADVISOR_MODEL: "scripted/gamma",
+      ADVISOR_SYSTEM: "Be stern.",
+      ADVISOR_MAX_CALLS: "0",
+      ADVISOR_DEBUG: "true",
+    },
+  })
+  await ask(t)
+  expect((await ask(t)).text).toContain("## Timeline")
+  expect(t.calls[1]).toMatchObject({ model: "gamma", system: "Be stern." })
+  await expect(ask(advising({ env: { ADVISOR_MAX_CALLS: "many" } }))).rejects.toThrow(/ADVISOR_MAX_CALLS.*whole number/)
+})
