@@ -48,3 +48,14 @@ export const AdvisorCall = fields({
   attempted: v.optional(hinted(text(LIMITS.topicChars), "What you tried")),
   context: v.optional(text(LIMITS.topicChars)),
 })
+
+export const LabCall = fields({
+  prompt: v.optional(text(LIMITS.topicChars)),
+  workflow: v.optional(v.picklist(["ask", "plan", "revise", "blind_review", "code_review"]), "ask"),
+  models: v.optional(hinted(discussionFields.models.wrapped, "Names or numbers; default all")),
+  run: v.optional(hinted(text(LIMITS.labelChars), "Earlier plans; default latest")),
+  base: v.optional(hinted(text(LIMITS.labelChars), "Git ref to review from")),
+})
+
+export const LabLine = fields({ ...LabCall.entries, files: discussionFields.files, verbose: discussionFields.verbose })
+export type LabLine = v.InferOutput<typeof LabLine>

@@ -9,6 +9,7 @@ import { messageOf, Refusal } from "../rules/refusal.ts"
 import { reportJson } from "../views/json.ts"
 import { toMarkdown } from "../views/markdown.ts"
 import { reportBlocks } from "../views/report.ts"
+import { toSarif } from "../views/sarif.ts"
 import { realPath } from "../workspace/sandbox.ts"
 import { action } from "./action.ts"
 import { readRun } from "./browse.ts"
@@ -17,6 +18,7 @@ import { RunName } from "./calls.ts"
 const FORMATS = {
   md: (state: RunState): string => toMarkdown(reportBlocks(state)),
   json: (state: RunState): string => `${JSON.stringify(reportJson(state), null, 2)}\n`,
+  sarif: (state: RunState): string => `${JSON.stringify(toSarif(state), null, 2)}\n`,
   jsonl: (state: RunState): string => toJsonl(state.id, state.events),
 }
 

@@ -11,6 +11,7 @@ import { Journal } from "../run/journal.ts"
 import { roundsOf } from "../views/result.ts"
 import { action } from "./action.ts"
 import { RunName } from "./calls.ts"
+import { withFolder } from "./lab-folder.ts"
 import { admitted, carryOut } from "./launch.ts"
 import { FEATURE_OF, refuseOtherFlow } from "./resume.ts"
 import { openVenue, type Venue } from "./venue.ts"
@@ -53,7 +54,9 @@ function forkPoint(
     const numbers = Array.from({ length: last }, (_, index) => String(index + 1))
     throw unknownChoice("round or turn", at, [...numbers, ...state.turns.keys()])
   }
-  const firstNewRound = Math.min(atRound ?? last + 1, (rounds ?? last) + 1)
+  // A protocol with no further round to give can only take in a note by starting over.
+  const restarts = note && !("rounds" in state.input)
+  const firstNewRound = Math.min(atRound ?? (restarts && !at ? 1 : last + 1), (rounds ?? last) + 1)
   const onlyReseats = !at && !rounds && !note
   return ({ key, seat, round }) =>
     round === null || round >= firstNewRound || key === at || (onlyReseats && reseated.has(seat))
@@ -115,7 +118,8 @@ export const fork = action(Fork, async (call, context) => {
   const reseated = reseatings(state.input, call.seats)
   const kept = turnsKept(state, forkPoint(state, call, reseated))
   const venue = await openVenue(context, FEATURE_OF[state.input.protocol])
-  const input = admitted(forkedInput(state, call, reseated, venue, kept.at(-1)?.round ?? 0), venue)
+  const changed = admitted(forkedInput(state, call, reseated, venue, kept.at(-1)?.round ?? 0), venue)
+  const input = state.foreign ? changed : withFolder(changed, venue)
   const forked = { type: "run.forked", from: state.id, input, ...claimFor(venue.host.chat) } as const
   return await carryOut(Journal.create(log, forked, eventsKept(state, kept)), venue)
 })

@@ -1,3 +1,4 @@
+import type { RunState } from "../log/fold.ts"
 import type { Input } from "../log/inputs.ts"
 import { Log } from "../log/log.ts"
 import { materials, systemPrompt } from "../protocols/prompt.ts"
@@ -7,7 +8,9 @@ import { Refusal } from "../rules/refusal.ts"
 import { claimFor } from "../run/claim.ts"
 import { drive } from "../run/drive.ts"
 import { Journal } from "../run/journal.ts"
-import { EXIT, type Reply } from "./action.ts"
+import { isIncomplete } from "../views/findings.ts"
+import { type Context, EXIT, type Reply } from "./action.ts"
+import { withFolder, writeFolder } from "./lab-folder.ts"
 import { resultReply } from "./reply.ts"
 import type { Venue } from "./venue.ts"
 
@@ -34,6 +37,18 @@ export function admitted<Given extends Input>(input: Given, venue: Venue): Given
   )
 }
 
+function exitOf(state: RunState): number {
+  const { ending, input } = state
+  if (ending?.outcome === "request_changes") return EXIT.rejected
+  return !ending || (input.protocol === "review" && isIncomplete(state, input)) ? EXIT.incomplete : EXIT.ok
+}
+
+/** Writes the files of a run that has finished or paused, and gives its result. */
+export function concluded(state: RunState, context: Context, verbose = false): Reply {
+  const remarks = writeFolder(state, context.project.root)
+  return { ...resultReply(state, context, { verbose, remarks }), exit: exitOf(state) }
+}
+
 /** Runs a claimed run until it finishes or pauses, and gives its result. */
 export async function carryOut(journal: Journal, venue: Venue, preferences: Preferences = {}): Promise<Reply> {
   const { context, settings } = venue
@@ -49,12 +64,11 @@ export async function carryOut(journal: Journal, venue: Venue, preferences: Pref
     signal: context.signal,
     keepSessions: state.input.protocol !== "advise" && (preferences.keep_sessions ?? settings.keep_sessions),
   })
-  const reply = resultReply(state, context, { verbose: preferences.verbose ?? settings.verbose })
-  return { ...reply, exit: state.ending ? EXIT.ok : EXIT.incomplete }
+  return concluded(state, context, preferences.verbose ?? settings.verbose)
 }
 
 export async function launch(given: Input, venue: Venue, preferences: Preferences = {}): Promise<Reply> {
-  const input = admitted(given, venue)
+  const input = withFolder(admitted(given, venue), venue)
   using log = new Log(venue.context.project.root, { create: true })
   return await carryOut(
     Journal.create(log, { type: "run.started", input, ...claimFor(venue.host.chat) }),

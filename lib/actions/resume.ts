@@ -8,11 +8,18 @@ import { Refusal } from "../rules/refusal.ts"
 import { refuseIfRunning, resumeRun } from "../run/claim.ts"
 import { action } from "./action.ts"
 import { RunName } from "./calls.ts"
-import { carryOut } from "./launch.ts"
+import { isSuperseded } from "./lab-plans.ts"
+import { carryOut, concluded } from "./launch.ts"
 import { resultReply } from "./reply.ts"
 import { openVenue } from "./venue.ts"
 
-export const FEATURE_OF: Record<Input["protocol"], Feature> = { discuss: "discuss", refine: "ricks", advise: "advisor" }
+export const FEATURE_OF: Record<Input["protocol"], Feature> = {
+  discuss: "discuss",
+  refine: "ricks",
+  advise: "advisor",
+  panel: "lab",
+  review: "lab",
+}
 
 export function refuseOtherFlow({ id, input }: RunState): void {
   if (input.flow === FLOWS[input.protocol]) return
@@ -24,7 +31,7 @@ export function refuseOtherFlow({ id, input }: RunState): void {
 export const resume = action(fields({ run: RunName }), async ({ run }, context) => {
   using log = new Log(context.project.root)
   const state = log.read(run)
-  if (state.ending) return resultReply(state, context)
+  if (state.ending) return isSuperseded(log, state) ? resultReply(state, context) : concluded(state, context)
   if (state.events.at(-1)?.type === "run.imported") {
     throw new Refusal(
       `Run ${state.id} was imported, so it only replays. \`moot fork ${state.id}\` continues it on your models.`,

@@ -1,6 +1,8 @@
 import type { ModelEntry, Settings } from "../config/schema.ts"
 import type { Model, Seat } from "../log/inputs.ts"
 import { Refusal, unknownChoice } from "../rules/refusal.ts"
+import { selected } from "../rules/selector.ts"
+import { stemsOf } from "../rules/slug.ts"
 import type { Catalog, ModelInfo } from "../run/host.ts"
 
 /** A model with its fallbacks, all connected. */
@@ -14,6 +16,8 @@ export function entryOf(entry: ModelEntry): Exclude<ModelEntry, string> {
 export class Roster {
   /** Every departure from what was configured, for the result to report. */
   readonly notices = new Set<string>()
+
+  readonly #stems = new Map<Chain, string>()
 
   constructor(
     private readonly catalog: Catalog,
@@ -36,12 +40,28 @@ export class Roster {
     }
   }
 
-  /** A model from a call, as `provider/model` or `provider/model#variant`, with what the settings say of it. */
+  /** A model from a call: any connected one by its full name, or a configured one by a selector. `#variant` may follow. */
   named(name: string): Chain {
-    const [id = "", variant] = this.#info(name) ? [name] : name.split("#")
-    const entry = this.settings.models.map(entryOf).find(({ model }) => model === id)
-    const chain = this.#info(id) && this.fromEntry({ ...entry, model: id, ...(variant ? { variant } : {}) })
-    if (!chain) throw unknownChoice("model", id, this.#connected(id))
+    const [selector = "", variant] = this.#info(name) ? [name] : name.trim().split("#")
+    const entries = this.settings.models.map(entryOf)
+    const index = selected(
+      selector,
+      entries.map(({ model }) => model),
+    )
+    const entry = entries[index ?? -1] ?? { model: selector }
+    const chain = this.#info(entry.model) && this.fromEntry({ ...entry, ...(variant ? { variant } : {}) })
+    if (!chain) throw unknownChoice("model", entry.model, this.#connected(entry.model))
+    return this.#stemmed(chain, index)
+  }
+
+  /** The name of a chain's files: that of its place in the settings, which tells one model's two entries apart. */
+  stemOf(chain: Chain): string {
+    return this.#stems.get(chain) ?? stemsOf([chain.models[0].id])[0] ?? ""
+  }
+
+  #stemmed(chain: Chain, index: number | undefined): Chain {
+    const stem = stemsOf(this.settings.models.map((entry) => entryOf(entry).model))[index ?? -1]
+    if (stem) this.#stems.set(chain, stem)
     return chain
   }
 

@@ -2,7 +2,7 @@ import type * as v from "valibot"
 import type { Feature } from "../config/schema.ts"
 import { check } from "../rules/check.ts"
 import type { Action } from "./action.ts"
-import { AdvisorCall, DiscussCall, MootCall, NoArguments, RicksCall } from "./calls.ts"
+import { AdvisorCall, DiscussCall, LabCall, MootCall, NoArguments, RicksCall } from "./calls.ts"
 import { verbNamed } from "./verbs.ts"
 
 /** Every description here goes into each of the lead model's requests, so each word has to earn its place. */
@@ -43,6 +43,14 @@ export const TOOLS: Tool[] = [
     description: "Draft an answer or plan, and have several models revise it until all approve. Use only when asked.",
     schema: RicksCall,
     run: through("ricks"),
+  },
+  {
+    name: "design_lab_run",
+    feature: "lab",
+    description:
+      "Have several models answer, plan, revise or blind-review plans, or review the git changes. Use only when asked.",
+    schema: LabCall,
+    run: through("lab"),
   },
   {
     name: "advisor",

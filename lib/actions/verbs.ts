@@ -16,18 +16,22 @@ const number: Flag = { kind: "number" }
 const on: Flag = { kind: "switch" }
 const json = on
 
+const briefing: Syntax["flags"] = {
+  models: { kind: "commas" },
+  file: { kind: "each", field: "files" },
+  verbose: on,
+  json,
+}
+
 const discussion = {
   text: "topic",
   flags: {
     preset: text,
     rounds: number,
-    models: { kind: "commas" },
     option: { kind: "each", field: "options" },
-    file: { kind: "each", field: "files" },
     agents: { kind: "commas" },
     context: text,
-    verbose: on,
-    json,
+    ...briefing,
   },
   load: async () => (await import("./discuss.ts")).discuss,
 } satisfies Omit<Verb, "summary">
@@ -38,8 +42,28 @@ export const VERBS: Record<string, Verb> = {
   ricks: {
     summary: "Draft an answer, and revise it until every reviewer approves",
     text: "task",
-    flags: { rounds: number, models: discussion.flags.models, file: discussion.flags.file, verbose: on, json },
+    flags: { rounds: number, ...briefing },
     load: async () => (await import("./ricks.ts")).ricks,
+  },
+  lab: {
+    summary: "Have every model answer, plan, revise, or review plans blind",
+    text: "prompt",
+    textOptional: true,
+    flags: { workflow: text, run: text, base: text, ...briefing },
+    load: async () => (await import("./lab.ts")).lab,
+  },
+  review: {
+    summary: "Review the git changes, and check the findings",
+    text: "prompt",
+    textOptional: true,
+    fixed: { workflow: "code_review" },
+    flags: { base: text, ...briefing },
+    load: async () => (await import("./lab.ts")).lab,
+  },
+  init: {
+    summary: "Create .opencode/design-lab.json",
+    flags: {},
+    load: async () => (await import("./lab-init.ts")).labInit,
   },
   list: {
     summary: "List runs, newest first",
@@ -59,7 +83,7 @@ export const VERBS: Record<string, Verb> = {
     load: async () => (await import("./browse.ts")).replay,
   },
   export: {
-    summary: "Write a run as md, json or jsonl",
+    summary: "Write a run as md, json, jsonl or sarif",
     word: "run",
     flags: { format: text, out: text },
     load: async () => (await import("./export.ts")).exportRun,

@@ -78,6 +78,41 @@ const AdviseInput = v.object({
 })
 export type AdviseInput = v.InferOutput<typeof AdviseInput>
 
-export const Input = v.variant("protocol", [DiscussInput, RefineInput, AdviseInput])
+const LabPlan = v.object({
+  /** Its name is the plan's file stem. */
+  author: Seat,
+  /** The model that wrote it, which may be a fallback of the author's. */
+  model: v.string(),
+  /** Its letter in a blind review, where `text` has lost its self-references. */
+  label: v.string(),
+  text: v.string(),
+  reviews: v.array(v.string()),
+})
+export type LabPlan = v.InferOutput<typeof LabPlan>
+
+/** The lab's workflows, all but code review. `folder` is from the project's root. */
+const PanelInput = v.object({
+  protocol: v.literal("panel"),
+  ...common,
+  workflow: v.picklist(["ask", "plan", "revise", "blind_review"]),
+  folder: v.string(),
+  plans: v.array(LabPlan),
+  seed: Count,
+})
+export type PanelInput = v.InferOutput<typeof PanelInput>
+
+const ReviewInput = v.object({
+  protocol: v.literal("review"),
+  ...common,
+  folder: v.string(),
+  base: v.nullable(v.string()),
+  status: v.string(),
+  changes: v.array(v.object({ path: v.string(), patch: v.string(), text: v.string() })),
+  /** A `gap` is code that should have been reviewed, unlike a secret or a lock file. */
+  leftOut: v.array(v.object({ path: v.string(), reason: v.string(), gap: v.boolean() })),
+})
+export type ReviewInput = v.InferOutput<typeof ReviewInput>
+
+export const Input = v.variant("protocol", [DiscussInput, RefineInput, AdviseInput, PanelInput, ReviewInput])
 export type Input = v.InferOutput<typeof Input>
 export type CommonInput = v.InferOutput<v.ObjectSchema<typeof common, undefined>>

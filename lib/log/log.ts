@@ -93,6 +93,13 @@ export class Log {
     return this.use((db) => db.query<{ id: string }, [number]>(sql).all(limit)).map(({ id }) => id)
   }
 
+  /** The runs of one protocol, newest first. */
+  ofProtocol(protocol: string): string[] {
+    const sql =
+      "SELECT id FROM runs CROSS JOIN events ON run = n AND seq = 1 WHERE data ->> '$.input.protocol' = ? ORDER BY n DESC"
+    return this.use((db) => db.query<{ id: string }, [string]>(sql).all(protocol)).map(({ id }) => id)
+  }
+
   /** The runs of one protocol that a chat has started. */
   startedIn(chat: string, protocol: string): string[] {
     const sql = `SELECT id FROM events JOIN runs ON n = run

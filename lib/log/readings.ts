@@ -5,9 +5,33 @@ import { Count } from "./inputs.ts"
 
 const Letters = v.array(v.string())
 
+const Finding = v.object({
+  title: v.string(),
+  severity: v.picklist(["critical", "major", "minor"]),
+  file: v.string(),
+  line: v.nullable(Count),
+  quote: v.string(),
+  why: v.string(),
+  fix: v.string(),
+})
+
+const Member = v.object({ ...Finding.entries, seat: v.string(), verified: v.boolean() })
+
+/** Findings that say the same thing, the gravest first. */
+const Issue = v.tupleWithRest([Member], Member)
+export type Issue = v.InferOutput<typeof Issue>
+
+const CheckResult = v.picklist(["confirmed", "refuted", "unsure"])
+
 export const Reading = v.variant("kind", [
   v.object({ kind: v.literal("ballot"), votes: Letters, position: v.nullable(v.string()) }),
   v.object({ kind: v.literal("approval"), approved: v.boolean(), reason: v.string(), plan: v.nullable(v.string()) }),
+  v.object({
+    kind: v.literal("scores"),
+    plans: v.array(v.object({ label: v.string(), marks: v.array(v.number()), comment: v.string() })),
+  }),
+  v.object({ kind: v.literal("findings"), findings: v.array(Finding) }),
+  v.object({ kind: v.literal("check"), result: CheckResult }),
 ])
 export type Reading = v.InferOutput<typeof Reading>
 
@@ -27,6 +51,20 @@ export const Decision = v.variant("kind", [
     approved: v.array(v.string()),
     dropped: v.array(v.string()),
     stop: v.nullable(v.picklist(["consensus", "cycle", "round_limit"])),
+  }),
+  v.object({
+    kind: v.literal("ranking"),
+    byJudge: v.boolean(),
+    ranks: v.array(
+      v.object({ plan: v.string(), rank: Count, score: v.number(), low: v.number(), high: v.number(), reviews: Count }),
+    ),
+  }),
+  v.object({ kind: v.literal("issues"), issues: v.array(Issue) }),
+  v.object({
+    kind: v.literal("checks"),
+    /** In the order of the issues. */
+    checks: v.array(v.object({ turn: v.string(), result: v.nullable(CheckResult) })),
+    outcome: v.picklist(["approve", "comment", "request_changes"]),
   }),
 ])
 export type Decision = v.InferOutput<typeof Decision>

@@ -1,7 +1,7 @@
 import type { Catalog, ReadRule } from "../run/host.ts"
 import { matchesWildcard } from "../workspace/paths.ts"
 
-export const READ_TOOLS = ["read", "grep", "glob"]
+import { READ_TOOLS } from "./agents.ts"
 
 export interface Permission extends ReadRule {
   tool: string

@@ -1,17 +1,13 @@
-import { statSync } from "node:fs"
-import { resolve } from "node:path"
 import * as v from "valibot"
 import type { Usage } from "../log/events.ts"
 import { addUsage, NO_USAGE } from "../log/usage.ts"
 import type { HostFailure, Question, Response } from "../run/host.ts"
-import { READ_TOOLS } from "./permissions.ts"
-import { targetFault, withoutHiddenFiles } from "./seat-files.ts"
+import { READ_TOOLS } from "./agents.ts"
+import { Reading } from "./reading.ts"
 
 export const READING_STEPS = 40
 /** Requests that follow no real reading, the first included. */
 const IDLE_REQUESTS = 5
-
-const ToolPaths = v.object({ filePath: v.nullish(v.string()), path: v.nullish(v.string()) })
 
 export const Tokens = v.object({
   input: v.number(),
@@ -31,7 +27,7 @@ interface Step {
 export type Cause = "nothing" | "cut_stream" | "overflow"
 
 /** One seat's turn as the host's hooks see it: its guards and its caps, the same on every host. */
-export class SeatTurn {
+export class SeatTurn extends Reading {
   /** Why the turn was ended from here. Once it is set, no further request may start. */
   failure: HostFailure | undefined
   #begun = false
@@ -42,10 +38,11 @@ export class SeatTurn {
 
   constructor(
     readonly question: Question,
-    private readonly directory: string,
+    directory: string,
     /** Cancels the provider request that is under way. */
     private readonly interrupt: () => void,
   ) {
+    super(question, directory)
     if (question.signal.aborted) this.#cancel()
     question.signal.addEventListener("abort", this.#cancel)
   }
@@ -87,26 +84,13 @@ export class SeatTurn {
     if (this.failure) throw new Error(this.failure.message)
   }
 
-  /** Throws to refuse one tool call. The turn goes on. */
-  beforeTool(tool: string, input: unknown): void {
-    const { guard } = this.question
-    if (!guard || !READ_TOOLS.includes(tool)) throw new Error(`Seats cannot use ${tool}.`)
-    this.#readSinceLastStep = true
-    const { filePath, path } = v.parse(ToolPaths, input)
-    for (const target of [filePath, path]) {
-      const fault = target && targetFault(target, this.directory, guard)
-      if (fault) throw new Error(`Refused ${target}: ${fault}.`)
-    }
+  override beforeTool(tool: string, input: unknown): void {
+    if (this.question.guard && READ_TOOLS.includes(tool)) this.#readSinceLastStep = true
+    super.beforeTool(tool, input)
   }
 
-  /** What the seat is shown of a tool's output. */
-  afterTool(tool: string, input: unknown, output: string): string {
-    const { guard, redact } = this.question
-    if (!guard) return ""
-    const { filePath, path } = v.parse(ToolPaths, input)
-    const target = resolve(this.directory, filePath ?? path ?? ".")
-    const folder = statSync(target, { throwIfNoEntry: false })?.isDirectory() ? target : null
-    const shown = redact(withoutHiddenFiles({ tool, output, folder }, guard))
+  override afterTool(tool: string, input: unknown, output: string): string {
+    const shown = super.afterTool(tool, input, output)
     this.#gathered.push(`${tool} ${JSON.stringify(input)}\n${shown}`)
     return shown
   }

@@ -1,41 +1,21 @@
 import { type Context, sourcesOf } from "../actions/action.ts"
 import { TOOLS, type Tool } from "../actions/tools.ts"
-import { runLine, verbNamed } from "../actions/verbs.ts"
+import { runLine } from "../actions/verbs.ts"
 import { isRecord } from "../config/jsonc.ts"
 import { settingsOrDefaults } from "../config/layers.ts"
 import type { Feature } from "../config/schema.ts"
 import { ricksMention } from "../rules/mention.ts"
+import { asksForSeveralModels } from "../rules/nudge.ts"
 import { messageOf, Refusal } from "../rules/refusal.ts"
 import type { Host } from "../run/host.ts"
 import { inert } from "../views/text.ts"
 import { projectAt } from "../workspace/project.ts"
+import { type Agent, hiddenAgent, LAB_AGENT, labAgents, SEAT_AGENT } from "./agents.ts"
+import { COMMANDS, type Command, type Route } from "./commands.ts"
+import { Reading } from "./reading.ts"
+import { SKILLS, type Skill } from "./skills.ts"
 
-export interface Command {
-  name: string
-  feature: Feature | null
-  description: string
-  /** What stands before the user's text in the `moot` line that it runs. */
-  verb: string
-}
-
-const COMMANDS: Command[] = [
-  { name: "debate", feature: "discuss", description: verbNamed("debate").summary, verb: "debate" },
-  { name: "discuss", feature: "discuss", description: verbNamed("discuss").summary, verb: "discuss" },
-  { name: "ricks", feature: "ricks", description: verbNamed("ricks").summary, verb: "ricks" },
-  {
-    name: "moot",
-    feature: null,
-    description: "Past and running runs: list, show, resume, fork, stop, doctor…",
-    verb: "",
-  },
-]
-
-/** The hidden agent that every seat runs as. */
-export const SEAT_AGENT = "moot-seat"
-
-export function isOwnAgent(name: string): boolean {
-  return name.startsWith("moot-")
-}
+const NUDGE = "(If I am asking for several models' work, load the design-lab skill first.)"
 
 /** Models fill in the optional arguments that they do not mean to use. */
 function withoutBlanks(input: unknown): unknown {
@@ -52,6 +32,8 @@ export class Surface {
   readonly place: Pick<Context, "project" | "options" | "env">
   readonly tools: Tool[]
   readonly commands: Command[]
+  readonly agents: Agent[]
+  readonly skills: Skill[]
   /** For the lead model's system prompt. */
   readonly hints: string[]
   readonly #closing = new AbortController()
@@ -63,6 +45,9 @@ export class Surface {
     const isOn = ({ feature }: { feature: Feature | null }): boolean => !feature || !disable.includes(feature)
     this.tools = TOOLS.filter(isOn)
     this.commands = COMMANDS.filter(isOn)
+    this.skills = SKILLS.filter(isOn)
+    const lab = isOn({ feature: "lab" }) ? labAgents(settingsOrDefaults(sourcesOf(this.place), "lab")) : []
+    this.agents = [hiddenAgent(SEAT_AGENT), ...lab]
     this.hints = this.tools.flatMap(({ hint }) => hint ?? [])
     if (this.hints.length && settingsOrDefaults(sourcesOf(this.place), "advisor").advisor.debug)
       console.error("[moot advisor] ready")
@@ -72,6 +57,32 @@ export class Surface {
   lineOf(message: string): string | null {
     const task = this.commands.some(({ name }) => name === "ricks") ? ricksMention(message) : null
     return task === null ? null : `ricks ${task}`
+  }
+
+  /** A reminder of the lab, to go with an ordinary message that seems to ask for it. */
+  nudgeFor(message: string, agent: string | undefined): string | null {
+    return agent !== LAB_AGENT && this.agents.some(({ name }) => name === LAB_AGENT) && asksForSeveralModels(message)
+      ? NUDGE
+      : null
+  }
+
+  async route(command: Command, text: string): Promise<Route> {
+    try {
+      return await command.route(text, this.place.project.root)
+    } catch (error) {
+      // What a route can trip over is the log, and `doctor` says what is wrong with that.
+      if (error instanceof Refusal) return { line: "doctor" }
+      throw error
+    }
+  }
+
+  /** The guards of a model's own subagent. */
+  async reading(host: Host): Promise<Reading> {
+    const { openVenue } = await import("../actions/venue.ts")
+    const { seatGuard, redact } = await this.work("tool", host, this.#closing.signal, (context) =>
+      openVenue(context, "lab"),
+    )
+    return new Reading({ guard: seatGuard, redact }, this.place.project.directory)
   }
 
   async runTool(tool: Tool, input: unknown, host: Host, signal: AbortSignal): Promise<string> {

@@ -12,6 +12,9 @@ export const LIMITS = {
   fileBytes: 256 * 1024,
   allFileBytes: 1024 * 1024,
   settingsBytes: 256 * 1024,
+  reviewFiles: 5000,
+  reviewFileBytes: 2 * 1024 * 1024,
+  reviewBytes: 16 * 1024 * 1024,
   nesting: 64,
   importBytes: 256 * 1024 * 1024,
 } as const

@@ -1,7 +1,10 @@
 import { type RunState, textOf } from "../log/fold.ts"
 import { type Block, prose, section } from "./blocks.ts"
 import { discussionBlocks, dissentOf, pollsOf, tallyJson } from "./discussion.ts"
+import { checkedIssues, findingsBlocks, isIncomplete } from "./findings.ts"
+import { panelBlocks, rankingOf } from "./panel.ts"
 import { openObjections, refinementBlocks, reviewerStats } from "./refinement.ts"
+import { words } from "./text.ts"
 
 /** What is particular to one protocol in a run's result. */
 interface ProtocolView {
@@ -29,6 +32,23 @@ export function viewOf(state: RunState): ProtocolView {
         kind: "ricks",
         blocks: (brief) => refinementBlocks(state, input, brief),
         json: () => ({ reviewers: reviewerStats(state), objections: openObjections(state) }),
+      }
+    case "panel":
+      return {
+        kind: words(input.workflow),
+        blocks: () => panelBlocks(state, input),
+        json: () => ({ folder: input.folder, ranking: rankingOf(state, input) }),
+      }
+    case "review":
+      return {
+        kind: "code review",
+        blocks: () => findingsBlocks(state, input),
+        json: () => ({
+          folder: input.folder,
+          complete: !isIncomplete(state, input),
+          findings: checkedIssues(state),
+          left_out: input.leftOut,
+        }),
       }
     case "advise": {
       const advice = textOf(state, state.ending?.result)

@@ -64,7 +64,7 @@ function facts(state: RunState): string[] {
   ]
   const models = new Set(seats.map((seat) => modelsOf(state, seat)))
   const stop = ending && ending.stop !== ending.outcome ? `, stopped by ${words(ending.stop)}` : ""
-  const rounds = roundsOf(state) ? ` after ${plural(roundsOf(state), "round")}` : ""
+  const rounds = "rounds" in input && roundsOf(state) ? ` after ${plural(roundsOf(state), "round")}` : ""
   return [
     `Outcome: ${standingOf(state)}${stop}${rounds}`,
     `Seats: ${seats.map((seat) => `${seat} (${modelsOf(state, seat)})`).join(", ")}`,

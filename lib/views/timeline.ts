@@ -1,9 +1,10 @@
 import type { Stamped } from "../log/events.ts"
 import type { RunState } from "../log/fold.ts"
 import type { Decision, Reading } from "../log/readings.ts"
+import { weighted } from "../rules/rubric.ts"
 import { type Block, heading, line, prose } from "./blocks.ts"
 import { tallyLine } from "./discussion.ts"
-import { cost, duration, modelName, oneLine, words } from "./text.ts"
+import { cost, duration, modelName, oneLine, plural, words } from "./text.ts"
 
 /** What one event shows. */
 export interface Entry {
@@ -23,12 +24,24 @@ function readingLine(reading: Reading): string {
       return reading.votes.length ? `votes ${reading.votes.join(", ")}` : "states a position"
     case "approval":
       return reading.approved ? "YES" : reading.plan ? "revises" : "objects"
+    case "scores":
+      return reading.plans.map(({ label, marks }) => `${label}: ${weighted(marks).toFixed(1)}`).join(", ")
+    case "findings":
+      return plural(reading.findings.length, "finding")
+    case "check":
+      return reading.result
   }
 }
 
 function decisionLine(decision: Decision): string | null {
   const stop = "stop" in decision && decision.stop ? `. Stop: ${words(decision.stop)}` : ""
   switch (decision.kind) {
+    case "ranking":
+      return `Ranking: ${decision.ranks.map(({ rank, plan }) => `${rank}. plan ${plan}`).join(", ")}`
+    case "issues":
+      return `Merged ${plural(decision.issues.flat().length, "finding")} into ${decision.issues.length}`
+    case "checks":
+      return null
     case "pass":
       return `After round ${decision.round}: YES from ${decision.approved.join(", ") || "nobody yet"}${stop}`
     case "poll": {

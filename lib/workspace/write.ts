@@ -4,7 +4,7 @@ import { messageOf, Refusal } from "../rules/refusal.ts"
 import { realPath } from "./sandbox.ts"
 
 /** Replaces files by renaming, once all their new texts are on disk: a failure leaves every one as it was. */
-export function replaceFiles(files: readonly (readonly [path: string, text: string])[]): void {
+export function replaceFiles(files: readonly (readonly [path: string, text: string | Buffer])[]): void {
   const staged = files.map(([path, text]) => ({
     path: realPath(path),
     text,

@@ -36,6 +36,39 @@ export function reviewing(demands = {}) {
   }
 }
 
+const MERIT = { alpha: 8, beta: 6, gamma: 4, lead: 5, delta: 5 }
+
+/** Each model writes a plan of a known merit, and scores plans by that merit plus its own `leniency`. */
+export function planning(leniency = {}) {
+  return (call) => {
+    if (!isSeat(call)) return "The lead model answers."
+    if (call.seat === "judge") return "The synthesis."
+    const plans = [...call.prompt.matchAll(/<plan letter="(.)">.*?Merit (\d)/gs)]
+    if (plans.length === 0)
+      return `Author: ${call.model}\n\nMerit ${MERIT[call.model]}.${call.prompt.includes("<your-plan>") ? " Revised." : ""}`
+    const criteria = ["clarity", "feasibility", "scalability", "maintainability", "completeness"]
+    const marks = (merit) => criteria.map((name) => `${name}=${Number(merit) + (leniency[call.model] ?? 0)}`).join(" ")
+    return plans
+      .map(([, letter, merit]) => `## Plan ${letter}\nRemarks on merit ${merit}.\nSCORES ${letter}: ${marks(merit)}`)
+      .join("\n\n")
+  }
+}
+
+export function finding({
+  title = "The loop reads past the end of the list",
+  severity = "major",
+  file = "sum.js",
+  line = 99,
+  quote = "i <= list.length",
+} = {}) {
+  return `FINDING: ${title}\nSEVERITY: ${severity}\nFILE: ${file}\nLINE: ${line}\nQUOTE: \`${quote}\`\nWHY: ${title}.\nFIX: Mend it.\n`
+}
+
+/** Each model gives its review from `reviews`, or finds nothing, and answers every check with `check`. */
+export function codeReviewing(reviews = {}, check = "EVIDENCE: sum.js:3\nCHECK: confirmed") {
+  return (call) => (call.prompt.includes("<claim>") ? check : (reviews[call.model] ?? "NONE FOUND"))
+}
+
 /** A lead model that calls one tool, then repeats its result. */
 export function leadCalling(tool, args, otherwise = debater()) {
   return (call) => {

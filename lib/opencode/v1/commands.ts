@@ -20,7 +20,7 @@ export function commandHooks(
   relay: Relay,
 ): Required<Pick<Hooks, "command.execute.before" | "chat.message" | "chat.headers">> {
   const { api } = instance
-  /** The command that each session's next message comes from. Null is another plugin's or the user's own. */
+  /** The command that each session's next message comes from. Null is one that goes to the chat's model. */
   const typed = new Map<string, { shown: string; line: string } | null>()
 
   /** An untitled session would pay a model for its title. */
@@ -47,8 +47,9 @@ export function commandHooks(
       const command = surface.commands.find((candidate) => candidate.name === name)
       if (!command) return void typed.set(sessionID, null)
       const text = asTyped(args)
-      const shown = `/${name} ${text}`.trim()
-      typed.set(sessionID, { shown, line: `${command.verb} ${text}` })
+      const route = await surface.route(command, text)
+      const shown = "line" in route ? `/${name} ${text}`.trim() : route.prompt
+      typed.set(sessionID, "line" in route ? { shown, line: route.line } : null)
       // OpenCode has expanded @file and $-patterns in the text by now. What was typed stands instead.
       const part = parts.find((candidate) => candidate.type === "text")
       if (part) parts.splice(0, parts.length, { ...part, text: shown })
@@ -68,8 +69,21 @@ export function commandHooks(
         output.parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n"),
       )
       const line = command === undefined ? surface.lineOf(said) : null
+      const nudge = command === undefined ? surface.nudgeFor(said, message.agent) : null
       // In a child session the message was written by a model, not by the user.
-      if (line && !(await api.call(Session, "GET", `/session/${sessionID}`)).parentID) return divert(output, said, line)
+      if ((line || nudge) && !(await api.call(Session, "GET", `/session/${sessionID}`)).parentID) {
+        if (line) return divert(output, said, line)
+        const last = output.parts.at(-1)
+        if (nudge && last)
+          output.parts.push({
+            id: `${last.id}n`,
+            sessionID,
+            messageID: message.id,
+            type: "text",
+            text: nudge,
+            synthetic: true,
+          })
+      }
       // With no `model` and no `provider` block, OpenCode takes the relay for its default.
       if (message.model.providerID === RELAY.providerID) message.model = (await realDefault(api)) ?? message.model
     },

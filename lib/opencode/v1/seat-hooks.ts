@@ -1,5 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
+import type { Reading } from "../reading.ts"
 import type { Cause, SeatTurn } from "../seat.ts"
 import { HostError } from "./api.ts"
 import { errorFailure, retryFailure } from "./failures.ts"
@@ -9,6 +10,7 @@ const Retry = v.object({ type: v.literal("retry"), message: v.string(), next: v.
 /** The hooks that keep a seat to its prompt, its files and its caps. They leave every other session alone. */
 export function seatHooks(
   seats: ReadonlyMap<string, SeatTurn>,
+  readers: ReadonlyMap<string, Reading>,
 ): Required<
   Pick<
     Hooks,
@@ -58,12 +60,13 @@ export function seatHooks(
     },
 
     async "tool.execute.before"({ tool, sessionID }, { args }) {
-      seats.get(sessionID)?.beforeTool(tool, args)
+      const reading = seats.get(sessionID) ?? readers.get(sessionID)
+      reading?.beforeTool(tool, args)
     },
 
     async "tool.execute.after"({ tool, sessionID, args }, result) {
-      const turn = seats.get(sessionID)
-      if (turn) result.output = turn.afterTool(tool, args, result.output)
+      const reading = seats.get(sessionID) ?? readers.get(sessionID)
+      if (reading) result.output = reading.afterTool(tool, args, result.output)
     },
   }
 }

@@ -1,17 +1,23 @@
 import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin"
+import * as v from "valibot"
+import { hiddenAgent, isReader } from "../agents.ts"
+import type { Reading } from "../reading.ts"
 import { takeShellJob } from "../shell-job.ts"
-import { SEAT_AGENT, Surface } from "../surface.ts"
+import { Surface } from "../surface.ts"
 import { Api } from "./api.ts"
 import { commandHooks } from "./commands.ts"
 import { hostFor, type Instance } from "./host.ts"
 import { RELAY_AGENT, Relay } from "./relay.ts"
 import { seatHooks } from "./seat-hooks.ts"
 
+const WithSkills = v.object({ skills: v.optional(v.looseObject({ paths: v.optional(v.array(v.string()), []) }), {}) })
+
 export const server: Plugin = async ({ client, directory }, options): Promise<Hooks> => {
   const surface = new Surface(directory, options)
   const instance: Instance = { api: new Api(client), directory, instructions: [], seats: new Map() }
   const relay = new Relay()
-  const seats = seatHooks(instance.seats)
+  const readers = new Map<string, Reading>()
+  const seats = seatHooks(instance.seats, readers)
   takeShellJob(surface, async () => hostFor(instance, { session: null }))
 
   const tools = surface.tools.map((tool): [string, ToolDefinition] => [
@@ -33,9 +39,16 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     async config(config) {
       instance.instructions = config.instructions ?? []
       relay.register(config)
-      // OpenCode lists every subagent to the lead model, even a hidden one. A hidden primary agent costs it nothing.
-      const hidden = (): object => ({ mode: "primary", hidden: true, prompt: "moot", permission: { "*": "deny" } })
-      config.agent = { ...config.agent, [SEAT_AGENT]: { ...hidden() }, [RELAY_AGENT]: { ...hidden() } }
+      const agents = [...surface.agents, hiddenAgent(RELAY_AGENT)].map(({ name, tools, ...agent }) => {
+        const permission = tools && { "*": "deny", ...Object.fromEntries(tools.map((tool) => [tool, "allow"])) }
+        // The user may adjust an agent of ours, but not widen the tools of a restricted one.
+        return [name, { ...agent, ...(agent.hidden ? {} : config.agent?.[name]), ...(permission && { permission }) }]
+      })
+      config.agent = { ...config.agent, ...Object.fromEntries(agents) }
+      const { skills } = v.parse(WithSkills, config)
+      Object.assign(config, {
+        skills: { ...skills, paths: [...skills.paths, ...surface.skills.map(({ folder }) => folder)] },
+      })
       const commands = surface.commands.map(({ name, description }) => [name, { description, template: "$ARGUMENTS" }])
       config.command = { ...config.command, ...Object.fromEntries(commands) }
     },
@@ -43,6 +56,13 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     async "tool.definition"({ toolID }, output) {
       const tool = surface.tools.find(({ name }) => name === toolID)
       if (tool) Object.assign(output, { jsonSchema: (await import("../tool-schema.ts")).jsonSchemaOf(tool) })
+    },
+
+    async "chat.params"(input, output) {
+      const { sessionID, agent } = input
+      if (isReader(agent) && !readers.has(sessionID))
+        readers.set(sessionID, await surface.reading(hostFor(instance, { session: null })))
+      await seats["chat.params"](input, output)
     },
 
     async "experimental.chat.system.transform"(input, output) {
@@ -53,7 +73,10 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     },
 
     async event(input) {
-      if (input.event.type === "session.idle") relay.drop(input.event.properties.sessionID)
+      if (input.event.type === "session.idle") {
+        relay.drop(input.event.properties.sessionID)
+        readers.delete(input.event.properties.sessionID)
+      }
       await seats.event(input)
     },
   }

@@ -1,9 +1,9 @@
 import * as v from "valibot"
 import type { Model } from "../../log/inputs.ts"
 import { secretsIn } from "../../rules/redact.ts"
+import { isOwnAgent } from "../agents.ts"
 import { modelInfo } from "../models.ts"
 import { type HostCatalog, rulesOfLead } from "../permissions.ts"
-import { isOwnAgent } from "../surface.ts"
 import { Agents, DefaultModel, type ModelRef, Models, type PluginContext, Session } from "./context.ts"
 
 /** OpenCode's own agents. Their prompts describe tools that seats do not have. */

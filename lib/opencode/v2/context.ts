@@ -43,9 +43,10 @@ interface SessionEvents {
 }
 
 interface ToolEvents {
-  "execute.before": { sessionID: string; tool: string; input: unknown }
+  "execute.before": { sessionID: string; agent: string; tool: string; input: unknown }
   "execute.after": {
     sessionID: string
+    agent: string
     tool: string
     input: unknown
     result?: { content: string | TextPart[]; output?: unknown }
@@ -76,6 +77,11 @@ export interface PluginContext {
   tool: { transform: Transform<{ add(tool: ToolDefinition): void }>; hook: Hook<ToolEvents> }
   command: { transform: Transform<{ add(command: CommandDefinition): void }> }
   agent: { list(): Promise<unknown>; transform: Transform<{ update(id: string, edit: (agent: object) => void): void }> }
+  skill: {
+    transform: Transform<{
+      add(skill: { id: string; name: string; description: string; path: string; content: string }): void
+    }>
+  }
   model: { list(): Promise<unknown>; default(): Promise<unknown> }
   plugin: { list(): Promise<{ data: unknown[] }> }
   provider: { list(): Promise<unknown> }

@@ -1,13 +1,14 @@
 import * as v from "valibot"
+import type { Model } from "../../log/inputs.ts"
 import { type Said, toolSaid } from "../../rules/conversation.ts"
 import type { Host, HostFailure, Question, Response } from "../../run/host.ts"
+import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure, httpFailure } from "../failures.ts"
 import { hasPrice, splitModel } from "../models.ts"
 import { DENY_ALL, type HostCatalog } from "../permissions.ts"
 import { SeatTurn } from "../seat.ts"
-import { SEAT_AGENT } from "../surface.ts"
 import { readCatalog } from "./catalog.ts"
-import { type HostError, Messages, type PluginContext } from "./context.ts"
+import { type HostError, Messages, type ModelRef, type PluginContext } from "./context.ts"
 
 function errorFailure({ type, message, status, retryAfterMs }: HostError): HostFailure {
   if (type === "provider.content-filter") return { kind: "filtered", message }
@@ -50,6 +51,11 @@ function responseOf(turn: SeatTurn, messages: Messages, priced: boolean): Respon
   )
 }
 
+export function modelRef({ id, variant }: Model): ModelRef {
+  const { providerID, modelID } = splitModel(id)
+  return { providerID, id: modelID, ...(variant ? { variant } : {}) }
+}
+
 const sessionOf = (ticket: string): string => `ses_moot${ticket}`
 
 export function hostFor(ctx: PluginContext, seats: Map<string, SeatTurn>, chat: string | null): Host {
@@ -81,14 +87,13 @@ export function hostFor(ctx: PluginContext, seats: Map<string, SeatTurn>, chat: 
 
     async ask(ticket: string, title: string, question: Question): Promise<Response> {
       const sessionID = sessionOf(ticket)
-      const { providerID, modelID } = splitModel(question.model.id)
       const { readerRules, models } = await known()
       await ctx.session.create({
         id: sessionID,
         title,
         agent: SEAT_AGENT,
         ...(chat ? { parentID: chat } : { location: { directory: ctx.location.directory } }),
-        model: { providerID, id: modelID, ...(question.model.variant ? { variant: question.model.variant } : {}) },
+        model: modelRef(question.model),
         permissions: (question.guard ? readerRules : [DENY_ALL]).map(({ tool, pattern, effect }) => ({
           action: tool,
           resource: pattern,

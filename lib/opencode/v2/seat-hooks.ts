@@ -1,3 +1,5 @@
+import { isReader, READ_TOOLS } from "../agents.ts"
+import type { Reading } from "../reading.ts"
 import type { SeatTurn } from "../seat.ts"
 import type { PluginContext } from "./context.ts"
 
@@ -15,12 +17,16 @@ async function watchResponses(
 export async function hookSeats(
   ctx: PluginContext,
   seats: ReadonlyMap<string, SeatTurn>,
+  reader: () => Promise<Reading>,
   signal: AbortSignal,
 ): Promise<void> {
   // The subscription ends in an error when the plugin is unloaded.
   watchResponses(ctx, seats, signal).catch(() => {})
 
   await ctx.session.hook("context", (request) => {
+    // The user's own permissions are appended to an agent's, and would give a model's subagent more than reading.
+    for (const tool of isReader(request.agent) ? Object.keys(request.tools) : [])
+      if (!READ_TOOLS.includes(tool)) delete request.tools[tool]
     const turn = seats.get(request.sessionID)
     if (!turn) return
     turn.admit("nothing")
@@ -34,15 +40,18 @@ export async function hookSeats(
 
   await ctx.session.hook("compaction", ({ sessionID }) => seats.get(sessionID)?.admit("overflow"))
 
-  await ctx.tool.hook("execute.before", ({ sessionID, tool, input }) => seats.get(sessionID)?.beforeTool(tool, input))
+  const readingOf = async (call: { sessionID: string; agent: string }): Promise<Reading | undefined> =>
+    isReader(call.agent) ? reader() : seats.get(call.sessionID)
 
-  await ctx.tool.hook("execute.after", (call) => {
-    const turn = seats.get(call.sessionID)
-    if (!turn || !call.result) return
+  await ctx.tool.hook("execute.before", async (call) => (await readingOf(call))?.beforeTool(call.tool, call.input))
+
+  await ctx.tool.hook("execute.after", async (call) => {
+    const reading = await readingOf(call)
+    if (!reading || !call.result) return
     const { content } = call.result
     const parts = typeof content === "string" ? [{ type: "text", text: content }] : content
     const shown = parts.map((part) =>
-      part.text === undefined ? part : { ...part, text: turn.afterTool(call.tool, call.input, part.text) },
+      part.text === undefined ? part : { ...part, text: reading.afterTool(call.tool, call.input, part.text) },
     )
     call.result = { ...call.result, content: shown }
   })

@@ -2,25 +2,35 @@ import * as v from "valibot"
 import { inert } from "../../views/text.ts"
 import type { SeatTurn } from "../seat.ts"
 import { takeShellJob } from "../shell-job.ts"
-import { SEAT_AGENT, Surface } from "../surface.ts"
+import { readSkill } from "../skills.ts"
+import { Surface } from "../surface.ts"
 import { jsonSchemaOf } from "../tool-schema.ts"
 import { type PluginContext, Session } from "./context.ts"
-import { hostFor } from "./host.ts"
+import { hostFor, modelRef } from "./host.ts"
 import { hookSeats } from "./seat-hooks.ts"
 
 export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
   const surface = new Surface(ctx.location.directory, ctx.options)
   const seats = new Map<string, SeatTurn>()
+  /** The sessions whose next prompt is a command's own, and no message of the user's. */
+  const briefed = new Set<string>()
   const unloading = new AbortController()
 
   /** The terminal prints `description`; `text` reaches the lead model with the next prompt. No model is called. */
   const post = (sessionID: string, text: string, description = text): Promise<unknown> =>
     ctx.session.synthetic({ sessionID, text, description: inert(description), resume: false })
 
-  await hookSeats(ctx, seats, unloading.signal)
+  await hookSeats(ctx, seats, () => surface.reading(hostFor(ctx, seats, null)), unloading.signal)
 
   await ctx.agent.transform((agents) => {
-    agents.update(SEAT_AGENT, (agent) => Object.assign(agent, { mode: "primary", hidden: true, system: "moot" }))
+    for (const { name, prompt, tools: _, model, variant, ...rest } of surface.agents) {
+      const own = model ? { model: modelRef({ id: model, variant: variant ?? null }) } : {}
+      agents.update(name, (agent) => Object.assign(agent, { ...rest, system: prompt, ...own }))
+    }
+  })
+
+  await ctx.skill.transform((skills) => {
+    for (const skill of surface.skills) skills.add({ id: skill.name, name: skill.name, ...readSkill(skill) })
   })
 
   await ctx.tool.transform((tools) => {
@@ -45,20 +55,30 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
   }
 
   await ctx.command.transform((commands) => {
-    for (const { name, description, verb } of surface.commands) {
+    for (const command of surface.commands) {
+      const { name, description } = command
       commands.add({
         name,
         description,
-        execute: ({ sessionID, prompt }) =>
-          runLine(sessionID, `/${name} ${prompt.text}`.trim(), `${verb} ${prompt.text}`),
+        async execute({ sessionID, prompt }) {
+          const route = await surface.route(command, prompt.text)
+          if ("line" in route) return runLine(sessionID, `/${name} ${prompt.text}`.trim(), route.line)
+          briefed.add(sessionID)
+          await ctx.session.prompt({ sessionID, text: route.prompt })
+        },
       })
     }
   })
 
   await ctx.session.hook("prompt", async ({ sessionID, prompt }) => {
-    const line = seats.has(sessionID) ? null : surface.lineOf(prompt.text)
+    if (seats.has(sessionID) || briefed.delete(sessionID)) return
+    const { agent, parentID } = v.parse(Session, await ctx.session.get({ sessionID }))
     // In a child session the message was written by a model, not by the user.
-    if (!line || v.parse(Session, await ctx.session.get({ sessionID })).parentID) return
+    if (parentID) return
+    const line = surface.lineOf(prompt.text)
+    const nudge = !line && surface.nudgeFor(prompt.text, agent)
+    if (nudge) await ctx.session.synthetic({ sessionID, text: nudge, resume: false })
+    if (!line) return
     await runLine(sessionID, prompt.text, line)
     // A message always goes on to the lead model. All that can be done is to keep its reply short.
     prompt.text += "\n\n(Done: the result is above. Reply in one sentence, and call no tool.)"

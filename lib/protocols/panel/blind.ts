@@ -1,0 +1,85 @@
+import type { LabPlan, PanelInput, Seat } from "../../log/inputs.ts"
+import { isKind } from "../../log/readings.ts"
+import { rotated } from "../../rules/blind.ts"
+import { isComparable, ranked, type Score } from "../../rules/ranking.ts"
+import { readScores, weighted } from "../../rules/rubric.ts"
+import type { Request, Result } from "../../run/request.ts"
+import type { Run } from "../../run/run.ts"
+import type { Passage } from "../compact.ts"
+import { request, tagged } from "../prompt.ts"
+import { turnsThatRead } from "../repair.ts"
+import * as prompts from "./prompts.ts"
+
+const shown = ({ label, text }: LabPlan): Passage => tagged("plan", text, { letter: label })
+
+function reviewOf(input: PanelInput, seat: Seat, plans: readonly LabPlan[], round: number | null): Request {
+  const labels = plans.map(({ label }) => label)
+  const prompt = [...plans.flatMap(shown), prompts.score(labels)]
+  return request(input, seat, {
+    phase: "scoring",
+    round,
+    access: "none",
+    prompt,
+    read: (reply) => readScores(reply, labels),
+  })
+}
+
+/** Each reviewer gets the plans that its model did not write, starting from a place of its own. */
+export function reviewRequests(input: PanelInput): Request[] {
+  let outsiders = 0
+  return input.seats.flatMap((seat) => {
+    const own = input.plans.findIndex(({ author }) => author.name === seat.name)
+    const plans = rotated(input.plans, own < 0 ? outsiders++ : own).filter(
+      ({ author, model }) => author.name !== seat.name && model !== seat.models[0].id,
+    )
+    return plans.length ? [reviewOf(input, seat, plans, 1)] : []
+  })
+}
+
+/** The judge scores twice, the second time in reverse, since judges favour a position. */
+export function judgeRequests(input: PanelInput): Request[] {
+  return [input.plans, input.plans.toReversed()].map((plans, index) => ({
+    ...reviewOf(input, input.judge, plans, null),
+    id: String(index + 1),
+  }))
+}
+
+function scoresOf(results: readonly Result[]): (Score & { model: string; comment: string })[] {
+  return results.flatMap((result) =>
+    result.ok && isKind(result.reading, "scores")
+      ? result.reading.plans.map(({ label, marks, comment }) => ({
+          reviewer: result.key,
+          model: result.model.id,
+          plan: label,
+          total: weighted(marks),
+          comment,
+        }))
+      : [],
+  )
+}
+
+export async function blindReview(run: Run, input: PanelInput): Promise<{ passages: Passage[]; closing: string[] }> {
+  const labels = input.plans.map(({ label }) => label)
+  const ask = prompts.REPAIR
+  const requests = reviewRequests(input)
+  const reviews = await turnsThatRead(run, "review", requests, {
+    need: Math.min(requests.length, Math.floor(requests.length / 2) + 1),
+    ask,
+  })
+  // A fallback that stood in for a reviewer may have written one of the plans.
+  const byPeers = scoresOf(reviews).filter(
+    ({ plan, model }) => input.plans.find(({ label }) => label === plan)?.model !== model,
+  )
+  const byJudge = labels.length === 2 || !isComparable(byPeers, labels)
+  const judged = byJudge ? scoresOf(await turnsThatRead(run, "scores", judgeRequests(input), { need: 2, ask })) : []
+
+  const { ranks } = run.decide("ranking", 1, () => ({
+    kind: "ranking",
+    byJudge,
+    ranks: ranked(byJudge ? judged : byPeers),
+  }))
+  const ranking = ranks.map(({ rank, plan, score }) => `${rank}. Plan ${plan}: ${score.toFixed(1)}`).join("\n")
+  const comments = [...byPeers, ...judged].map(({ plan, comment }) => tagged("review", comment, { of: plan }))
+  // Reviews go first, so that they are compressed before any plan is.
+  return { passages: [...comments, ...input.plans.map(shown)], closing: tagged("ranking", ranking) }
+}

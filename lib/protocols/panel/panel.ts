@@ -1,0 +1,56 @@
+import type { Ending } from "../../log/events.ts"
+import type { PanelInput, Seat } from "../../log/inputs.ts"
+import { withoutThinking } from "../../rules/speech.ts"
+import { quorumOf } from "../../rules/tally.ts"
+import type { Request } from "../../run/request.ts"
+import type { Run } from "../../run/run.ts"
+import { historyBudget, type Passage, withinBudget } from "../compact.ts"
+import { request, tagged } from "../prompt.ts"
+import { blindReview } from "./blind.ts"
+import * as prompts from "./prompts.ts"
+
+function task(input: PanelInput, seat: Seat): string[] {
+  if (input.workflow !== "revise") return [input.workflow === "ask" ? prompts.ASK : prompts.PLAN]
+  const own = input.plans.filter(({ author }) => author.name === seat.name)
+  return [
+    ...own.flatMap(({ text, reviews }) => [
+      ...tagged("your-plan", text),
+      ...reviews.flatMap((review) => tagged("review", review)),
+    ]),
+    prompts.REVISE,
+  ]
+}
+
+export function panelRequests(input: PanelInput): Request[] {
+  return input.seats.map((seat) =>
+    request(input, seat, { phase: input.workflow, round: 1, access: "opening", prompt: task(input, seat) }),
+  )
+}
+
+async function workApart(run: Run, input: PanelInput): Promise<{ passages: Passage[]; closing: string[] }> {
+  const results = await run.turns(input.workflow, panelRequests(input), {
+    need: Math.min(input.seats.length, quorumOf(input.seats.length)),
+  })
+  // The judge is given numbers, not names: models favour their own text.
+  const passages = results.flatMap((result, index) =>
+    result.ok ? [tagged("answer", withoutThinking(result.text), { by: `Expert ${index + 1}` })] : [],
+  )
+  return { passages, closing: [] }
+}
+
+export async function panel(run: Run, input: PanelInput): Promise<Ending> {
+  const { passages, closing } = await (input.workflow === "blind_review"
+    ? blindReview(run, input)
+    : workApart(run, input))
+  const ask = [...closing, prompts.SUMMARY[input.workflow]]
+  const seen = await withinBudget(run, input, passages, {
+    batch: "synthesis",
+    round: null,
+    budget: historyBudget(input, input.judge, ask),
+  })
+  const { key } = await run.turn(
+    "synthesis",
+    request(input, input.judge, { phase: "synthesis", round: null, access: "later", prompt: [...seen, ...ask] }),
+  )
+  return { outcome: "answered", stop: "answered", result: key }
+}

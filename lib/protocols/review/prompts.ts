@@ -1,0 +1,18 @@
+export const FORMAT =
+  "For each fault write:\nFINDING: <one line>\nSEVERITY: <critical, major or minor>\nFILE: <a changed file's path>\n" +
+  "LINE: <number in the new file>\nQUOTE: <the faulty code, copied exactly>\nWHY: <the input or state that makes it fail, and what then happens>\n" +
+  "FIX: <the smallest change that mends it>\nIf there is none, end with the line:\nNONE FOUND"
+
+export const REVIEW =
+  "Review this change. Look for wrong behaviour, security holes, lost data, races, broken callers and missing error " +
+  "handling that it brings in. Follow a suspicion into the code before you report it. Leave out style, and faults " +
+  "that were there before. Critical and major mean that it must not be merged as it is.\n"
+
+export const REPAIR = "Your reply could not be read. Give the same review again, in this form.\n"
+
+export const CHECK_FORMAT =
+  "End with:\nEVIDENCE: <the code that settles it, with its file>\nCHECK: <confirmed, refuted or unsure>"
+
+export const CHECK =
+  "Another reviewer made this claim. Try to refute it from the code: look for a guard, a caller or a type that rules " +
+  "the failure out. It is refuted only if the code shows every version of the claim to be wrong, and confirmed only if you can trace the failure.\n"

@@ -1,0 +1,93 @@
+import { readChoice, type Spellings } from "./choice.ts"
+import { lastWord, marker } from "./marker.ts"
+import { ownLines, undecorated, withoutThinking } from "./speech.ts"
+
+export const SEVERITIES = ["critical", "major", "minor"] as const
+export type Severity = (typeof SEVERITIES)[number]
+
+export interface Finding {
+  title: string
+  severity: Severity
+  file: string
+  line: number | null
+  quote: string
+  why: string
+  fix: string
+}
+
+const SPELLINGS: Spellings<Severity> = Object.entries({
+  critical: ["critical", "blocker", "blocking", "p0", "严重"],
+  major: ["major", "high", "p1", "高"],
+  minor: ["minor", "medium", "low", "nit", "info", "中", "低"],
+}).flatMap(([severity, words]) => words.map((word) => [word, severity as Severity] as const))
+
+const LABEL =
+  /^[\s#*_>-]{0,8}(?:\d+[.)] )?[*_]{0,2}(finding|severity|file|lines?|quote|why|fix)(?: #?\d+)?[*_]{0,2} ?(?:[:：][*_]{0,2} ?(.*)|$)/i
+const NONE_FOUND = /(?:^|[.:] ?)none found\.?$/i
+
+/** The labelled fields of each block. Labels inside a code fence belong to the quoted code, unless all of the reply is fenced. */
+function blocksOf(reply: string): Map<string, string>[] {
+  const spoken = withoutThinking(reply).replace(/(?<=[.!。])(?=FINDING[:：])/g, "\n")
+  const text = /^```\w*\n\s*FINDING[\s\S]*\n```$/.test(spoken) ? spoken.slice(spoken.indexOf("\n"), -3) : spoken
+  const blocks: Map<string, string>[] = []
+  let field = ""
+  let inCode = false
+  for (const line of text.split("\n")) {
+    const [, label, value = ""] = (inCode ? null : LABEL.exec(line)) ?? []
+    if (line.split("```").length % 2 === 0) inCode = !inCode
+    const name = label?.toLowerCase().replace(/s$/, "")
+    // A field that comes again, or before any title, begins a finding that lost its title.
+    if (name === "finding" || (name && (blocks.at(-1)?.has(name) ?? true))) blocks.push(new Map())
+    field = name ?? field
+    blocks.at(-1)?.set(field, name ? value : `${blocks.at(-1)?.get(field)}\n${line}`)
+  }
+  return blocks
+}
+
+function findingOf(block: Map<string, string>): Finding | null {
+  const field = (name: string): string => block.get(name)?.trim() ?? ""
+  const severity = readChoice(field("severity").slice(0, 100), SPELLINGS)
+  const [, file, lineInPath] =
+    /^(.+?)(?::(\d+)(?:[-:]\d+)?)?$/.exec(field("file").split("\n")[0]?.replace(/[`*"]/g, "").trim() ?? "") ?? []
+  if (!severity || !file || !(field("finding") || field("why"))) return null
+  const quote = field("quote")
+  return {
+    title: field("finding").replace(/\*\*$/, "") || field("why").slice(0, 100),
+    severity,
+    file,
+    line: Number(/\d{1,9}/.exec(field("line"))?.[0] ?? lineInPath?.slice(0, 9)) || null,
+    quote: /```[^\n`]*\n([\s\S]*?)\n\s*```/.exec(quote)?.[1] ?? quote.replace(/^`+|`+$/g, ""),
+    why: field("why"),
+    fix: field("fix"),
+  }
+}
+
+/** A review's findings. Null unless every one can be read, or the reviewer says outright that there are none. */
+export function readFindings(reply: string): { kind: "findings"; findings: Finding[] } | null {
+  const blocks = blocksOf(reply).filter(
+    (block) => block.size > 1 || !/^\W*(?:none(?: found)?)?\W*$/i.test(block.get("finding") ?? "x"),
+  )
+  const findings = blocks.flatMap((block) => findingOf(block) ?? [])
+  if (findings.length < blocks.length) return null
+  const last = undecorated(ownLines(reply).at(-1)?.text.slice(-200) ?? "")
+  return findings.length || NONE_FOUND.test(last) ? { kind: "findings", findings } : null
+}
+
+const checksIn = marker("check|verdict")
+const evidenceIn = marker("evidence")
+const CHECKS = ["confirmed", "refuted", "unsure"] as const
+export type CheckResult = (typeof CHECKS)[number]
+
+/** A refutation counts only with evidence, since it lets a change through. */
+export function readCheck(reply: string): { kind: "check"; result: CheckResult } | null {
+  const result = lastWord(checksIn(reply), (value) =>
+    readChoice(
+      value,
+      CHECKS.map((word) => [word, word]),
+    ),
+  )
+  const hasEvidence =
+    /EVIDENCE\W*```/.test(reply) ||
+    evidenceIn(reply).some(({ value }) => !/^\W*(?:none|n\/a|check\b.*)?\W*$/i.test(value))
+  return result && (result !== "refuted" || hasEvidence) ? { kind: "check", result } : null
+}

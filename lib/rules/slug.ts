@@ -1,0 +1,37 @@
+const SLUG_CHARS = 48
+
+/** Letters and digits of any script, joined by hyphens: safe as a file name everywhere, and never a path. */
+export function slug(text: string): string {
+  const words =
+    text
+      .slice(0, 1000)
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? []
+  return [...words.join("-")].slice(0, SLUG_CHARS).join("").replace(/-$/, "")
+}
+
+/** Numbers the names that repeat, or that are in `taken`. */
+export function distinct(names: readonly string[], taken: readonly string[] = []): string[] {
+  const used = new Set(taken)
+  return names.map((name) => {
+    let free = name
+    for (let count = 2; used.has(free); count++) free = `${name}-${count}`
+    used.add(free)
+    return free
+  })
+}
+
+/** The file stem of each model: its name without the provider. */
+export function stemsOf(models: readonly string[]): string[] {
+  return distinct(
+    models.map((id) => slug(id.slice(id.lastIndexOf("/") + 1)) || "model"),
+    ["judge"],
+  )
+}
+
+export const MODEL_AGENT = "design_lab_model_"
+
+export function agentNameOf(stem: string): string {
+  return MODEL_AGENT + stem.replaceAll("-", "_")
+}

@@ -1,0 +1,100 @@
+import { existsSync, mkdirSync, readFileSync } from "node:fs"
+import { dirname, extname, join, resolve } from "node:path"
+import * as v from "valibot"
+import { messageOf, Refusal } from "../rules/refusal.ts"
+import { slug } from "../rules/slug.ts"
+import { pathFault, within } from "./paths.ts"
+import { realPath } from "./sandbox.ts"
+import { replaceFiles } from "./write.ts"
+
+const MANIFEST = "manifest.json"
+const Manifest = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.looseObject({ files: v.record(v.string(), v.string()), checksum: v.string() }),
+)
+
+const hashOf = (text: string | Buffer): string => new Bun.CryptoHasher("sha256").update(text).digest("hex").slice(0, 16)
+
+/** The real path of a place that this plugin may write: inside the project, and none of its guarded folders. */
+function writable(root: string, path: string): string {
+  const real = realPath(resolve(root, path))
+  const fault =
+    real === root ? "it is the project itself" : pathFault({ root, directory: root, rules: [], hidden: [] }, real)
+  if (fault) throw new Refusal(`Cannot write the lab's files to ${path}: ${fault}. Check lab.output_dir.`)
+  return real
+}
+
+/** Makes a new folder for a run, and gives its path from the root. Creating it is what keeps two runs apart. */
+export function reserveFolder(root: string, outputDir: string, topic: string): string {
+  const now = new Date()
+  const day = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
+  const first = join(writable(root, outputDir), `${day}-${slug(topic) || "run"}`)
+  for (let count = 1; ; count++) {
+    const folder = count === 1 ? first : `${first}-${count}`
+    try {
+      mkdirSync(dirname(folder), { recursive: true })
+      mkdirSync(folder)
+      return within(root, folder) ?? folder
+    } catch (error) {
+      if (!existsSync(folder)) throw new Refusal(`Cannot create ${folder}: ${messageOf(error)}`)
+    }
+  }
+}
+
+function freeName(path: string): string {
+  const extension = extname(path)
+  for (let count = 1; ; count++) {
+    const name = `${path.slice(0, -extension.length)}.edited-${count}${extension}`
+    if (!existsSync(name)) return name
+  }
+}
+
+/**
+ * Writes a run's files. The manifest holds a hash of each as it was last written, so a file that differs was edited,
+ * and its text is kept under another name before it is replaced. Returns those names.
+ */
+export function writeArtifacts(
+  root: string,
+  folder: string,
+  files: ReadonlyMap<string, string>,
+  facts: object,
+): string[] {
+  const base = writable(root, folder)
+  const pathOf = (name: string): string => {
+    const path = realPath(join(base, name))
+    if (!within(base, path)) throw new Refusal(`Cannot write ${name}: it leads out of ${folder}.`)
+    return path
+  }
+  const onDisk = (name: string): Buffer | null => (existsSync(pathOf(name)) ? readFileSync(pathOf(name)) : null)
+  const sealed = (content: object): string =>
+    `${JSON.stringify({ ...content, checksum: hashOf(JSON.stringify(content)) }, null, 2)}\n`
+
+  const oldText = onDisk(MANIFEST)?.toString() ?? ""
+  const parsed = v.safeParse(Manifest, oldText)
+  const { checksum: _, ...old } = parsed.success ? JSON.parse(oldText) : { checksum: "" }
+  const written: Record<string, string> = {
+    ...(parsed.success ? parsed.output.files : {}),
+    [MANIFEST]: hashOf(sealed(old)),
+  }
+  const hashes = {
+    ...written,
+    ...Object.fromEntries([...files].map(([name, text]) => [name, hashOf(text)])),
+    [MANIFEST]: undefined,
+  }
+
+  const writes: [string, string | Buffer][] = []
+  const kept: string[] = []
+  for (const [name, text] of [...files, [MANIFEST, sealed({ ...old, ...facts, files: hashes })] as const]) {
+    const present = onDisk(name)
+    if (present && [written[name], hashOf(present)].includes(hashOf(text))) continue
+    if (present && hashOf(present) !== written[name]) {
+      const copy = freeName(pathOf(name))
+      writes.push([copy, present])
+      kept.push(within(root, copy) ?? copy)
+    }
+    writes.push([pathOf(name), text])
+  }
+  replaceFiles(writes)
+  return kept
+}
