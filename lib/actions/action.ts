@@ -20,6 +20,7 @@ export interface Context {
   onEvent?(event: Stamped, state: RunState): void
   /** Output as it comes, where the front end has that. */
   print?(text: string): void
+  terminal?: Partial<Record<"mcp" | "watch", Action>>
 }
 
 export const EXIT = { ok: 0, rejected: 1, refused: 2, incomplete: 3, interrupted: 130 } as const

@@ -23,7 +23,9 @@ export function readRun(context: Context, name: string): RunState {
   return log.read(name)
 }
 
-export const list = action(fields({ limit: v.optional(whole(1, 100_000), 20) }), ({ limit }, context) => {
+export const List = fields({ limit: v.optional(whole(1, 100_000), 20) })
+
+export const list = action(List, ({ limit }, context) => {
   using log = new Log(context.project.root)
   const ids = log.ids(limit + 1)
   const listed = ids.slice(0, limit).map((id) => {
@@ -50,7 +52,9 @@ export const list = action(fields({ limit: v.optional(whole(1, 100_000), 20) }),
   return { text: toChat(blocks), json: () => listed.map(({ json }) => json) }
 })
 
-export const show = action(fields({ run: RunName, verbose: v.optional(v.boolean()) }), ({ run, verbose }, context) =>
+export const Show = fields({ run: RunName, verbose: v.optional(v.boolean()) })
+
+export const show = action(Show, ({ run, verbose }, context) =>
   resultReply(readRun(context, run), context, { verbose, titled: true }),
 )
 

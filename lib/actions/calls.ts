@@ -28,8 +28,9 @@ export type DiscussCall = v.InferOutput<typeof DiscussCall>
 export const NoArguments = fields({})
 
 export const MootCall = fields({
-  action: v.picklist(["list", "show", "tally", "resume", "stop"]),
+  action: v.picklist(["list", "show", "search", "stats", "tally", "resume", "stop", "consensus"]),
   run: v.optional(hinted(text(LIMITS.labelChars), 'A run id, or "last"')),
+  query: v.optional(v.string()),
 })
 
 export const RicksCall = fields({ task: text(LIMITS.topicChars) })

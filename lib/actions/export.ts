@@ -10,6 +10,7 @@ import { reportJson } from "../views/json.ts"
 import { toMarkdown } from "../views/markdown.ts"
 import { reportBlocks } from "../views/report.ts"
 import { toSarif } from "../views/sarif.ts"
+import { jsonText } from "../views/text.ts"
 import { realPath } from "../workspace/sandbox.ts"
 import { action } from "./action.ts"
 import { readRun } from "./browse.ts"
@@ -17,8 +18,8 @@ import { RunName } from "./calls.ts"
 
 const FORMATS = {
   md: (state: RunState): string => toMarkdown(reportBlocks(state)),
-  json: (state: RunState): string => `${JSON.stringify(reportJson(state), null, 2)}\n`,
-  sarif: (state: RunState): string => `${JSON.stringify(toSarif(state), null, 2)}\n`,
+  json: (state: RunState): string => jsonText(reportJson(state)),
+  sarif: (state: RunState): string => jsonText(toSarif(state)),
   jsonl: (state: RunState): string => toJsonl(state.id, state.events),
 }
 

@@ -1,3 +1,4 @@
+import { refresh } from "../log/digests.ts"
 import type { RunState } from "../log/fold.ts"
 import type { Input } from "../log/inputs.ts"
 import { Log } from "../log/log.ts"
@@ -8,6 +9,7 @@ import { Refusal } from "../rules/refusal.ts"
 import { claimFor } from "../run/claim.ts"
 import { drive } from "../run/drive.ts"
 import { Journal } from "../run/journal.ts"
+import { digestOf } from "../views/digest.ts"
 import { isIncomplete } from "../views/findings.ts"
 import { type Context, EXIT, type Reply } from "./action.ts"
 import { withFolder, writeFolder } from "./lab-folder.ts"
@@ -64,6 +66,12 @@ export async function carryOut(journal: Journal, venue: Venue, preferences: Pref
     signal: context.signal,
     keepSessions: state.input.protocol !== "advise" && (preferences.keep_sessions ?? settings.keep_sessions),
   })
+  try {
+    refresh(journal.log, digestOf, state.id)
+  } catch (error) {
+    // The next search or `stats` does it instead. A full disk must not keep the result from the user.
+    if (!(error instanceof Refusal)) throw error
+  }
   return concluded(state, context, preferences.verbose ?? settings.verbose)
 }
 

@@ -63,11 +63,12 @@ export const TOOLS: Tool[] = [
   {
     name: "moot",
     feature: null,
-    description: "Look up, resume or stop past multi-model runs.",
+    description: "Past multi-model runs: search what was decided before, show, resume or stop one.",
     schema: MootCall,
     run: (input, context) => {
-      const { action, run } = check(MootCall, input, "Bad argument")
-      return through(action)(run && action !== "list" ? { run } : {}, context)
+      const { action, run, query } = check(MootCall, input, "Bad argument")
+      const { text, word } = verbNamed(action)
+      return through(action)(text ? { [text]: query ?? run } : word && run ? { [word]: run } : {}, context)
     },
   },
 ]

@@ -1,4 +1,5 @@
 import { Refusal, unknownChoice } from "../rules/refusal.ts"
+import { jsonText } from "../views/text.ts"
 import type { Action, Context, Reply } from "./action.ts"
 import { type Flag, parseCall, type Syntax } from "./grammar.ts"
 
@@ -21,6 +22,15 @@ const briefing: Syntax["flags"] = {
   file: { kind: "each", field: "files" },
   verbose: on,
   json,
+}
+
+/** For the verbs that take over a terminal, which only the shell front end has. */
+function inShell(name: "mcp" | "watch"): Action {
+  return async (input, context) => {
+    const run = context.terminal?.[name]
+    if (!run) throw new Refusal(`\`moot ${name}\` runs in a shell.`)
+    return run(input, context)
+  }
 }
 
 const discussion = {
@@ -118,6 +128,25 @@ export const VERBS: Record<string, Verb> = {
     flags: { threshold: number, without: { kind: "each" }, json },
     load: async () => (await import("./recount.ts")).recount,
   },
+  search: {
+    summary: "Find runs by words in their topics, verdicts and turns",
+    text: "query",
+    flags: { limit: number, json },
+    load: async () => (await import("./search.ts")).search,
+  },
+  stats: {
+    summary: "Compare the models across all runs",
+    flags: { json },
+    load: async () => (await import("./stats.ts")).stats,
+  },
+  consensus: {
+    summary: "Call a consensus function: its name, then its JSON or -",
+    text: "text",
+    textOptional: true,
+    flags: {},
+    load: async () => (await import("./consensus.ts")).consensus,
+  },
+  mcp: { summary: "Serve the consensus functions and past runs over MCP", flags: {}, load: async () => inShell("mcp") },
   forget: {
     summary: "Delete a run and its texts",
     word: "run",
@@ -180,5 +209,5 @@ export async function runLine(source: string | readonly string[], context: Conte
 
   const { print: _, ...silent } = context
   const reply = await (await verb.load())({ ...verb.fixed, ...input }, asJson ? silent : context)
-  return asJson ? { ...reply, text: `${JSON.stringify(reply.json?.() ?? null, null, 2)}\n` } : reply
+  return asJson ? { ...reply, text: jsonText(reply.json?.() ?? null) } : reply
 }

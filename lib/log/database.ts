@@ -29,6 +29,11 @@ const SCHEMA = `
   CREATE TRIGGER texts_stay_while_used BEFORE DELETE ON texts WHEN EXISTS (SELECT 1 FROM run_texts WHERE text = OLD.id)
     BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
 
+  CREATE VIRTUAL TABLE run_words USING fts5 (topic, verdict, turns, content = '', contentless_delete = 1, tokenize = 'porter unicode61');
+  CREATE TABLE run_facts (run INTEGER PRIMARY KEY, facts TEXT NOT NULL);
+  CREATE TABLE stale_runs (run INTEGER PRIMARY KEY);
+  CREATE TRIGGER events_outdate_the_index AFTER INSERT ON events BEGIN INSERT OR IGNORE INTO stale_runs VALUES (NEW.run); END;
+
   CREATE TABLE stop_requests (run TEXT PRIMARY KEY, seq INTEGER NOT NULL);
   CREATE TABLE open_sessions (ticket TEXT PRIMARY KEY, host TEXT NOT NULL, owner TEXT NOT NULL);
   PRAGMA user_version = ${FORMAT};

@@ -114,6 +114,10 @@ export class Log {
       db.query("DELETE FROM runs WHERE n = ?").run(run)
       db.query("DELETE FROM events WHERE run = ?").run(run)
       db.query("DELETE FROM stop_requests WHERE run = ?").run(id)
+      for (const index of ["run_words", "run_facts", "stale_runs"])
+        db.query(`DELETE FROM ${index} WHERE rowid = ?`).run(run)
+      // Until its segments are merged, the word index only marks a run as deleted, and keeps its words.
+      db.run("INSERT INTO run_words (run_words) VALUES ('optimize')")
       dropTextsOf(db, run)
     })
     return this.use((db) => db.query<{ busy: number }, []>("PRAGMA wal_checkpoint(TRUNCATE)").get()?.busy === 0)

@@ -15,7 +15,12 @@ const skill = (name: string, feature: Feature): Skill => ({
   folder: resolve(import.meta.dir, "../../skills", name),
 })
 
-export const SKILLS: Skill[] = [skill("design-lab", "lab")]
+export const SKILLS: Skill[] = [
+  skill("design-lab", "lab"),
+  ...["consensus-voting", "consensus-deliberation", "extract-votes", "extract-positions"].map((name) =>
+    skill(name, "skills"),
+  ),
+]
 
 export function readSkill({ folder }: Skill): { path: string; description: string; content: string } {
   const path = join(folder, "SKILL.md")

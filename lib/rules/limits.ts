@@ -15,6 +15,8 @@ export const LIMITS = {
   reviewFiles: 5000,
   reviewFileBytes: 2 * 1024 * 1024,
   reviewBytes: 16 * 1024 * 1024,
+  messages: 1_000_000,
+  consensusChars: 128 * 1024 * 1024,
   nesting: 64,
   importBytes: 256 * 1024 * 1024,
 } as const

@@ -29,7 +29,8 @@ export interface Line {
 export function ownLines(reply: string): Line[] {
   const lines: Line[] = []
   let fence: string | null = null
-  for (const raw of withoutThinking(reply).split("\n")) {
+  const spoken = withoutThinking(reply).replace(/[Ａ-Ｚａ-ｚ]+/g, (wide) => wide.normalize("NFKC"))
+  for (const raw of spoken.split("\n")) {
     const text = raw.trim()
     const mark = /^(?:`{3,}|~{3,})([\w+-]*)$/.exec(text)
     if (mark) fence = fence === null ? (mark[1] ?? "").toLowerCase() : null

@@ -7,12 +7,16 @@ import { entryBlocks, timeline } from "./timeline.ts"
 
 const TITLE_CHARS = 120
 
+export function captionOf(state: RunState): string {
+  return [viewOf(state).kind, standingOf(state), timestamp(state.createdAt), `run ${state.id}`].join(" · ")
+}
+
 export function titleBlocks(state: RunState): Block[] {
   const { topic, context, files } = state.input
   const title = oneLine(topic, TITLE_CHARS)
   return [
     heading(1, title),
-    line([viewOf(state).kind, standingOf(state), timestamp(state.createdAt), `run ${state.id}`].join(" · ")),
+    line(captionOf(state)),
     ...(title === topic ? [] : [prose(topic)]),
     ...section("Materials", ...(context ? [prose(context)] : []), bullets(files.map(({ path }) => `File: ${path}`))),
   ]

@@ -47,3 +47,9 @@ export function words(name: string): string {
 export function timestamp(at: number): string {
   return `${new Date(at).toISOString().slice(0, 16).replace("T", " ")} UTC`
 }
+
+/** JSON for a terminal. The standard leaves some control characters unescaped. */
+export function jsonText(value: unknown): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
+  return `${JSON.stringify(value, null, 2).replace(/[\u007F-\u009F\u202A-\u202E\u2066-\u2069]/g, escaped)}\n`
+}

@@ -75,7 +75,7 @@ test("forget takes a run's own texts out of the file, and keeps shared ones", as
   await t.moot(`debate --file a.txt --option SECRET-SHORT --option other ${"SECRET-LONG ".repeat(2000)}`)
   await t.moot("forget last")
   const bytes = readdirSync(join(t.root, ".moot")).map((name) => readFileSync(join(t.root, ".moot", name), "latin1"))
-  expect(bytes.join("")).not.toContain("SECRET")
+  expect(bytes.join("")).not.toMatch(/secret/i)
   expect(t.run().id).toBe(kept.id)
   expect(t.run().input.files[0].text).toBe(shared)
   await expect(t.moot("forget")).rejects.toThrow(/run: required/)

@@ -1,0 +1,65 @@
+import * as v from "valibot"
+import { check, fields } from "../rules/check.ts"
+import * as rules from "../rules/consensus.ts"
+import { LIMITS } from "../rules/limits.ts"
+import { messageOf, Refusal, unknownChoice } from "../rules/refusal.ts"
+import { jsonText } from "../views/text.ts"
+import { action } from "./action.ts"
+
+interface ConsensusFunction {
+  description: string
+  schema: v.GenericSchema
+  call(input: unknown): object
+}
+
+function entry<Schema extends v.GenericSchema>(
+  description: string,
+  schema: Schema,
+  call: (input: v.InferOutput<Schema>) => object,
+): ConsensusFunction {
+  return { description, schema, call: (input) => call(check(schema, input, "Bad input")) }
+}
+
+export const FUNCTIONS: ReadonlyMap<string, ConsensusFunction> = new Map(
+  Object.entries({
+    calculateVotingConsensus: entry(
+      "Whether the share of yes votes in agents' messages reaches a threshold.",
+      rules.VotingInput,
+      rules.calculateVotingConsensus,
+    ),
+    calculateDeliberationConsensus: entry(
+      "How far agents' stances converge, round by round.",
+      rules.DeliberationInput,
+      rules.calculateDeliberationConsensus,
+    ),
+    extractVotes: entry("Each agent's last yes or no vote.", rules.MessagesInput, rules.extractVotes),
+    extractStances: entry(
+      "Each agent's last stance: support, oppose or neutral.",
+      rules.MessagesInput,
+      rules.extractStances,
+    ),
+  }),
+)
+
+const SHAPE =
+  'Expected JSON such as {"messages": [{"agent_name": "a", "content": "vote: yes"}]}, or - to read it from standard input.'
+
+function parsed(source: string): unknown {
+  if (source.length > LIMITS.consensusChars)
+    throw new Refusal(`The input is over the limit of ${LIMITS.consensusChars / 2 ** 20} MiB.`)
+  try {
+    // In a chat the shell's quotes around the JSON are still there.
+    return JSON.parse(source.trim().replace(/^'(.*)'$/s, "$1"))
+  } catch (error) {
+    throw new Refusal(`Bad input: ${messageOf(error)}. ${SHAPE}`)
+  }
+}
+
+export const consensus = action(fields({ text: v.optional(v.string(), "") }), async ({ text }, { caller }) => {
+  const name = /\S*/.exec(text.trim())?.[0] ?? ""
+  const known = FUNCTIONS.get(name)
+  if (!known) throw unknownChoice("function", name.slice(0, 80), [...FUNCTIONS.keys()])
+  const source = text.trim().slice(name.length).trim()
+  const answer = jsonText(known.call(parsed(source === "-" && caller === "shell" ? await Bun.stdin.text() : source)))
+  return { text: caller === "chat" ? `\`\`\`json\n${answer}\`\`\`\n` : answer }
+})

@@ -1,0 +1,64 @@
+import { type Context, EXIT, type Reply } from "../actions/action.ts"
+import { runLine } from "../actions/verbs.ts"
+import { messageOf, Refusal } from "../rules/refusal.ts"
+import { inert } from "../views/text.ts"
+import { projectAt } from "../workspace/project.ts"
+
+/** Thrown by the first try at a verb, which runs here, when it gets as far as needing a model. */
+class NeedsHost extends Error {}
+
+const interrupt = new AbortController()
+
+function contextWithout(host: Error): Context {
+  return {
+    project: projectAt(process.cwd()),
+    options: undefined,
+    env: process.env,
+    caller: "shell",
+    signal: interrupt.signal,
+    print: (text) => process.stdout.write(text),
+    terminal: {
+      async mcp(_, context) {
+        const { serveMcp } = await import("./mcp.ts")
+        serveMcp(context)
+        return { text: "" }
+      },
+    },
+    host() {
+      throw host
+    },
+  }
+}
+
+async function run(args: readonly string[]): Promise<Reply> {
+  try {
+    return await runLine(args, contextWithout(new NeedsHost()))
+  } catch (error) {
+    if (!(error instanceof NeedsHost)) throw error
+  }
+  const { NoHost, runHeadless } = await import("./headless.ts")
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt.abort())
+  try {
+    return await runHeadless(args, interrupt.signal, (text) => process.stderr.write(`${text}\n`))
+  } catch (error) {
+    if (!(error instanceof NoHost)) throw error
+    // `doctor` has much to say even so. Every other verb fails with this error.
+    return runLine(args, contextWithout(error))
+  }
+}
+
+/** Runs one `moot` command as this process. */
+export async function shell(args: readonly string[]): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", () => process.exit())
+  try {
+    const { text, exit = EXIT.ok } = await run(args)
+    process.stdout.write(text)
+    process.exitCode = exit
+  } catch (error) {
+    const told = error instanceof Refusal || !(error instanceof Error) ? messageOf(error) : error.stack
+    process.stderr.write(`moot: ${inert(told ?? "").trimEnd()}\n`)
+    process.exitCode = EXIT.refused
+  }
+  if (interrupt.signal.aborted) process.exitCode = EXIT.interrupted
+}

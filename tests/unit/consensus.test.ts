@@ -1,0 +1,134 @@
+import { expect, test } from "bun:test"
+import { readdirSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import * as fc from "fast-check"
+import {
+  calculateDeliberationConsensus,
+  calculateVotingConsensus,
+  extractStances,
+  extractVotes,
+} from "opencode-moot/consensus"
+import { SKILLS } from "../../lib/opencode/skills.ts"
+import { readStance, readVote } from "../../lib/rules/sides.ts"
+import { cases } from "../support/cases.ts"
+import { READERS } from "../support/readers.ts"
+import { REPO } from "../support/scratch.ts"
+import { table } from "../support/table.ts"
+
+const said = (...pairs) => pairs.map(([agent_name, content]) => ({ agent_name, content }))
+
+test.each([
+  ["votes", readVote, 1],
+  ["stances", readStance, 1],
+  ["more-votes", readVote, 0.9],
+  ["more-stances", readStance, 0.9],
+])("the %s cases have no misread", (name, read, least) => {
+  const results = cases(name).map(({ content, expected }) => ({ content, expected, got: read(content) ?? null }))
+  expect(results.filter(({ got, expected }) => got !== null && got !== expected)).toEqual([])
+  expect(results.filter(({ got, expected }) => got === expected).length / results.length).toBeGreaterThanOrEqual(least)
+})
+
+test("the four examples give their documented values", () => {
+  expect(
+    calculateVotingConsensus({
+      messages: said(["proponent", "vote: yes"], ["opponent", "vote: no"], ["moderator", "vote: yes"]),
+      threshold: 0.6,
+    }),
+  ).toEqual({
+    achieved: true,
+    agreement_ratio: 2 / 3,
+    summary:
+      "Voting Consensus (threshold: 60%)\n- Total votes: 3\n- Yes votes: 2\n- Agreement: 66.7%\n- Result: ACHIEVED\n\nVotes:\n- Yes (2): proponent, moderator\n- No (1): opponent\n",
+    votes: { proponent: true, opponent: false, moderator: true },
+  })
+  const messages = said(["agent1", "round: 1, stance: support"], ["agent2", "round: 1, stance: oppose"])
+  expect(calculateDeliberationConsensus({ messages, max_rounds: 5, convergence_threshold: 0.8 })).toEqual({
+    achieved: false,
+    agreement_ratio: 0,
+    summary:
+      "Deliberation Consensus\n- Max Rounds: 5\n- Convergence Threshold: 80%\n- Final Convergence: 0.0%\n- Result: NOT ACHIEVED\n\nRound Progress:\n- Round 1: 0.0% convergence\n\nNote: Max rounds reached without convergence.\n",
+    convergence_history: [0],
+    rounds_count: 1,
+  })
+  expect(
+    extractVotes({ messages: said(["proponent", "I vote yes on this proposal"], ["opponent", "My vote is no"]) }),
+  ).toEqual({ proponent: true, opponent: false })
+  expect(
+    extractStances({
+      messages: said(["agent1", "My stance is support for this idea"], ["agent2", "I oppose this proposal"]),
+    }),
+  ).toEqual({ agent1: "support", agent2: "oppose" })
+})
+
+test("the last vote counts, an abstention takes it back, and any name is only a name", () => {
+  const messages = said(
+    ["__proto__", "vote: no"],
+    ["__proto__", "vote: yes"],
+    ["__proto__", "Thanks."],
+    ["b", "vote: yes"],
+    ["b", "I abstain."],
+    ["constructor", "Hm."],
+  )
+  expect(JSON.stringify(extractVotes({ messages }))).toBe('{"__proto__":true}')
+})
+
+test("no votes, and no pair of stances, is no consensus at any threshold", () => {
+  expect(calculateVotingConsensus({ messages: said(["a", "Hm."]), threshold: 0 }).achieved).toBe(false)
+  expect(
+    calculateDeliberationConsensus({ messages: said(["a", "stance: support"]), convergence_threshold: 0 }).achieved,
+  ).toBe(false)
+})
+
+test("convergence is the share of agreeing pairs, a silent agent keeps its stance, and max_rounds ends the count", () => {
+  const messages = said(
+    ["a", "I support it."],
+    ["b", "I oppose it."],
+    ["c", "I oppose it."],
+    ["b", "I support it."],
+    ["c", "第三轮，立场：支持"],
+  )
+  expect(calculateDeliberationConsensus({ messages })).toMatchObject({
+    achieved: true,
+    convergence_history: [1 / 3, 1 / 3, 1],
+  })
+  expect(calculateDeliberationConsensus({ messages, max_rounds: 2 })).toMatchObject({
+    achieved: false,
+    rounds_count: 2,
+  })
+})
+
+test.each([
+  ["extractVotes {}", /messages: required/],
+  ['extractVotes {"messages": "x"}', /messages: expected a list of \{"agent_name"/],
+  ['extractVotes {"messages": [{"agent_name": "a", "content": 1}]}', /messages\.0\.content: expected text/],
+  ['calculateVotingConsensus {"messages": [], "threshold": 70}', /threshold: expected a number from 0 to 1/],
+  ['calculateVotingConsensus {"messages": [], "treshold": 1}', /treshold: unknown key.*threshold/],
+  ["extractVotes {oops", /Expected JSON such as/],
+  ["count {}", /Unknown function "count".*extractVotes/],
+])("consensus %s names the field and its shape", (line, message) =>
+  expect(table().moot(`consensus ${line}`)).rejects.toThrow(message),
+)
+
+test("no reader throws on any text", () => {
+  const piece = fc.oneof(fc.string({ unit: "binary", maxLength: 4 }), fc.constantFrom(...READERS.pieces))
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 30, size: "max" }), (pieces) => {
+      for (const read of Object.values(READERS.all)) expect(() => read(pieces.join(""))).not.toThrow()
+    }),
+    { seed: 5, numRuns: 600 },
+  )
+})
+
+test("every skill is registered, and its SKILL.md meets the agentskills.io specification", () => {
+  const folders = readdirSync(join(REPO, "skills"), { withFileTypes: true }).filter((entry) => entry.isDirectory())
+  expect(SKILLS.map(({ name }) => name).sort()).toEqual(folders.map(({ name }) => name).sort())
+  for (const { name, folder } of SKILLS) {
+    const head = Bun.YAML.parse(readFileSync(join(folder, "SKILL.md"), "utf8").split("---")[1])
+    expect(head).toMatchObject({ name, description: expect.stringMatching(/^.{1,1024}$/) })
+    expect(name).toMatch(/^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/)
+    expect(
+      Object.keys(head).filter((key) => !/^(name|description|license|compatibility|metadata|allowed-tools)$/.test(key)),
+    ).toEqual([])
+    expect(Object.values(head.metadata ?? {}).filter((value) => typeof value !== "string")).toEqual([])
+  }
+})
