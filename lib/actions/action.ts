@@ -7,11 +7,15 @@ import { check } from "../rules/check.ts"
 import type { Host } from "../run/host.ts"
 import type { Project } from "../workspace/project.ts"
 
-/** Who calls an action, and from where. */
-export interface Context {
+export interface Place {
   project: Project
+  /** The plugin's options in `opencode.json`. */
   options: unknown
   env: Env
+}
+
+/** Who calls an action, and from where. */
+export interface Context extends Place {
   /** A shell has no OpenCode until an action asks for one, so call this before any change. */
   host(): Host
   signal: AbortSignal
@@ -20,7 +24,7 @@ export interface Context {
   onEvent?(event: Stamped, state: RunState): void
   /** Output as it comes, where the front end has that. */
   print?(text: string): void
-  terminal?: Partial<Record<"mcp" | "watch", Action>>
+  terminal?: Record<"mcp" | "watch", Action>
 }
 
 export const EXIT = { ok: 0, rejected: 1, refused: 2, incomplete: 3, interrupted: 130 } as const
@@ -42,6 +46,6 @@ export function action<Schema extends v.GenericSchema>(
   return async (input, context) => handler(check(schema, input, "Bad argument"), context)
 }
 
-export function sourcesOf({ project, options, env }: Pick<Context, "project" | "options" | "env">): Sources {
+export function sourcesOf({ project, options, env }: Place): Sources {
   return { folders: project.folders, options, env }
 }

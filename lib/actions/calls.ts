@@ -28,7 +28,18 @@ export type DiscussCall = v.InferOutput<typeof DiscussCall>
 export const NoArguments = fields({})
 
 export const MootCall = fields({
-  action: v.picklist(["list", "show", "search", "stats", "tally", "resume", "stop", "consensus"]),
+  action: v.picklist([
+    "list",
+    "show",
+    "search",
+    "stats",
+    "tally",
+    "resume",
+    "stop",
+    "consensus",
+    "open_panel",
+    "close_panel",
+  ]),
   run: v.optional(hinted(text(LIMITS.labelChars), 'A run id, or "last"')),
   query: v.optional(v.string()),
 })

@@ -6,6 +6,8 @@ import { toJsonl } from "../log/exported.ts"
 import type { RunState } from "../log/fold.ts"
 import { fields, text } from "../rules/check.ts"
 import { messageOf, Refusal } from "../rules/refusal.ts"
+import { toAdr } from "../views/adr.ts"
+import { toHtml } from "../views/html/page.ts"
 import { reportJson } from "../views/json.ts"
 import { toMarkdown } from "../views/markdown.ts"
 import { reportBlocks } from "../views/report.ts"
@@ -19,6 +21,8 @@ import { RunName } from "./calls.ts"
 const FORMATS = {
   md: (state: RunState): string => toMarkdown(reportBlocks(state)),
   json: (state: RunState): string => jsonText(reportJson(state)),
+  html: toHtml,
+  adr: toAdr,
   sarif: (state: RunState): string => jsonText(toSarif(state)),
   jsonl: (state: RunState): string => toJsonl(state.id, state.events),
 }

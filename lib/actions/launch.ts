@@ -13,6 +13,7 @@ import { digestOf } from "../views/digest.ts"
 import { isIncomplete } from "../views/findings.ts"
 import { type Context, EXIT, type Reply } from "./action.ts"
 import { withFolder, writeFolder } from "./lab-folder.ts"
+import { showInPane } from "./pane.ts"
 import { resultReply } from "./reply.ts"
 import type { Venue } from "./venue.ts"
 
@@ -56,6 +57,7 @@ export async function carryOut(journal: Journal, venue: Venue, preferences: Pref
   const { context, settings } = venue
   const { state } = journal
   const ownTimeout = state.input.protocol === "refine" ? settings.ricks.timeout_ms : null
+  showInPane(context, state)
   journal.onEvent = context.onEvent
   for (const claim of state.events.slice(-1)) context.onEvent?.(claim, state)
   await drive(journal, (run) => runProtocol(run, state.input), {

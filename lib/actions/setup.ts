@@ -8,9 +8,9 @@ import type { ModelInfo } from "../run/host.ts"
 import { bullets, code, line, section, table } from "../views/blocks.ts"
 import { toChat } from "../views/markdown.ts"
 import { replaceFiles } from "../workspace/write.ts"
-import { action, type Context, sourcesOf } from "./action.ts"
+import { action, type Place, sourcesOf } from "./action.ts"
 import { entryOf } from "./roster.ts"
-import { type Edits, KNOBS, readShortcuts } from "./shortcuts.ts"
+import { KNOBS, readShortcuts } from "./shortcuts.ts"
 
 /** `/moot setup` selects the models of every feature, and `@ricks setup` only ricks's reviewers. */
 const Setup = fields({ scope: v.optional(v.picklist(["moot", "ricks"]), "moot"), text: v.optional(v.string(), "") })
@@ -21,13 +21,16 @@ function selection(settings: Settings, scope: Scope): ModelEntry[] {
 }
 
 /** The nearest moot.json that the project has, or a new one at its root. */
-function projectFile(context: Context): string {
-  const candidates = context.project.folders.map((folder) => join(folder, ".opencode", "moot.json"))
-  const existing = layersOf(sourcesOf(context)).findLast(({ name }) => candidates.includes(name))
-  return existing?.name ?? join(context.project.root, ".opencode", "moot.json")
+function projectFile(place: Place): string {
+  const candidates = place.project.folders.map((folder) => join(folder, ".opencode", "moot.json"))
+  const existing = layersOf(sourcesOf(place)).findLast(({ name }) => candidates.includes(name))
+  return existing?.name ?? join(place.project.root, ".opencode", "moot.json")
 }
 
-function save(context: Context, settings: Settings, scope: Scope, { models, ricks }: Edits): string[] {
+/** Applies shortcuts, all or none, and returns the files that it wrote. */
+export function changeSetup(place: Place, connected: readonly ModelInfo[], scope: Scope, text: string): string[] {
+  const settings = loadSettings(sourcesOf(place), "ricks")
+  const { models, ricks } = readShortcuts(text, selection(settings, scope), connected)
   const modelsPath = scope === "ricks" ? ["ricks", "models"] : ["models"]
   const changesOf = (list: ModelEntry[] | undefined, knobs: object): Change[] => [
     ...(list ? [[modelsPath, list] satisfies Change] : []),
@@ -38,11 +41,11 @@ function save(context: Context, settings: Settings, scope: Scope, { models, rick
     { models: models ?? selection(settings, scope), ricks: { ...settings.ricks, ...ricks } },
     "Nothing was changed",
   )
-  const files: [string, Change[]][] = [[projectFile(context), changesOf(models, ricks)]]
+  const files: [string, Change[]][] = [[projectFile(place), changesOf(models, ricks)]]
   if (after.ricks.save_as_default) {
     const { models: _, save_as_default: __, ...defaults } = after.ricks
     files.push([
-      join(globalFolder(context.env), "moot.json"),
+      join(globalFolder(place.env), "moot.json"),
       changesOf(after.models.length ? after.models : models, defaults),
     ])
   }
@@ -65,21 +68,26 @@ function template(settings: Settings, scope: Scope, connected: readonly ModelInf
   ].join("\n")
 }
 
+interface Current {
+  models: (ModelInfo & { selected: boolean; variant: string | null })[]
+  ricks: Settings["ricks"]
+  template: string
+}
+
+export function readSetup(place: Place, connected: readonly ModelInfo[], scope: Scope): Current {
+  const settings = loadSettings(sourcesOf(place), "ricks")
+  const selected = selection(settings, scope).map(entryOf)
+  const models = connected.map((info) => {
+    const entry = selected.find(({ model }) => model === info.id)
+    return { ...info, selected: entry !== undefined, variant: entry?.variant ?? null }
+  })
+  return { models, ricks: settings.ricks, template: template(settings, scope, connected) }
+}
+
 export const setup = action(Setup, async ({ scope, text }, context) => {
   const { models: connected } = await context.host().catalog()
-  const current = (): Settings => loadSettings(sourcesOf(context), "ricks")
-  const before = current()
-  const saved = text.trim()
-    ? save(context, before, scope, readShortcuts(text, selection(before, scope), connected))
-    : []
-
-  const settings = current()
-  const selected = selection(settings, scope).map(entryOf)
-  const models = connected.map(({ id, variants, price }) => {
-    const entry = selected.find(({ model }) => model === id)
-    return { id, variants, price, selected: entry !== undefined, variant: entry?.variant ?? null }
-  })
-  const form = template(settings, scope, connected)
+  const saved = text.trim() ? changeSetup(context, connected, scope, text) : []
+  const { models, ricks, template: form } = readSetup(context, connected, scope)
   const command = form.slice(0, form.indexOf("\n"))
   const rows = models
     .filter((model) => model.selected || saved.length === 0)
@@ -106,5 +114,5 @@ export const setup = action(Setup, async ({ scope, text }, context) => {
           code("markdown", form),
         ),
       ]
-  return { text: toChat(blocks), json: () => ({ models, ricks: settings.ricks, template: form, saved }) }
+  return { text: toChat(blocks), json: () => ({ models, ricks, template: form, saved }) }
 })

@@ -65,8 +65,9 @@ export const TOOLS: Tool[] = [
     feature: null,
     description: "Past multi-model runs: search what was decided before, show, resume or stop one.",
     schema: MootCall,
-    run: (input, context) => {
+    run: async (input, context) => {
       const { action, run, query } = check(MootCall, input, "Bad argument")
+      if (action.endsWith("_panel")) return (await import("./pane.ts")).setPane(context, action === "open_panel")
       const { text, word } = verbNamed(action)
       return through(action)(text ? { [text]: query ?? run } : word && run ? { [word]: run } : {}, context)
     },

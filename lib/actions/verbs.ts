@@ -93,7 +93,7 @@ export const VERBS: Record<string, Verb> = {
     load: async () => (await import("./browse.ts")).replay,
   },
   export: {
-    summary: "Write a run as md, json, jsonl or sarif",
+    summary: "Write a run as md, html, json, jsonl, adr or sarif",
     word: "run",
     flags: { format: text, out: text },
     load: async () => (await import("./export.ts")).exportRun,
@@ -146,6 +146,7 @@ export const VERBS: Record<string, Verb> = {
     flags: {},
     load: async () => (await import("./consensus.ts")).consensus,
   },
+  watch: { summary: "Follow the newest run in this terminal", flags: {}, load: async () => inShell("watch") },
   mcp: { summary: "Serve the consensus functions and past runs over MCP", flags: {}, load: async () => inShell("mcp") },
   forget: {
     summary: "Delete a run and its texts",

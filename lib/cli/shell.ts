@@ -18,6 +18,10 @@ function contextWithout(host: Error): Context {
     signal: interrupt.signal,
     print: (text) => process.stdout.write(text),
     terminal: {
+      async watch(_, context) {
+        await (await import("../tui/watch.ts")).watch(context)
+        return { text: "" }
+      },
       async mcp(_, context) {
         const { serveMcp } = await import("./mcp.ts")
         serveMcp(context)

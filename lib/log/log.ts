@@ -93,6 +93,17 @@ export class Log {
     return this.use((db) => db.query<{ id: string }, [number]>(sql).all(limit)).map(({ id }) => id)
   }
 
+  /** Changes whenever another connection has written. Asking costs next to nothing. */
+  version(): number {
+    return this.use((db) => db.query<{ data_version: number }, []>("PRAGMA data_version").get()?.data_version ?? 0)
+  }
+
+  /** The run that was last appended to. */
+  lastActive(): string | undefined {
+    const sql = "SELECT id FROM runs WHERE n = (SELECT run FROM events ORDER BY rowid DESC LIMIT 1)"
+    return this.use((db) => db.query<{ id: string }, []>(sql).get()?.id)
+  }
+
   /** The runs of one protocol, newest first. */
   ofProtocol(protocol: string): string[] {
     const sql =

@@ -1,4 +1,4 @@
-import { type Context, sourcesOf } from "../actions/action.ts"
+import { type Context, type Place, sourcesOf } from "../actions/action.ts"
 import { TOOLS, type Tool } from "../actions/tools.ts"
 import { runLine } from "../actions/verbs.ts"
 import { isRecord } from "../config/jsonc.ts"
@@ -29,7 +29,7 @@ function withoutBlanks(input: unknown): unknown {
 
 /** All that this plugin adds to OpenCode, described once. Each adapter registers it with its own host. */
 export class Surface {
-  readonly place: Pick<Context, "project" | "options" | "env">
+  readonly place: Place
   readonly tools: Tool[]
   readonly commands: Command[]
   readonly agents: Agent[]

@@ -4,8 +4,8 @@ import type { Log } from "../log/log.ts"
 import { statusOf, thisProcess } from "../log/owner.ts"
 import { requestStop } from "../log/signals.ts"
 import { Refusal } from "../rules/refusal.ts"
-import { STOPPED } from "./drive.ts"
 import { Journal } from "./journal.ts"
+import { STOPPED } from "./request.ts"
 
 /* Who holds a run. Appending is the only way to take one up, so of two rivals exactly one gets it. */
 

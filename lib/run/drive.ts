@@ -6,12 +6,11 @@ import { Attempts, type Conditions } from "./attempts.ts"
 import type { Host } from "./host.ts"
 import type { Journal } from "./journal.ts"
 import { Policy } from "./policy.ts"
-import { Paused } from "./request.ts"
+import { Paused, STOPPED } from "./request.ts"
 import { Run } from "./run.ts"
 import { Sessions } from "./sessions.ts"
 
 const STOP_POLL_MS = 100
-export const STOPPED: Pause = { reason: "stopped", detail: "It was stopped." }
 
 export interface Drive extends Conditions {
   host: Host

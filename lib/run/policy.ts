@@ -5,7 +5,7 @@ import { clip, roomBeside } from "../rules/budget.ts"
 import type { Attempts } from "./attempts.ts"
 import type { HostFailure } from "./host.ts"
 import type { Patience } from "./patience.ts"
-import type { Request } from "./request.ts"
+import { Paused, type Request, STOPPED } from "./request.ts"
 
 /** The waits before the first and the second retry. There is no third. */
 const BACKOFF_MS = [1000, 3000]
@@ -50,6 +50,8 @@ export class Policy {
         return undefined
       }
       this.signal.throwIfAborted()
+      // The user has interrupted the seat's own session, and would not want a fallback to start spending.
+      if (failure.kind === "cancelled") throw new Paused(STOPPED)
       if (failure.kind === "step_limit" && request.tools) {
         request = withGathered(request, gathered)
         continue

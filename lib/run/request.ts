@@ -21,6 +21,8 @@ export interface Request {
 export type Result = Outcome & { key: string; seat: Seat }
 export type Answer = Extract<Result, { ok: true }>
 
+export const STOPPED: Pause = { reason: "stopped", detail: "The user stopped it." }
+
 /** Unwinds a protocol that cannot go on for now. */
 export class Paused extends Error {
   constructor(readonly pause: Pause) {

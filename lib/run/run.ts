@@ -47,7 +47,7 @@ export class Run {
         if (recorded) return []
         const failure = await this.policy.answer(slot, request, patience).catch((error: unknown) => {
           // At a spending limit the turns under way are left to finish: they are paid for already.
-          if (!(error instanceof Paused)) this.halt(error)
+          if (!(error instanceof Paused && error.pause.reason === "limit")) this.halt(error)
           throw error
         })
         return failure ? [{ slot, request, failure }] : []

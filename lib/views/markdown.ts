@@ -2,7 +2,7 @@ import type { Block } from "./blocks.ts"
 import { inert, oneLine } from "./text.ts"
 
 /** An escape, a code span, or a character that could open a tag, a link or a span. */
-const INLINE = /\\.|(?<!`)(`{1,8})(?!`)(.{1,500}?)(?<!`)\1(?!`)|[`<[]|\\$/g
+const INLINE = /\\.|(?<!`)(`{1,8})(?!`)(.{1,500}?)(?<!`)\1(?!`)|[`<[]|&(?=#)|\\$/g
 const FENCE = /^( *)(`{3,}|~{3,})([^`]*)$/
 /** A heading mark, also inside lists and quotes. */
 const HEADING = /^((?:[\s>]|[-*+]\s|\d+[.)]\s)*)#{1,6}(?:\s+|$)(.*)$/
@@ -12,15 +12,16 @@ function escapeInline(text: string): string {
     if (match.startsWith("\\")) return match.length > 1 ? match : "\\\\"
     // A table splits its cells before it reads code spans, which would let this one's content out.
     if (ticks && !(match.includes("|") && /[<[]/.test(match))) return match
-    return match.replace(/[`<[\\]/g, "\\$&")
+    return match.replace(/[`<[\\&]/g, "\\$&")
   })
 }
 
 /** Walks markdown line by line. Fences move to the margin and are closed, so that a renderer sees the same code as we do. */
-function mapOutsideCode(text: string, change: (line: string) => string): string[] {
+function mapOutsideCode(text: string, change: (line: string, next: string) => string): string[] {
   const lines: string[] = []
   let open: { indent: RegExp; mark: string } | null = null
-  for (const line of inert(text).split("\n")) {
+  const source = inert(text).split("\n")
+  for (const [index, line] of source.entries()) {
     const [, indent = "", mark, info = ""] = FENCE.exec(line) ?? []
     if (open) {
       const closes: boolean = new RegExp(`^\\s*${open.mark}+\\s*$`).test(line)
@@ -30,21 +31,29 @@ function mapOutsideCode(text: string, change: (line: string) => string): string[
       open = { indent: new RegExp(`^ {0,${indent.length}}`), mark }
       // GitHub draws these languages instead of showing them.
       lines.push(mark + (/mermaid|geojson|topojson|stl|math/i.test(info) ? "" : info))
-    } else lines.push(change(line))
+    } else lines.push(change(line, source[index + 1] ?? ""))
   }
   return open ? [...lines, open.mark] : lines
 }
 
-/** Prose as a block quote that keeps its emphasis, lists and code, but can hold no tag, link, image or heading. */
-function quoted(text: string): string {
-  const lines = mapOutsideCode(text, (line) =>
-    escapeInline(line)
+/** Prose that keeps its emphasis, lists and code, but can hold no tag, link, image, heading or coded character. */
+export function defused(text: string): string {
+  const lines = mapOutsideCode(text, (line, next) =>
+    // Markdown would run a ballot into the line before it.
+    escapeInline(line && /^[A-Z]{3,}[:：]/.test(next) ? `${line}  ` : line)
       .replace(HEADING, (_, before: string, title: string) =>
         title ? `${before}**${title.replaceAll("**", "")}**` : before,
       )
       .replace(/^([\s>]*)(=+|-+)\s*$/, "$1\\$2"),
   )
-  return lines.map((line) => (line ? `> ${line}` : ">")).join("\n")
+  return lines.join("\n")
+}
+
+function quoted(text: string): string {
+  return defused(text)
+    .split("\n")
+    .map((line) => (line ? `> ${line}` : ">"))
+    .join("\n")
 }
 
 /** Prose as it was written, with a fence that a model left open closed. */

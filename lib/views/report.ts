@@ -3,12 +3,7 @@ import { type Block, section } from "./blocks.ts"
 import { pollsOf, tallyTable } from "./discussion.ts"
 import { resultBlocks } from "./result.ts"
 import { revisionBlocks } from "./revisions.ts"
-import { timelineBlocks, titleBlocks } from "./sections.ts"
-import { byModel, bySeat, totalsTable } from "./stats.ts"
-
-export function statsBlocks(state: RunState): Block[] {
-  return section("Stats", totalsTable("Seat", bySeat(state)), totalsTable("Model", byModel(state)))
-}
+import { statsBlocks, timelineBlocks, titleBlocks } from "./sections.ts"
 
 /** A whole run as a document. */
 export function reportBlocks(state: RunState): Block[] {

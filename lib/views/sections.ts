@@ -2,6 +2,7 @@ import type { RunState } from "../log/fold.ts"
 import { type Block, bullets, heading, line, prose, section } from "./blocks.ts"
 import { viewOf } from "./protocols.ts"
 import { standingOf } from "./result.ts"
+import { byModel, bySeat, totalsTable } from "./stats.ts"
 import { oneLine, timestamp } from "./text.ts"
 import { entryBlocks, timeline } from "./timeline.ts"
 
@@ -24,4 +25,8 @@ export function titleBlocks(state: RunState): Block[] {
 
 export function timelineBlocks(state: RunState): Block[] {
   return section("Timeline", ...timeline(state).flatMap(entryBlocks))
+}
+
+export function statsBlocks(state: RunState): Block[] {
+  return section("Stats", totalsTable("Seat", bySeat(state)), totalsTable("Model", byModel(state)))
 }

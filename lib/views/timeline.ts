@@ -15,10 +15,11 @@ export interface Entry {
   /** Turns get a heading; everything else is a remark between them. */
   isTurn: boolean
   detail?: string
-  body: Block[]
+  /** What a model or the user wrote, if anything. */
+  text: string
 }
 
-function readingLine(reading: Reading): string {
+export function readingLine(reading: Reading): string {
   switch (reading.kind) {
     case "ballot":
       return reading.votes.length ? `votes ${reading.votes.join(", ")}` : "states a position"
@@ -58,14 +59,14 @@ function turnTitle(state: RunState, key: string): string {
 }
 
 function describe(state: RunState, event: Stamped): Omit<Entry, "seq" | "at"> | null {
-  const remark = (title: string, ...body: Block[]): Omit<Entry, "seq" | "at"> => ({ title, isTurn: false, body })
+  const remark = (title: string, text = ""): Omit<Entry, "seq" | "at"> => ({ title, isTurn: false, text })
   switch (event.type) {
     case "run.started":
       return remark(`Run ${state.id} started`)
     case "run.resumed":
       return remark("Resumed")
     case "run.forked":
-      return remark(`Forked from run ${event.from} as ${state.id}`, ...event.input.notes.slice(-1).map(prose))
+      return remark(`Forked from run ${event.from} as ${state.id}`, event.input.notes.at(-1))
     case "run.imported":
       return remark("Imported")
     case "run.paused":
@@ -77,10 +78,7 @@ function describe(state: RunState, event: Stamped): Omit<Entry, "seq" | "at"> | 
     case "turn.errored": {
       const attempt = state.turns.get(event.key)?.attempts.findLast(({ endedAt }) => endedAt === event.at)
       const title = `${turnTitle(state, event.key)} got no answer from ${attempt ? modelName(attempt.model) : "its model"}`
-      return remark(
-        `${title}: ${words(event.failure.kind)}, ${event.failure.message}`,
-        ...(event.text ? [prose(event.text)] : []),
-      )
+      return remark(`${title}: ${words(event.failure.kind)}, ${event.failure.message}`, event.text)
     }
     case "turn.ended": {
       const { outcome, usage } = event
@@ -93,7 +91,7 @@ function describe(state: RunState, event: Stamped): Omit<Entry, "seq" | "at"> | 
         ...(usage ? [`${usage.input} tokens in, ${usage.output} out`, `cost ${cost(usage)}`] : []),
         ...(outcome.reading ? [readingLine(outcome.reading)] : []),
       ]
-      return { title, isTurn: true, detail: detail.join(" · "), body: [prose(outcome.text)] }
+      return { title, isTurn: true, detail: detail.join(" · "), text: outcome.text }
     }
     case "decision.made": {
       const title = decisionLine(event.decision)
@@ -111,7 +109,8 @@ export function timeline(state: RunState): Entry[] {
   return state.events.flatMap((event) => entryOf(state, event) ?? [])
 }
 
-export function entryBlocks({ seq, title, isTurn, detail, body }: Entry): Block[] {
+export function entryBlocks({ seq, title, isTurn, detail, text }: Entry): Block[] {
+  const body = text ? [prose(text)] : []
   if (!isTurn) return [line(`Event ${seq} · ${title}`), ...body]
   return [heading(3, title), line(`Event ${seq} · ${detail}`), ...body]
 }

@@ -38,6 +38,11 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       ? [["Escape during a command", (s) => s.chat.command("debate", "Which?"), (s) => s.chat.abort()]]
       : []),
     [
+      "Escape in a seat's own session",
+      (s) => s.chat.command("debate", "Which?"),
+      async (s) => s.chat.abort((await s.chat.children()).find(({ title }) => title.includes("rebuttal")).id),
+    ],
+    [
       "/moot stop in the same chat",
       (s) => s.chat.command("debate", "Which?"),
       async (s) => expect(await s.chat.command("moot", "stop")).toContain("is paused"),

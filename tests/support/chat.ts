@@ -10,7 +10,7 @@ async function chatV1(call, title) {
       textOf((await call("POST", `/session/${id}/command`, { command, arguments: args })).parts),
     say: async (text, more = {}) =>
       textOf((await call("POST", `/session/${id}/message`, { parts: [{ type: "text", text }], ...more })).parts),
-    abort: () => call("POST", `/session/${id}/abort`),
+    abort: (session = id) => call("POST", `/session/${session}/abort`),
     children: () => call("GET", `/session/${id}/children`),
     sessions: () => call("GET", "/session"),
   }
@@ -34,7 +34,7 @@ async function chatV2(call, title, directory) {
         (await data(`/api/session/${id}/context`)).findLast(({ type }) => type === "assistant")?.content ?? [],
       )
     },
-    abort: () => call("POST", `/api/session/${id}/interrupt`),
+    abort: (session = id) => call("POST", `/api/session/${session}/interrupt`),
     children: () => data(`/api/session?parentID=${id}`),
     sessions: () => data("/api/session?limit=200"),
   }

@@ -9,16 +9,22 @@ export function terminal(command, { cwd, env, columns = 160, rows = 50 }) {
   const socket = join(scratch(), "tmux")
   const tmux = (...args) =>
     Bun.spawnSync(["tmux", "-u", "-f", "/dev/null", "-S", socket, ...args], {
+      cwd,
       env: { ...env, TERM: "xterm-256color" },
     }).stdout.toString()
-  tmux("new-session", "-d", "-x", String(columns), "-y", String(rows), "-c", cwd, ...command)
+  tmux("new-session", "-d", "-x", String(columns), "-y", String(rows), ...command)
   const close = () => tmux("kill-server")
   onCleanUp(close)
   const screen = (...flags) => tmux("capture-pane", "-p", ...flags)
-  const sees = (pattern) =>
-    until(() => screen().match(pattern)?.input, String(pattern)).catch((error) => {
-      throw new Error(`${error.message}, on this screen:\n${screen()}`)
-    })
+  const sees = (pattern, ...flags) =>
+    until(() => screen(...flags).match(pattern)?.input, String(pattern), 20_000)
+      .then((shown) => {
+        if (process.env.DUMP) console.log(`=== ${pattern}\n${shown.replace(/\n{3,}/g, "\n\n")}`)
+        return shown
+      })
+      .catch((error) => {
+        throw new Error(`${error.message}, on this screen:\n${screen()}`)
+      })
   return {
     tmux,
     screen,

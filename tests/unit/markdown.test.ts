@@ -55,7 +55,18 @@ test("no text can add a tag, link, image or heading, or leave its quote", () => 
       "x",
       "\r",
     ],
-    ...["<img src=x>", "<h2>", "</blockquote>", "<!--", "[a](b)", "![a](b)", "[a]: b", "[a]", "\n|---|---|\n"],
+    ...[
+      "<img src=x>",
+      "<h2>",
+      "</blockquote>",
+      "<!--",
+      "[a](b)",
+      "![a](b)",
+      "[a]: b",
+      "[a]",
+      "\nVOTE: ",
+      "\n|---|---|\n",
+    ],
   )
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 14, size: "max" }), (pieces) => {
@@ -72,4 +83,17 @@ test("escape codes never reach a terminal, and an open fence cannot swallow the 
   expect(toChat([prose("a\u001b]0;title\u0007\u001b[2Jb\u009b\u202ec\n```\ncode"), line("END")])).toBe(
     "a]0;titlebc\n```\ncode\n```\n\nEND\n",
   )
+})
+
+test("a decision record has the options, the reasons and the dissent, and chooses nothing after a split", async () => {
+  const t = table({ script: debater(99), settings: { consensus: { threshold: 0.6 } } })
+  await t.moot("debate --agents advocate,critic,reviewer Which database?")
+  const { text } = await t.moot("export --format adr")
+  expect(Bun.YAML.parse(text.split("---")[1])).toMatchObject({ status: "proposed", consulted: { length: 3 } })
+  expect(text.match(/^## .*/gm).join()).toBe(
+    "## Context and Problem Statement,## Considered Options,## Decision Outcome,## Pros and Cons of the Options,## More Information",
+  )
+  expect(text).toMatch(/Chosen option: "Use PostgreSQL".*### Use MySQL\s+Backed by critic.*### Dissent\s+- critic/s)
+  await t.moot("debate Which database?")
+  expect((await t.moot("export --format adr")).text).toContain("No option was chosen")
 })

@@ -1,6 +1,7 @@
 import * as v from "valibot"
 import type { Model } from "../../log/inputs.ts"
 import { secretsIn } from "../../rules/redact.ts"
+import type { ModelInfo } from "../../run/host.ts"
 import { isOwnAgent } from "../agents.ts"
 import { modelInfo } from "../models.ts"
 import { type HostCatalog, rulesOfLead } from "../permissions.ts"
@@ -50,6 +51,16 @@ async function identify(api: Api, caller: Caller): Promise<Caller> {
   return { ...caller, agent: info.agent, model: info.role === "user" ? info.model : info }
 }
 
+export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["providers"]>): ModelInfo[] {
+  return providers
+    .filter(({ id }) => id !== RELAY.providerID)
+    .flatMap(({ id, models }) =>
+      Object.entries(models).map(([name, { cost, limit, variants }]) =>
+        modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost),
+      ),
+    )
+}
+
 export async function readCatalog(api: Api, given: Caller, instructions: string[]): Promise<HostCatalog> {
   const [caller, { providers }, agents, { version }] = await Promise.all([
     identify(api, given),
@@ -62,13 +73,7 @@ export async function readCatalog(api: Api, given: Caller, instructions: string[
   return {
     version,
     chatModel: chatModel ? modelOf(chatModel) : null,
-    models: providers
-      .filter(({ id }) => id !== RELAY.providerID)
-      .flatMap(({ id, models }) =>
-        Object.entries(models).map(([name, { cost, limit, variants }]) =>
-          modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost),
-        ),
-      ),
+    models: modelsOf(providers),
     agents: agents
       .filter(({ name, native, hidden }) => !(native && hidden) && !isOwnAgent(name))
       .map(({ name, native, prompt, temperature, model, variant }) => ({

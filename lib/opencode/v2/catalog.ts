@@ -1,6 +1,7 @@
 import * as v from "valibot"
 import type { Model } from "../../log/inputs.ts"
 import { secretsIn } from "../../rules/redact.ts"
+import type { ModelInfo } from "../../run/host.ts"
 import { isOwnAgent } from "../agents.ts"
 import { modelInfo } from "../models.ts"
 import { type HostCatalog, rulesOfLead } from "../permissions.ts"
@@ -11,6 +12,17 @@ const NATIVE = new Set(["build", "plan", "general", "explore", "compaction", "ti
 
 function modelOf({ providerID, id, variant }: ModelRef): Model {
   return { id: `${providerID}/${id}`, variant: variant && variant !== "default" ? variant : null }
+}
+
+export function modelsOf({ data }: v.InferOutput<typeof Models>): ModelInfo[] {
+  return data.map((model) =>
+    modelInfo(
+      modelOf(model).id,
+      model.variants.map(({ id }) => id),
+      model.limit,
+      model.cost[0],
+    ),
+  )
 }
 
 export async function readCatalog(ctx: PluginContext, sessionID: string | null): Promise<HostCatalog> {
@@ -29,14 +41,7 @@ export async function readCatalog(ctx: PluginContext, sessionID: string | null):
   return {
     version: ctx.app.version,
     chatModel: chatModel ? modelOf(chatModel) : null,
-    models: models.data.map((model) =>
-      modelInfo(
-        modelOf(model).id,
-        model.variants.map(({ id }) => id),
-        model.limit,
-        model.cost[0],
-      ),
-    ),
+    models: modelsOf(models),
     agents: agents.data
       .filter(({ id, hidden }) => !(NATIVE.has(id) && hidden) && !isOwnAgent(id))
       .map(({ id, system, model, request }) => ({

@@ -1,0 +1,69 @@
+import { resolve } from "node:path"
+import type { Env } from "../config/environment.ts"
+import { Refusal } from "../rules/refusal.ts"
+
+/* The tmux pane that shows `moot watch`. Only paths reach tmux, and never through a shell. */
+
+const CLI = resolve(import.meta.dir, "../cli")
+
+async function tmux(env: Env, ...args: string[]): Promise<string> {
+  const program = Bun.which("tmux")
+  if (!env.TMUX || !env.TMUX_PANE || !program)
+    throw new Refusal("OpenCode is not running inside tmux. Run `moot watch` in another terminal instead.")
+  const child = Bun.spawn([program, ...args], { env, stderr: "pipe" })
+  const [out, err, code] = await Promise.all([
+    new Response(child.stdout).text(),
+    new Response(child.stderr).text(),
+    child.exited,
+  ])
+  if (code !== 0) throw new Refusal(`tmux failed: ${err.trim()}`)
+  return out
+}
+
+/** A pane is known by this word in its command, which it has from the moment that it exists. */
+const markOf = (root: string): string => `MOOT_PANE=${Bun.hash(root).toString(36)}`
+
+async function panesOf(env: Env, root: string): Promise<string[]> {
+  const listed = await tmux(env, "list-panes", "-t", env.TMUX_PANE ?? "", "-F", "#{pane_id} #{pane_start_command}")
+  const numbers = listed
+    .split("\n")
+    .flatMap((line) => (line.includes(markOf(root)) ? [Number.parseInt(line.slice(1), 10)] : []))
+  return numbers.sort((a, b) => a - b).map((number) => `%${number}`)
+}
+
+export async function openPane(env: Env, root: string, orientation: "horizontal" | "vertical"): Promise<void> {
+  if ((await panesOf(env, root)).length) return
+  // Inside OpenCode this process is OpenCode's binary, which the variable turns into Bun.
+  const watch = [
+    "env",
+    markOf(root),
+    "BUN_BE_BUN=1",
+    process.execPath,
+    "--no-env-file",
+    "--no-install",
+    `--config=${CLI}/bunfig.toml`,
+    `${CLI}/main.ts`,
+    "watch",
+  ]
+  // tmux expands # in a folder's name, and takes a closing semicolon for the end of its command.
+  const folder = `${root.replaceAll("#", "##")}/.`
+  await tmux(
+    env,
+    "split-window",
+    "-d",
+    orientation === "horizontal" ? "-h" : "-v",
+    "-t",
+    env.TMUX_PANE ?? "",
+    "-c",
+    folder,
+    ...watch,
+  )
+  // Two runs that start together both get here. Each keeps the same, oldest pane.
+  for (const extra of (await panesOf(env, root)).slice(1)) await tmux(env, "kill-pane", "-t", extra).catch(() => {})
+}
+
+export async function closePane(env: Env, root: string): Promise<boolean> {
+  const panes = await panesOf(env, root)
+  for (const pane of panes) await tmux(env, "kill-pane", "-t", pane)
+  return panes.length > 0
+}
