@@ -65,7 +65,7 @@ export function sidebar(scene: Scene): Element {
     {},
     text(scene, "text", () => `moot: ${view()?.title}`, BOLD),
     text(scene, "muted", () => [view()?.round, view()?.spent].filter(Boolean).join("\n")),
-    h("box", {}, seats),
+    h("box", { marginTop: 1, marginBottom: 1 }, seats),
     text(scene, "text", () => (view()?.tally ? `Tally\n  ${view()?.tally.replaceAll(" · ", "\n  ")}` : "")),
   )
 }

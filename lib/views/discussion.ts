@@ -16,7 +16,7 @@ export function pollsOf(state: RunState): RoundPoll[] {
 
 export function tallyLine(poll: Poll): string {
   const { rows, abstained } = tally(poll)
-  const counts = rows.map(({ text, backers }) => `${oneLine(text, 40)}: ${backers.length}`)
+  const counts = rows.map(({ letter, text, backers }) => `${letter}. ${oneLine(text, 40)}: ${backers.length}`)
   return [...counts, ...(abstained.length ? [`no ballot: ${abstained.length}`] : [])].join(" · ")
 }
 

@@ -79,7 +79,7 @@ export function historyRow(state: RunState): HistoryRow {
   return {
     id: state.id,
     topic: oneLine(state.input.topic, 100),
-    caption: `${timestamp(state.createdAt)} · ${viewOf(state).kind} · ${standingOf(state)}`,
+    caption: `${viewOf(state).kind} · ${standingOf(state)} · ${timestamp(state.createdAt)}`,
   }
 }
 

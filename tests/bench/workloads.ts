@@ -1,0 +1,153 @@
+import { openChat } from "../support/chat.ts"
+import { HOSTS } from "../support/hosts.ts"
+import { commitAll } from "../support/scratch.ts"
+import { isSeat, leadCalling, roundOf } from "../support/scripts.ts"
+import { stage } from "../support/stage.ts"
+import { report, timed } from "./measure.ts"
+import { prose } from "./prose.ts"
+
+/* A seat's call takes 2 s and returns 2,400 characters, a lead's takes 1 s, and the seats never agree. */
+
+const TOPIC = "PostgreSQL or MySQL for a high-write log?"
+const FIVE = ["advocate", "critic", "researcher", "bridge", "reviewer"]
+const OPTIONS = ["PostgreSQL", "MySQL", "ClickHouse", "Cassandra", "SQLite"]
+const EVERY_ROUND = { termination: { enable_stalemate_detection: false } }
+const FOUR_MODELS = { models: ["alpha", "beta", "gamma", "delta"].map((name) => `scripted/${name}`) }
+
+function seatReply(call) {
+  const index = FIVE.indexOf(call.seat)
+  const flips = roundOf(call) % 2 === 0 && index === 0
+  const ballots = [
+    ["<what you recommend>", `POSITION: Use ${OPTIONS[index]}`],
+    ["<yes or no>", `VOTE: ${flips ? "yes" : "no"}`],
+    ["<one option>", `VOTE: ${OPTIONS[index]}`],
+    ["instead.", `VOTE: ${"ABCDE"[index]}`],
+  ]
+  const ballot = ballots.find(([ask]) => call.prompt.endsWith(ask))?.[1] ?? ""
+  return `${prose(call.raw, 2399 - ballot.length)}\n${ballot}`
+}
+
+/** OpenCode with no plugin: the lead passes every argument between subagents that have no tools. */
+function relayLead(version, seats, rounds) {
+  return ({ results }) => {
+    const delegate = (prompt) => [
+      version === 1 ? "task" : "subagent",
+      { description: "Argue", prompt, ...(version === 1 ? { subagent_type: "voice" } : { agent: "voice" }) },
+    ]
+    const done = results.length / seats
+    if (done > rounds) return results.at(-1)
+    if (done === rounds) return { tools: [delegate(`Judge: ${TOPIC}\n${results.join("\n")}`)] }
+    return {
+      tools: Array.from({ length: seats }, (_, seat) =>
+        delegate(`Seat ${seat}: ${TOPIC}\n${results.slice(-seats).join("\n")}`),
+      ),
+    }
+  }
+}
+
+/** The share of bytes that repeat the start of a request sent to the same model in an earlier step. */
+function cacheable(calls) {
+  const inOrder = ({ body }) => JSON.stringify([body.tools ?? [], body.messages])
+  const shared = (a, b) => {
+    let length = 0
+    while (length < a.length && a[length] === b[length]) length++
+    return length
+  }
+  const reusable = calls.map((call) =>
+    Math.max(
+      0,
+      ...calls
+        .filter((other) => other.model === call.model && other.at < call.at - 500)
+        .map((other) => shared(inOrder(call), inOrder(other))),
+    ),
+  )
+  return `${Math.round((100 * reusable.reduce((a, b) => a + b)) / calls.reduce((sum, call) => sum + inOrder(call).length, 0))}%`
+}
+
+async function measure(version, { name, seconds, lead, command, ...project }) {
+  let pace = 0
+  const script = async (call) => {
+    const seated = isSeat(call) || call.tools.length === 0
+    await Bun.sleep(pace * (seated ? 2000 : 1000))
+    return seated ? seatReply(call) : lead(call)
+  }
+  const s = await stage(version, { script, prepare: commitAll, ...project })
+  const run = (chat) => (command ? chat.command(...command) : chat.say(TOPIC))
+  await run(s.chat)
+  const chat = await openChat(s.server, s.root)
+  s.calls.length = 0
+  pace = 1
+  const ms = await timed(() => run(chat))
+  const kB = s.calls.reduce((sum, { bytes }) => sum + bytes, 0) / 1000
+  return {
+    Workload: name,
+    Requests: s.calls.length,
+    kB,
+    Seconds: ms / 1000,
+    "Model time": seconds,
+    Ratio: ms / 1000 / seconds,
+    Cacheable: cacheable(s.calls),
+  }
+}
+
+export async function workloads() {
+  for (const version of HOSTS) {
+    const options = OPTIONS.map((option) => `--option ${option}`).join(" ")
+    const discussion = `--rounds 4 --agents ${FIVE} ${options} ${TOPIC}`
+    const voice = { voice: { mode: "subagent", description: "Argues", prompt: "Argue.", permission: { "*": "deny" } } }
+    const relay = (seats, rounds) => ({
+      config: { plugin: undefined, agent: voice },
+      lead: relayLead(version, seats, rounds),
+      seconds: 2 * rounds + 2,
+    })
+    const cases = [
+      { name: "Debate, by command", seconds: 8, settings: EVERY_ROUND, command: ["debate", TOPIC] },
+      {
+        name: "Debate, as a tool",
+        seconds: 8,
+        settings: EVERY_ROUND,
+        lead: leadCalling("group_discuss", { topic: TOPIC }),
+      },
+      { name: "Debate, relay", ...relay(2, 3) },
+      { name: "Discussion, by command", seconds: 10, settings: EVERY_ROUND, command: ["discuss", discussion] },
+      {
+        name: "Discussion, as a tool",
+        seconds: 10,
+        settings: EVERY_ROUND,
+        lead: leadCalling("group_discuss", {
+          topic: TOPIC,
+          mode: "collaborative",
+          rounds: 4,
+          agents: FIVE,
+          options: OPTIONS,
+        }),
+      },
+      { name: "Discussion, relay", ...relay(5, 4) },
+      {
+        name: "Council, by command",
+        seconds: 4,
+        settings: FOUR_MODELS,
+        command: ["design-lab:ask", `--workflow ask ${TOPIC}`],
+      },
+      { name: "Council, relay", ...relay(4, 1) },
+      { name: "Discussion, stopping at its stalemate", seconds: 6, command: ["discuss", discussion] },
+      {
+        name: "Discussion that drafts a joint plan",
+        seconds: 16,
+        settings: EVERY_ROUND,
+        command: ["discuss", `--rounds 4 --agents ${FIVE} ${TOPIC}`],
+      },
+      {
+        name: "Debate with a 50 kB file",
+        seconds: 8,
+        settings: EVERY_ROUND,
+        files: { "notes.md": prose("notes", 50_000) },
+        command: ["debate", `--file notes.md ${TOPIC}`],
+      },
+    ]
+    const rows = []
+    for (const each of cases.filter(({ name }) => name.includes(process.env.ONLY ?? "")))
+      rows.push(await measure(version, each))
+    report(`Workloads on OpenCode ${version}, warm`, rows)
+  }
+}
