@@ -27,22 +27,17 @@ export type DiscussCall = v.InferOutput<typeof DiscussCall>
 
 export const NoArguments = fields({})
 
-export const MootCall = fields({
-  action: v.picklist([
-    "list",
-    "show",
-    "search",
-    "stats",
-    "tally",
-    "resume",
-    "stop",
-    "consensus",
-    "open_panel",
-    "close_panel",
-  ]),
-  run: v.optional(hinted(text(LIMITS.labelChars), 'A run id, or "last"')),
-  query: v.optional(v.string()),
-})
+const MOOT_ACTIONS = ["list", "show", "search", "stats", "tally", "resume", "stop", "open_panel", "close_panel"]
+
+export function mootCall(
+  withSkills: boolean,
+): v.GenericSchema<unknown, { action: string; run?: string | undefined; query?: string | undefined }> {
+  return fields({
+    action: v.picklist(withSkills ? [...MOOT_ACTIONS, "consensus"] : MOOT_ACTIONS),
+    run: v.optional(hinted(text(LIMITS.labelChars), 'A run id, or "last"')),
+    query: v.optional(v.string()),
+  })
+}
 
 export const RicksCall = fields({ task: text(LIMITS.topicChars) })
 

@@ -2,13 +2,12 @@ import type * as v from "valibot"
 import type { Feature } from "../config/schema.ts"
 import { check } from "../rules/check.ts"
 import type { Action } from "./action.ts"
-import { AdvisorCall, DiscussCall, LabCall, MootCall, NoArguments, RicksCall } from "./calls.ts"
+import { AdvisorCall, DiscussCall, LabCall, mootCall, NoArguments, RicksCall } from "./calls.ts"
 import { verbNamed } from "./verbs.ts"
 
 /** Every description here goes into each of the lead model's requests, so each word has to earn its place. */
 export interface Tool {
   name: string
-  feature: Feature | null
   description: string
   /** Added to the system prompt. */
   hint?: string
@@ -20,7 +19,7 @@ function through(verb: string): Action {
   return async (input, context) => (await verbNamed(verb).load())(input, context)
 }
 
-export const TOOLS: Tool[] = [
+const FEATURE_TOOLS: (Tool & { feature: Feature })[] = [
   {
     name: "group_discuss",
     feature: "discuss",
@@ -60,16 +59,25 @@ export const TOOLS: Tool[] = [
     schema: AdvisorCall,
     run: async (input, context) => (await import("./advisor.ts")).advisor(input, context),
   },
-  {
+]
+
+function mootTool(schema: ReturnType<typeof mootCall>): Tool {
+  return {
     name: "moot",
-    feature: null,
     description: "Past multi-model runs: search what was decided before, show, resume or stop one.",
-    schema: MootCall,
-    run: async (input, context) => {
-      const { action, run, query } = check(MootCall, input, "Bad argument")
+    schema,
+    async run(input, context) {
+      const { action, run, query } = check(schema, input, "Bad argument")
       if (action.endsWith("_panel")) return (await import("./pane.ts")).setPane(context, action === "open_panel")
       const { text, word } = verbNamed(action)
       return through(action)(text ? { [text]: query ?? run } : word && run ? { [word]: run } : {}, context)
     },
-  },
-]
+  }
+}
+
+/** A feature that is switched off adds nothing to the lead model's requests. */
+export function toolsWithout(disabled: readonly Feature[]): Tool[] {
+  const own = FEATURE_TOOLS.filter(({ feature }) => !disabled.includes(feature))
+  const skills = !disabled.includes("skills")
+  return own.length || skills ? [...own, mootTool(mootCall(skills))] : []
+}

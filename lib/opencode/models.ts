@@ -1,5 +1,5 @@
 import { inputWindow } from "../rules/budget.ts"
-import type { ModelInfo } from "../run/host.ts"
+import type { ModelInfo, Question } from "../run/host.ts"
 
 /** Hosts give a price of zero to a model whose price they do not know. */
 export function modelInfo(
@@ -18,4 +18,16 @@ export function splitModel(id: string): { providerID: string; modelID: string } 
 
 export function hasPrice(models: readonly ModelInfo[], id: string): boolean {
   return models.some((model) => model.id === id && model.price !== null)
+}
+
+/** Anthropic caches nothing shorter than about a thousand tokens. */
+const CACHEABLE_CHARS = 4000
+
+/**
+ * Anthropic's models cache only up to a mark, and OpenCode marks only a message's end, which no two seats share.
+ * Gives the prompt in two halves where a mark between them would pay.
+ */
+export function cacheHalves({ model, prompt, cache }: Question): [shared: string, own: string] | null {
+  const pays = /claude|anthropic/i.test(model.id) && cache.sharedChars >= CACHEABLE_CHARS
+  return pays ? [prompt.slice(0, cache.sharedChars), prompt.slice(cache.sharedChars)] : null
 }

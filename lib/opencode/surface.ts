@@ -1,5 +1,5 @@
 import { type Context, type Place, sourcesOf } from "../actions/action.ts"
-import { TOOLS, type Tool } from "../actions/tools.ts"
+import { type Tool, toolsWithout } from "../actions/tools.ts"
 import { runLine } from "../actions/verbs.ts"
 import { isRecord } from "../config/jsonc.ts"
 import { settingsOrDefaults } from "../config/layers.ts"
@@ -43,7 +43,7 @@ export class Surface {
     this.place = { project: projectAt(directory), options, env: process.env }
     const { disable } = settingsOrDefaults(sourcesOf(this.place))
     const isOn = ({ feature }: { feature: Feature | null }): boolean => !feature || !disable.includes(feature)
-    this.tools = TOOLS.filter(isOn)
+    this.tools = toolsWithout(disable)
     this.commands = COMMANDS.filter(isOn)
     this.skills = SKILLS.filter(isOn)
     const lab = isOn({ feature: "lab" }) ? labAgents(settingsOrDefaults(sourcesOf(this.place), "lab")) : []

@@ -41,5 +41,7 @@ export interface Step extends Pick<Request, "phase" | "round" | "read" | "id"> {
 
 export function request(input: CommonInput, seat: Seat, { access, prompt, ...step }: Step): Request {
   const tools = access !== "none" && (input.tools === "always" || input.tools === access)
-  return { ...step, seat, tools, system: systemPrompt(input, tools), prompt: [...materials(input), ...prompt] }
+  const shared = materials(input)
+  const sharedChars = shared.reduce((sum, part) => sum + part.length, 0)
+  return { ...step, seat, tools, system: systemPrompt(input, tools), prompt: [...shared, ...prompt], sharedChars }
 }

@@ -49,7 +49,7 @@ export async function turnsWithBallots(
 ): Promise<Result[]> {
   const system = systemPrompt(input, false)
   const pairs = await withRepairs(run, batch, requests, need, (request) => ({
-    request: { ...request, system, prompt: [] },
+    request: { ...request, system, prompt: [], sharedChars: 0 },
     ask,
   }))
   return pairs.map(([result, repair]) => (result.ok && repair?.ok ? { ...result, reading: repair.reading } : result))

@@ -90,6 +90,7 @@ export class Attempts {
         temperature: request.seat.temperature,
         system: request.system,
         prompt: request.prompt.join(""),
+        cache: { key: `moot-${this.journal.state.id}`, sharedChars: request.sharedChars ?? 0 },
         guard: request.tools ? guard : null,
         redact,
         signal: AbortSignal.any([signal, deadline.signal]),

@@ -45,6 +45,8 @@ export interface Question {
   temperature: number | null
   system: string
   prompt: string
+  /** For providers' caches: the run that asks, and how many characters of the prompt open all its other prompts too. */
+  cache: { key: string; sharedChars: number }
   /** With a guard the seat gets read, grep and glob; without, no tools. */
   guard: FileGuard | null
   redact(text: string): string

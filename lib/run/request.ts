@@ -12,6 +12,8 @@ export interface Request {
   system: string
   /** Parts that recur, such as files and arguments, stand alone so that the log stores them once. Stable ones go first. */
   prompt: string[]
+  /** How many characters open every prompt of the run alike. */
+  sharedChars?: number
   tools: boolean
   read?: (reply: string) => Reading | null
   /** A reply that cannot be read is then a failure, not an answer. */

@@ -1,11 +1,16 @@
+import { setTimeout as sleep } from "node:timers/promises"
 import type { Log } from "../log/log.ts"
 import { thisProcess } from "../log/owner.ts"
 import { abandonedSessions, dropSession, noteSession } from "../log/signals.ts"
 import type { Host, Question, Response } from "./host.ts"
 
+/** A removal waits until the next turns are with their models, so that it does not hold up their start. */
+const QUIET_MS = 700
+
 /** Gives each question a fresh child session, and removes only sessions that the log says this plugin made. */
 export class Sessions {
   readonly #owner = thisProcess()
+  readonly #ending = new AbortController()
   readonly #removals: Promise<void>[] = []
 
   constructor(
@@ -19,7 +24,7 @@ export class Sessions {
     if (this.keep) return this.host.ask(ticket, title, question)
     // Noted before the session exists, so that no crash can leave one that is not noted.
     noteSession(this.log, ticket, this.host.name, this.#owner)
-    return this.host.ask(ticket, title, question).finally(() => this.#remove(ticket))
+    return this.host.ask(ticket, title, question).finally(() => this.#remove(ticket, QUIET_MS))
   }
 
   removeAbandoned(): void {
@@ -27,11 +32,13 @@ export class Sessions {
   }
 
   async settled(): Promise<void> {
+    this.#ending.abort()
     await Promise.all(this.#removals)
   }
 
-  #remove(ticket: string): void {
-    const removal = this.host.remove(ticket).then(() => dropSession(this.log, ticket))
+  #remove(ticket: string, afterMs = 0): void {
+    const quiet = sleep(afterMs, undefined, { signal: this.#ending.signal }).catch(() => {})
+    const removal = quiet.then(() => this.host.remove(ticket)).then(() => dropSession(this.log, ticket))
     // A removal that fails stays noted, and a later run tries it again.
     this.#removals.push(removal.catch(() => {}))
   }

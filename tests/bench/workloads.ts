@@ -67,7 +67,7 @@ function cacheable(calls) {
 async function measure(version, { name, seconds, lead, command, ...project }) {
   let pace = 0
   const script = async (call) => {
-    const seated = isSeat(call) || call.tools.length === 0
+    const seated = isSeat(call) || !call.tools.includes("edit")
     await Bun.sleep(pace * (seated ? 2000 : 1000))
     return seated ? seatReply(call) : lead(call)
   }

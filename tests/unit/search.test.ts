@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite"
 import { expect, test } from "bun:test"
 import { join } from "node:path"
-import { TOOLS } from "../../lib/actions/tools.ts"
+import { toolsWithout } from "../../lib/actions/tools.ts"
 import { commitAll, write } from "../support/scratch.ts"
 import { codeReviewing, debater, finding, planning, roundOf } from "../support/scripts.ts"
 import { failing, table } from "../support/table.ts"
@@ -20,7 +20,7 @@ test("search finds topics, verdicts and turns, in Chinese too, and takes any tex
   ).toEqual([[english], [english], [chinese], [chinese], [], [chinese], [english, chinese]])
   for (const query of ['"', "NEAR(a", "topic:* OR", "'; DROP TABLE runs"]) expect(await found(query)).toEqual([])
 
-  const tool = TOOLS.find(({ name }) => name === "moot")
+  const tool = toolsWithout([]).find(({ name }) => name === "moot")
   expect((await tool.run({ action: "search", query: "database" }, t.context("tool"))).text).toMatch(
     /Which database.*Verdict: Sharding hurts\. Use PostgreSQL/s,
   )

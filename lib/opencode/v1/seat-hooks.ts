@@ -1,5 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
+import { cacheHalves } from "../models.ts"
 import type { Reading } from "../reading.ts"
 import type { Cause, SeatTurn } from "../seat.ts"
 import { HostError } from "./api.ts"
@@ -44,6 +45,12 @@ export function seatHooks(
       if (!turn) return
       const calledTool = last.parts.some((part) => part.type === "tool")
       previousStep.set(turn, last.info.role === "user" || calledTool ? "nothing" : "cut_stream")
+
+      const [first] = messages
+      const [part] = first?.parts ?? []
+      const halves = cacheHalves(turn.question)
+      if (first && halves && part?.type === "text")
+        messages.splice(0, 1, ...halves.map((text) => ({ ...first, parts: [{ ...part, text }] })))
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
@@ -55,7 +62,9 @@ export function seatHooks(
       const turn = seats.get(sessionID)
       if (!turn) return
       turn.admit(agent === "compaction" ? "overflow" : (previousStep.get(turn) ?? "nothing"))
-      const { temperature } = turn.question
+      const { temperature, cache } = turn.question
+      // OpenCode sets this to the session's id, which would send each turn to a cache of its own.
+      if (output.options.promptCacheKey) output.options.promptCacheKey = cache.key
       if (temperature !== null && model.capabilities.temperature) output.temperature = temperature
     },
 

@@ -35,6 +35,7 @@ interface SessionEvents {
     sessionID: string
     agent: string
     system: TextPart[]
+    messages: { content: TextPart[] }[]
     options: Record<string, unknown>
     tools: Record<string, { description: string }>
   }

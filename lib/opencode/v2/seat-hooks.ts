@@ -1,4 +1,5 @@
 import { isReader, READ_TOOLS } from "../agents.ts"
+import { cacheHalves } from "../models.ts"
 import type { Reading } from "../reading.ts"
 import type { SeatTurn } from "../seat.ts"
 import type { PluginContext } from "./context.ts"
@@ -31,6 +32,14 @@ export async function hookSeats(
     if (!turn) return
     turn.admit("nothing")
     request.system = [{ type: "text", text: turn.question.system }]
+    const [first] = request.messages
+    const halves = cacheHalves(turn.question)
+    if (first && halves)
+      first.content = halves.map((text, index) => ({
+        type: "text",
+        text,
+        ...(index === 0 && { cache: { type: "ephemeral" } }),
+      }))
     if (turn.question.temperature !== null) request.options.temperature = turn.question.temperature
   })
 

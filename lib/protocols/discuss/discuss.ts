@@ -60,7 +60,8 @@ async function holdRound(
   const phase = number === 1 ? "opening" : input.mode === "debate" ? "rebuttal" : "response"
   const requests = [...budgets].map(([seat, budget]) => {
     const seen = tokensOf(latest.flat()) <= budget ? latest.flat() : compressed
-    const prompt = [...earlier, ...seen, ...after, prompts.persona(input, seat), task + paper.ask]
+    // The arguments go first, as in the prompts of the drafter and the judge, so that a cache can serve them.
+    const prompt = [...seen, ...earlier, ...after, prompts.persona(input, seat), task + paper.ask]
     return request(input, seat, {
       phase,
       round: number,
