@@ -21,6 +21,8 @@ export interface Context extends Place {
   signal: AbortSignal
   /** A model's tool call is trusted less than what the user typed, and its output is limited. */
   caller: "shell" | "chat" | "tool"
+  /** The process serves many terminals, so its environment says nothing of the one that the user is at. */
+  detached?: boolean
   onEvent?(event: Stamped, state: RunState): void
   /** Output as it comes, where the front end has that. */
   print?(text: string): void

@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import type { RunState, Turn } from "../log/fold.ts"
+import { isImported, type RunState, type Turn } from "../log/fold.ts"
 import type { Input, Seat } from "../log/inputs.ts"
 import { Log } from "../log/log.ts"
 import { fields, list, text, whole } from "../rules/check.ts"
@@ -90,6 +90,13 @@ function forkedInput(
   keptRounds: number,
 ): Input {
   const { input, foreign } = state
+  const mostRounds = input.protocol === "discuss" ? LIMITS.rounds : LIMITS.reviewRounds
+  if (
+    isImported(state) &&
+    (input.seats.length > LIMITS.models || ("rounds" in input && (call.rounds ?? input.rounds) > mostRounds))
+  ) {
+    throw new Refusal(`Run ${state.id} has more seats or rounds than a run may have, so it only replays.`)
+  }
   const reseat = (seat: Seat): Seat => {
     const name = reseated.get(seat.name)
     if (name) return { ...seat, ...venue.roster.named(name) }

@@ -57,7 +57,7 @@ export async function carryOut(journal: Journal, venue: Venue, preferences: Pref
   const { context, settings } = venue
   const { state } = journal
   const ownTimeout = state.input.protocol === "refine" ? settings.ricks.timeout_ms : null
-  showInPane(context, state)
+  if (!context.detached) showInPane(context, state)
   journal.onEvent = context.onEvent
   for (const claim of state.events.slice(-1)) context.onEvent?.(claim, state)
   await drive(journal, (run) => runProtocol(run, state.input), {

@@ -1,5 +1,5 @@
 import type { Feature } from "../config/schema.ts"
-import type { RunState } from "../log/fold.ts"
+import { isImported, type RunState } from "../log/fold.ts"
 import type { Input } from "../log/inputs.ts"
 import { Log } from "../log/log.ts"
 import { FLOWS } from "../protocols/protocols.ts"
@@ -32,7 +32,7 @@ export const resume = action(fields({ run: RunName }), async ({ run }, context) 
   using log = new Log(context.project.root)
   const state = log.read(run)
   if (state.ending) return isSuperseded(log, state) ? resultReply(state, context) : concluded(state, context)
-  if (state.events.at(-1)?.type === "run.imported") {
+  if (isImported(state)) {
     throw new Refusal(
       `Run ${state.id} was imported, so it only replays. \`moot fork ${state.id}\` continues it on your models.`,
     )

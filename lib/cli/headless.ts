@@ -33,8 +33,10 @@ function environment(password: string): NodeJS.ProcessEnv {
   return {
     ...inherited,
     [SHELL_VARIABLE]: "1",
+    // With no chat to be children of, the seats' sessions would be published under `share: "auto"`.
     OPENCODE_CONFIG_CONTENT: JSON.stringify({
       ...config,
+      share: "disabled",
       plugin: [...config.plugin, resolve(import.meta.dir, "../..")],
     }),
     OPENCODE_SERVER_USERNAME: "opencode",

@@ -124,3 +124,8 @@ export function textOf(state: RunState, key: string | null | undefined): string 
   if (!outcome?.ok) return null
   return (isKind(outcome.reading, "approval") && outcome.reading.plan) || withoutThinking(outcome.text)
 }
+
+/** An imported run only replays. A fork of it can go on, on the importer's own models. */
+export function isImported(state: RunState): boolean {
+  return state.events.at(-1)?.type === "run.imported"
+}

@@ -39,7 +39,11 @@ export class Surface {
   readonly #closing = new AbortController()
   readonly #working = new Set<Promise<unknown>>()
 
-  constructor(directory: string, options: unknown) {
+  constructor(
+    directory: string,
+    options: unknown,
+    private readonly detached = false,
+  ) {
     this.place = { project: projectAt(directory), options, env: process.env }
     const { disable } = settingsOrDefaults(sourcesOf(this.place))
     const isOn = ({ feature }: { feature: Feature | null }): boolean => !feature || !disable.includes(feature)
@@ -108,6 +112,7 @@ export class Surface {
     const working = task({
       ...this.place,
       caller,
+      detached: this.detached,
       host: () => host,
       signal: AbortSignal.any([signal, this.#closing.signal]),
     })

@@ -11,6 +11,8 @@ import { Paused, type Request, STOPPED } from "./request.ts"
 const BACKOFF_MS = [1000, 3000]
 const LONGEST_WAIT_MS = 8000
 
+const isLasting = ({ kind }: Failure): boolean => kind === "auth" || kind === "timeout"
+
 function withGathered(request: Request, gathered: readonly string[]): Request {
   const read = clip(gathered.join("\n\n"), roomBeside(request.seat.window, [request.system, ...request.prompt]))
   const closing = "\n</read>\nYou have used up your reading steps. Answer now with what you have, as asked above."
@@ -40,7 +42,7 @@ export class Policy {
   async #tryModel(slot: Slot, first: Request, model: Model, patience: Patience): Promise<HostFailure | undefined> {
     const name = `${slot.seat}/${model.id}`
     const earlier = this.#failing.get(name)
-    if (earlier?.kind === "auth" || earlier?.kind === "timeout") return earlier
+    if (earlier && isLasting(earlier)) return earlier
 
     const waits = earlier ? [] : [...BACKOFF_MS]
     for (let request = first; ; ) {
@@ -59,7 +61,8 @@ export class Policy {
       const backoff = failure.transient ? waits.shift() : undefined
       const wait = Math.max(backoff ?? Number.POSITIVE_INFINITY, failure.retryAfterMs ?? 0)
       if (wait > LONGEST_WAIT_MS) {
-        this.#failing.set(name, failure)
+        // A reply that was too long or unreadable says nothing about the model's next one.
+        if (failure.transient || isLasting(failure)) this.#failing.set(name, failure)
         return failure
       }
       await sleep(wait, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted())

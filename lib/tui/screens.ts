@@ -1,5 +1,6 @@
 import type { RunState } from "../log/fold.ts"
 import { type LiveView, type Passage, transcriptOf } from "../views/live.ts"
+import { unescaped } from "../views/markdown.ts"
 import type { Colours } from "./port.ts"
 import { core, type Element, h, renderer, solid } from "./runtime.ts"
 
@@ -104,7 +105,7 @@ export function transcriptPage(stage: Stage): Element {
         fg: plain,
         get content() {
           // OpenCode would download a grammar for a fence that names a language.
-          return prose().replace(/^(`{3,}|~{3,}).*$/gm, "$1")
+          return unescaped(prose()).replace(/^(`{3,}|~{3,}).*$/gm, "$1")
         },
       }),
     )

@@ -1,9 +1,9 @@
 import { type RunState, textOf } from "../log/fold.ts"
 import { buildsDraft } from "../log/inputs.ts"
 import { Refusal } from "../rules/refusal.ts"
-import { tally } from "../rules/tally.ts"
+import { type Poll, tally } from "../rules/tally.ts"
 import { type Block, bullets, heading, line, prose, section } from "./blocks.ts"
-import { agreementLine, dissentOf, lastArgument, pollsOf } from "./discussion.ts"
+import { agreementLine, dissentOf, pollsOf } from "./discussion.ts"
 import { toMarkdown } from "./markdown.ts"
 import { rankingOf } from "./panel.ts"
 import { openObjections } from "./refinement.ts"
@@ -23,18 +23,26 @@ function recordOf(state: RunState): Decided {
   const poll = pollsOf(state).at(-1)
   if (input.protocol === "discuss" && poll) {
     const { rows, leaders } = tally(poll)
-    const argued = (seats: readonly string[] = []): Block[] =>
-      seats.flatMap((seat) => [line(`Backed by ${seat}:`), prose(lastArgument(state, seat) ?? "")])
+    // Later rounds add only what is new, so an option's case is in the round that first backed it.
+    const argued = (letter: string): Block[] => {
+      const backers = ({ standings }: Poll): string[] =>
+        standings.filter(({ votes }) => votes[0] === letter).map(({ seat }) => seat)
+      const first = pollsOf(state).find((each) => backers(each).length > 0)
+      return (first ? backers(first) : []).flatMap((seat) => [
+        line(`Argued by ${seat}:`),
+        prose(textOf(state, `round/${first?.round}/${seat}`) ?? ""),
+      ])
+    }
     const nameOf = (text: string): string =>
       buildsDraft(input) ? `${text === "yes" ? "Adopt" : "Amend"} the joint plan` : text
     return {
       options: poll.choices.map(({ letter, text }) => {
-        const reasons = argued(rows.find((row) => row.letter === letter)?.backers)
-        return { name: nameOf(text), reasons: reasons.length ? reasons : [line("No seat backed it at the end.")] }
+        const backers = rows.find((row) => row.letter === letter)?.backers.join(", ") ?? "no seat"
+        return { name: nameOf(text), reasons: [...argued(letter), line(`At the end it was backed by ${backers}.`)] }
       }),
       outcome: `${agreed ? `Chosen option: "${nameOf(leaders[0]?.text ?? "")}", because the seats agreed on it.` : "No option was chosen: the seats did not agree."} ${agreementLine(poll, input.threshold)}`,
       dissent: dissentOf(state, input).map(
-        ({ seat, choice }) => `${seat} (${modelsOf(state, seat)}) holds to "${nameOf(choice)}".`,
+        ({ seat, choice, argument }) => `${seat} (${modelsOf(state, seat)}) holds to "${nameOf(choice)}": ${argument}`,
       ),
     }
   }

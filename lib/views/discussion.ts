@@ -43,7 +43,7 @@ export function agreementLine(poll: Poll, threshold: number): string {
   return `Agreement: ${top.backers.length} of ${plural(voters, "seat")} (${percent(agreement)}) ${lead}; consensus takes ${percent(threshold)}. This counts seats; it is not the chance of being right.`
 }
 
-export function lastArgument(state: RunState, seat: string): string | null {
+function lastArgument(state: RunState, seat: string): string | null {
   const spoken = [...state.turns.values()].filter(
     (turn) => turn.seat === seat && turn.phase !== "repair" && turn.outcome?.ok,
   )

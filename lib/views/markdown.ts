@@ -49,6 +49,17 @@ export function defused(text: string): string {
   return lines.join("\n")
 }
 
+/** Defused prose for OpenCode's renderer, which shows backslashes, and hides any bracket that is not code. */
+export function unescaped(prose: string): string {
+  const plain = (match: string): string => (match.startsWith("\\") ? match.slice(-1) : match)
+  const brackets = /(`+)[^`]*\1|(?:\\\[)+/g
+  return mapOutsideCode(prose, (line) =>
+    line
+      .replace(brackets, (match, ticks?: string) => (ticks ? match : `\`${"[".repeat(match.length / 2)}\``))
+      .replace(INLINE, plain),
+  ).join("\n")
+}
+
 function quoted(text: string): string {
   return defused(text)
     .split("\n")

@@ -1,4 +1,4 @@
-import type { RunState } from "../log/fold.ts"
+import { isImported, type RunState } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
 import { type Block, bullets, line, section } from "./blocks.ts"
@@ -23,7 +23,7 @@ export function standingOf(state: RunState): string {
 function unfinished(state: RunState): Block[] {
   if (state.ending) return []
   if (statusOf(state) === "running") return section("Running", line(`Stop it with \`/moot stop ${state.id}\`.`))
-  const verb = state.foreign && !state.parent ? "fork" : "resume"
+  const verb = isImported(state) ? "fork" : "resume"
   return section(
     "Paused",
     line(state.pause?.detail ?? "The process that ran it has ended."),

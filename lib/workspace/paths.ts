@@ -13,7 +13,7 @@ export interface PathPolicy {
 }
 
 const SECRET_NAME =
-  /\.env$|\.env\.|^\.envrc$|^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)|\.(?:pem|key|p12|pfx|ppk|jks|keystore)$|^\.(?:ssh|aws|gnupg|netrc|npmrc|pypirc|pgpass|git-credentials)$/
+  /\.env$|\.env\.|^\.envrc$|^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)|\.(?:pem|key|p12|pfx|ppk|jks|keystore)$|^\.(?:ssh|aws|kube|gnupg|netrc|npmrc|pypirc|pgpass|git-credentials)$/
 
 /** `path` relative to `folder` with forward slashes, or null if it lies outside. */
 export function within(folder: string, path: string, paths: PlatformPath = nodePath): string | null {
@@ -42,7 +42,8 @@ export function pathFault(policy: PathPolicy, path: string, paths: PlatformPath 
       .replace(/:.*$/s, "")
       .replace(/[. ]+$/, ""),
   )
-  if (names.some((name) => SECRET_NAME.test(name)))
+  // Outside git the project may be the home folder, where OpenCode keeps its logins and sessions.
+  if (names.some((name) => SECRET_NAME.test(name)) || `${names.join("/")}/`.includes(".local/share/opencode/"))
     return "it may hold secrets (.env files, keys and credentials are never sent)"
   if (names.includes(".git")) return "it is git's own data"
   if (names.includes(".moot")) return "it is the log of runs"

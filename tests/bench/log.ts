@@ -5,9 +5,9 @@ import { Log } from "../../lib/log/log.ts"
 import { digestOf, repliesOf } from "../../lib/views/digest.ts"
 import { scratch } from "../support/scratch.ts"
 import { debater } from "../support/scripts.ts"
-import { moot } from "../support/shell.ts"
+import { MOOT, moot, start } from "../support/shell.ts"
 import { table } from "../support/table.ts"
-import { middle, report, timed } from "./measure.ts"
+import { median, report, timed } from "./measure.ts"
 import { prose } from "./prose.ts"
 
 const FIVE = "--agents advocate,critic,researcher,bridge,reviewer --option X --option Y"
@@ -52,6 +52,12 @@ async function filled(runs) {
   return root
 }
 
+/** A child's peak memory starts from its parent's, so a small process stands between. */
+async function peakMb(cwd, args) {
+  const measure = `console.log(Bun.spawnSync(${JSON.stringify([MOOT, ...args])}, { stdout: "ignore" }).resourceUsage.maxRSS)`
+  return Number((await start([process.execPath, "-e", measure], { cwd, env: process.env })).out) / 1e6
+}
+
 export async function log() {
   const common = prose("pool", 2000)
     .split(/\W+/)
@@ -80,16 +86,11 @@ export async function log() {
   for (const runs of [1000, 10_000]) {
     const root = await filled(runs)
     for (const [index, args] of verbs.entries()) {
-      const samples = []
-      for (let sample = 0; sample < 5; sample++) {
-        const began = performance.now()
-        const going = moot(root, args)
-        const { code, err } = await going
+      rows[index][`${runs} runs, ms`] = await median(5, async () => {
+        const { code, err } = await moot(root, args)
         if (code !== 0) throw new Error(err)
-        samples.push({ ms: performance.now() - began, bytes: going.child.resourceUsage().maxRSS })
-      }
-      rows[index][`${runs} runs, ms`] = middle(samples.map(({ ms }) => ms))
-      rows[index][`${runs} runs, MB`] = middle(samples.map(({ bytes }) => bytes)) / 1e6
+      })
+      rows[index][`${runs} runs, MB`] = await peakMb(root, args)
     }
   }
   report("A log of runs of 31 turns, whole process", rows)

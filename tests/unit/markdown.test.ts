@@ -93,7 +93,7 @@ test("a decision record has the options, the reasons and the dissent, and choose
   expect(text.match(/^## .*/gm).join()).toBe(
     "## Context and Problem Statement,## Considered Options,## Decision Outcome,## Pros and Cons of the Options,## More Information",
   )
-  expect(text).toMatch(/Chosen option: "Use PostgreSQL".*### Use MySQL\s+Backed by critic.*### Dissent\s+- critic/s)
+  expect(text).toMatch(/Chosen option: "Use PostgreSQL".*### Use MySQL\s+Argued by critic.*### Dissent\s+- critic/s)
   await t.moot("debate Which database?")
   expect((await t.moot("export --format adr")).text).toContain("No option was chosen")
 })

@@ -56,6 +56,7 @@ describe("attachments", () => {
     [["config/prod.env.local"], /secrets/],
     [["to-env"], /to-env: it may hold secrets/],
     [["certs/site.pem"], /secrets/],
+    [[".local/share/opencode/auth.json"], /secrets/],
     [["deploy_key"], /private key/],
     [[".moot/log.db"], /the log/],
     [["private/plan.md"], /read rule "private\/\*"/],

@@ -29,8 +29,8 @@ export async function realDefault(api: Api): Promise<ModelRef | undefined> {
 }
 
 /** OpenCode tells its default agent and model only by giving them to a message. */
-async function defaults(api: Api): Promise<Message["info"]> {
-  const { id } = await api.call(Session, "POST", "/session", { title: "moot" })
+async function defaults(api: Api, parentID: string | undefined): Promise<Message["info"]> {
+  const { id } = await api.call(Session, "POST", "/session", { title: "moot", parentID })
   try {
     return (
       await api.call(Message, "POST", `/session/${id}/message`, {
@@ -47,7 +47,7 @@ async function identify(api: Api, caller: Caller): Promise<Caller> {
   if (caller.model) return caller
   const info = caller.message
     ? (await api.call(Message, "GET", `/session/${caller.session}/message/${caller.message}`)).info
-    : await defaults(api)
+    : await defaults(api, caller.session ?? undefined)
   return { ...caller, agent: info.agent, model: info.role === "user" ? info.model : info }
 }
 

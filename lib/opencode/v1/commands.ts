@@ -1,5 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Surface } from "../surface.ts"
+import { isUntitled, titleFor } from "../titles.ts"
 import { Session } from "./api.ts"
 import { realDefault } from "./catalog.ts"
 import { hostFor, type Instance } from "./host.ts"
@@ -26,8 +27,7 @@ export function commandHooks(
   /** An untitled session would pay a model for its title. */
   async function title(session: string, text: string): Promise<void> {
     const { title } = await api.call(Session, "GET", `/session/${session}`)
-    if (/^New session - \d{4}-/.test(title))
-      await api.send("PATCH", `/session/${session}`, { title: text.replace(/\s+/g, " ").slice(0, 80) })
+    if (isUntitled(title)) await api.send("PATCH", `/session/${session}`, { title: titleFor(text) })
   }
 
   async function divert({ message }: Message, shown: string, line: string): Promise<void> {

@@ -61,7 +61,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     async "chat.params"(input, output) {
       const { sessionID, agent } = input
       if (isReader(agent) && !readers.has(sessionID))
-        readers.set(sessionID, await surface.reading(hostFor(instance, { session: null })))
+        readers.set(sessionID, await surface.reading(hostFor(instance, { session: sessionID })))
       await seats["chat.params"](input, output)
     },
 

@@ -72,7 +72,10 @@ export interface PluginContext {
   app: { version: string }
   location: { directory: string }
   options: unknown
-  session: Record<"create" | "get" | "remove" | "prompt" | "wait" | "context" | "interrupt" | "synthetic", Call> & {
+  session: Record<
+    "create" | "get" | "update" | "remove" | "prompt" | "wait" | "context" | "interrupt" | "synthetic",
+    Call
+  > & {
     hook: Hook<SessionEvents>
   }
   tool: { transform: Transform<{ add(tool: ToolDefinition): void }>; hook: Hook<ToolEvents> }
@@ -90,6 +93,7 @@ export interface PluginContext {
 }
 
 export const Session = v.object({
+  title: v.optional(v.string()),
   agent: v.optional(v.string()),
   model: v.optional(ModelRef),
   parentID: v.optional(v.string()),

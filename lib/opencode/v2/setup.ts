@@ -4,13 +4,14 @@ import type { SeatTurn } from "../seat.ts"
 import { takeShellJob } from "../shell-job.ts"
 import { readSkill } from "../skills.ts"
 import { Surface } from "../surface.ts"
+import { isUntitled, titleFor } from "../titles.ts"
 import { jsonSchemaOf } from "../tool-schema.ts"
 import { type PluginContext, Session } from "./context.ts"
 import { hostFor, modelRef } from "./host.ts"
 import { hookSeats } from "./seat-hooks.ts"
 
 export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
-  const surface = new Surface(ctx.location.directory, ctx.options)
+  const surface = new Surface(ctx.location.directory, ctx.options, process.argv.includes("--service"))
   const seats = new Map<string, SeatTurn>()
   /** The sessions whose next prompt is a command's own, and no message of the user's. */
   const briefed = new Set<string>()
@@ -48,6 +49,8 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
   })
 
   async function runLine(sessionID: string, typed: string, line: string): Promise<void> {
+    const { title } = v.parse(Session, await ctx.session.get({ sessionID }))
+    if (isUntitled(title)) await ctx.session.update({ sessionID, title: titleFor(typed) })
     // A command here leaves no trace in the chat, and Escape does not reach it.
     const onStart = (run: string): void =>
       void post(sessionID, typed, `${typed}\nRun ${run} has started. \`/moot stop\` pauses it.`).catch(() => {})
