@@ -10,15 +10,13 @@ import { Log } from "../log/log.ts"
 import { redactor, secretsOfEnv, withoutTokens } from "../rules/redact.ts"
 import { Refusal } from "../rules/refusal.ts"
 import type { Catalog } from "../run/host.ts"
-import { bullets, line, section, table } from "../views/blocks.ts"
+import { type Checkup, checkupBlocks } from "../views/checkup.ts"
 import { toChat } from "../views/markdown.ts"
-import { modelName, oneLine, plural } from "../views/text.ts"
+import { modelName, plural } from "../views/text.ts"
 import { action, EXIT, sourcesOf } from "./action.ts"
 import { NoArguments } from "./calls.ts"
 import { presetsOf } from "./discuss.ts"
 import { entryOf, Roster } from "./roster.ts"
-
-const MODELS_SHOWN = 60
 
 /** Runs one check. A refusal already says what is wrong and what to do, so it becomes the fault as it is. */
 async function tried<T>(faults: string[], check: () => T | Promise<T>): Promise<T | undefined> {
@@ -31,7 +29,7 @@ async function tried<T>(faults: string[], check: () => T | Promise<T>): Promise<
   }
 }
 
-function settingRows(settings: Settings, layers: readonly Layer[]): { key: string; value: unknown; from: string }[] {
+function settingRows(settings: Settings, layers: readonly Layer[]): Checkup["settings"] {
   const paths = Object.entries(settings).flatMap(([key, value]): [string[], unknown][] =>
     isRecord(value) && key !== "judge"
       ? Object.entries(value).map(([inner, leaf]) => [[key, inner], leaf])
@@ -49,7 +47,7 @@ async function seatRows(
   own: Partial<Record<Feature, Settings>>,
   catalog: Catalog,
   faults: string[],
-): Promise<{ seat: string; model: string }[]> {
+): Promise<Checkup["seats"]> {
   const roster = new Roster(catalog, settings)
   const numbered = (label: string, entries: readonly ModelEntry[]): [string, ModelEntry][] =>
     entries.map((entry, index) => [`${label} ${index + 1}`, entry])
@@ -109,8 +107,10 @@ export const doctor = action(NoArguments, async (_, context) => {
       ...its.flatMap((layer) => (layer.ignored?.length ? [`${layer.name}: ${layer.ignored.join(", ")}`] : [])),
     )
   }
-  const report = {
+  const report: Checkup = {
     host: catalog ? `OpenCode ${catalog.version}` : "No OpenCode",
+    root: context.project.root,
+    bin: resolve(import.meta.dir, "../cli/moot"),
     settings: rows,
     ignored,
     seats: settings && catalog ? await seatRows(settings, own, catalog, faults) : [],
@@ -124,40 +124,10 @@ export const doctor = action(NoArguments, async (_, context) => {
     log: (await tried(faults, () => logHealth(context.project.root, faults))) ?? "Cannot be used.",
     faults: [...new Set(faults)],
   }
-  const more = report.models.length > MODELS_SHOWN ? `, and ${report.models.length - MODELS_SHOWN} more` : ""
-  const text = toChat([
-    line(
-      `${report.host}, in ${context.project.root}. ${report.faults.length ? plural(report.faults.length, "fault") : "No faults"} found.`,
-    ),
-    ...section("Faults", bullets(report.faults)),
-    ...section(
-      "Seats",
-      table(
-        ["Seat", "Model"],
-        report.seats.map(({ seat, model }) => [seat, model]),
-      ),
-    ),
-    ...section(
-      "Settings",
-      table(
-        ["Setting", "Value", "Set by"],
-        report.settings.map(({ key, value, from }) => [key, oneLine(JSON.stringify(value), 200), from]),
-      ),
-    ),
-    ...section("Keys with no counterpart", bullets(report.ignored)),
-    ...section("Presets", bullets(report.presets)),
-    ...section("Roles and agents", line(report.agents.join(", "))),
-    ...section("Connected models", line(report.models.slice(0, MODELS_SHOWN).join(", ") + more || "None.")),
-    ...section("Log", line(report.log)),
-    ...section(
-      "Shell",
-      line(`The shell command is ${resolve(import.meta.dir, "../cli/moot")}. Link it into a folder on your PATH.`),
-    ),
-  ])
   const hide = (shown: string): string =>
     withoutTokens(redactor([...(catalog?.secrets ?? []), ...secretsOfEnv(context.env)])(shown))
   return {
-    text: hide(text),
+    text: hide(toChat(checkupBlocks(report))),
     json: () => JSON.parse(hide(JSON.stringify(report))),
     exit: report.faults.length ? EXIT.rejected : EXIT.ok,
   }

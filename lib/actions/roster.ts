@@ -40,7 +40,7 @@ export class Roster {
     }
   }
 
-  /** A model from a call: any connected one by its full name, or a configured one by a selector. `#variant` may follow. */
+  /** A model from a call: a connected one by its full name, or a configured one by a selector. `#variant` may follow. */
   named(name: string): Chain {
     const [selector = "", variant] = this.#info(name) ? [name] : name.trim().split("#")
     const entries = this.settings.models.map(entryOf)

@@ -11,7 +11,7 @@ import { realPath } from "./sandbox.ts"
 /** The text of UTF-8 bytes, the same however the editor ends its lines. Null for anything else. */
 export function asText(bytes: Uint8Array): string | null {
   try {
-    return bytes.includes(0) ? null : new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\r\n", "\n")
+    return bytes.includes(0) ? null : new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n")
   } catch {
     return null
   }

@@ -146,8 +146,7 @@ export async function workloads() {
       },
     ]
     const rows = []
-    for (const each of cases.filter(({ name }) => name.includes(process.env.ONLY ?? "")))
-      rows.push(await measure(version, each))
+    for (const each of cases) rows.push(await measure(version, each))
     report(`Workloads on OpenCode ${version}, warm`, rows)
   }
 }

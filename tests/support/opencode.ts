@@ -10,7 +10,7 @@ export const BINARIES = {
 }
 
 /** Makes OpenCode 1 believe that it has installed its own package into a config folder. */
-export function installedAlready(folder) {
+function installedAlready(folder) {
   const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }
   return { [`${folder}/node_modules/.keep`]: "", [`${folder}/package-lock.json`]: lock }
 }

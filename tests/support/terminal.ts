@@ -17,14 +17,9 @@ export function terminal(command, { cwd, env, columns = 160, rows = 50 }) {
   onCleanUp(close)
   const screen = (...flags) => tmux("capture-pane", "-p", ...flags)
   const sees = (pattern, ...flags) =>
-    until(() => screen(...flags).match(pattern)?.input, String(pattern), 20_000)
-      .then((shown) => {
-        if (process.env.DUMP) console.log(`=== ${pattern}\n${shown.replace(/\n{3,}/g, "\n\n")}`)
-        return shown
-      })
-      .catch((error) => {
-        throw new Error(`${error.message}, on this screen:\n${screen()}`)
-      })
+    until(() => screen(...flags).match(pattern)?.input, String(pattern), 20_000).catch((error) => {
+      throw new Error(`${error.message}, on this screen:\n${screen()}`)
+    })
   return {
     tmux,
     screen,
