@@ -1,10 +1,9 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
-import { textOf } from "../log/fold.ts"
 import { Log } from "../log/log.ts"
 import { tagged } from "../protocols/prompt.ts"
 import { clip } from "../rules/budget.ts"
-import { viewOf } from "../views/protocols.ts"
+import { verdictOf, viewOf } from "../views/protocols.ts"
 import { standingOf } from "../views/result.ts"
 import { oneLine, timestamp } from "../views/text.ts"
 import { commitOf, tryGit } from "../workspace/git.ts"
@@ -36,16 +35,12 @@ export function journalBrief(text: string, root: string): string {
     .map((id) => log.read(id))
     .filter((run) => run.ending && (run.events.at(-1)?.at ?? 0) > since)
   const decisions = runs.slice(0, DECISIONS).flatMap((run) =>
-    tagged(
-      "decision",
-      `${oneLine(run.input.topic, 300)}\n\n${clip(textOf(run, run.ending?.result) ?? "", DECISION_TOKENS)}`,
-      {
-        run: run.id,
-        kind: viewOf(run).kind,
-        outcome: standingOf(run),
-        at: timestamp(run.createdAt),
-      },
-    ),
+    tagged("decision", `${oneLine(run.input.topic, 300)}\n\n${clip(verdictOf(run) ?? "", DECISION_TOKENS)}`, {
+      run: run.id,
+      kind: viewOf(run).kind,
+      outcome: standingOf(run),
+      at: timestamp(run.createdAt),
+    }),
   )
   return (
     `${decisions.join("") || "The log holds no finished run since the last entry.\n"}\n` +

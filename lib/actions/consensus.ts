@@ -42,7 +42,7 @@ export const FUNCTIONS: ReadonlyMap<string, ConsensusFunction> = new Map(
 )
 
 const SHAPE =
-  'Expected JSON such as {"messages": [{"agent_name": "a", "content": "vote: yes"}]}, or - to read it from standard input.'
+  'Expected JSON such as {"messages": [{"agent_name": "a", "content": "vote: yes"}]}. In a shell, - reads it from standard input.'
 
 function parsed(source: string): unknown {
   if (source.length > LIMITS.consensusChars)
@@ -58,6 +58,8 @@ function parsed(source: string): unknown {
 export const consensus = action(fields({ text: v.optional(v.string(), "") }), async ({ text }, { caller }) => {
   const name = /\S*/.exec(text.trim())?.[0] ?? ""
   const known = FUNCTIONS.get(name)
+  if (!name)
+    throw new Refusal(`Name a function, then give its JSON. The functions are: ${[...FUNCTIONS.keys()].join(", ")}.`)
   if (!known) throw unknownChoice("function", name.slice(0, 80), [...FUNCTIONS.keys()])
   const source = text.trim().slice(name.length).trim()
   const answer = jsonText(known.call(parsed(source === "-" && caller === "shell" ? await Bun.stdin.text() : source)))

@@ -66,6 +66,16 @@ async function seatRows(
       : `${entry ? entryOf(entry).model : "none"} (unusable)`
     rows.push({ seat, model: entry || !chain ? model : `${model} (the chat's model)` })
   }
+  for (const agent of catalog.agents.filter(
+    ({ name }) => ROLES.has(name) && !(name === "moderator" && roster.hasJudge),
+  )) {
+    const chain = await tried(faults, () => roster.ofAgent(agent))
+    if (agent.model)
+      rows.push({
+        seat: `${agent.name}, by your agent of that name`,
+        model: `${modelName(agent.model)}${chain ? "" : " (unusable)"}`,
+      })
+  }
   faults.push(
     ...[...roster.notices].map((notice) => `${notice} Connect its provider in OpenCode, or change the setting.`),
   )
@@ -84,7 +94,7 @@ function logHealth(root: string, faults: string[]): string {
   )
   if (process.platform !== "win32" && mode & 0o077) faults.push(`Others can read the log. Run \`chmod 600 ${path}\`.`)
   log.write(() => {})
-  return `${path}: format ${FORMAT}, ${plural(log.ids().length, "run")}, ${Math.ceil(size / 1024)} KiB.`
+  return `${path}: format ${FORMAT}, ${plural(log.ids().length, "run")}, ${Math.ceil((size + (statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0)) / 1024)} KiB.`
 }
 
 export const doctor = action(NoArguments, async (_, context) => {

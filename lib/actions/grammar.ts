@@ -68,6 +68,21 @@ function setFlag(
   }
 }
 
+/** In a shell people also put flags last. Words count as flags there only if nothing but known flags is left. */
+function withTrailingFlags(
+  words: readonly string[],
+  { flags }: Syntax,
+): [text: string, flags: Record<string, unknown>] {
+  const from = words.findIndex((word) => Object.hasOwn(flags, FLAG.exec(word)?.[1] ?? ""))
+  try {
+    if (from > 0) return [words.slice(0, from).join(" "), parseCall(words.slice(from), { flags })]
+  } catch (error) {
+    // After a text in quotes, what follows can only have been meant as flags.
+    if (from === 1 && words[0]?.includes(" ")) throw error
+  }
+  return [words.join(" "), {}]
+}
+
 /** Turns a chat line, or a shell's arguments, into an action's input. */
 export function parseCall(source: string | readonly string[], syntax: Syntax): Record<string, unknown> {
   const input: Record<string, unknown> = {}
@@ -93,11 +108,11 @@ export function parseCall(source: string | readonly string[], syntax: Syntax): R
       // People type a space after a comma.
       for (; flag.kind === "commas" && value?.endsWith(","); position++) value += tokens.next().value?.value ?? " "
       setFlag(input, name, flag, value)
-    } else if (syntax.text && !(syntax.text in input)) {
-      // A shell has already marked where a quoted text ends, so flags may follow it there.
-      if (typeof source !== "string" && token.value !== "--" && flagOf(source[position + 1]))
-        input[syntax.text] = token.value
-      else return { ...input, [syntax.text]: token.value === "--" ? (tokens.next().value?.rest() ?? "") : token.rest() }
+    } else if (syntax.text) {
+      if (token.value === "--") return { ...input, [syntax.text]: tokens.next().value?.rest() ?? "" }
+      const [words, flags] =
+        typeof source === "string" ? [token.rest(), {}] : withTrailingFlags(source.slice(position), syntax)
+      return { ...input, ...flags, [syntax.text]: words }
     } else if (syntax.word && !(syntax.word in input)) input[syntax.word] = token.value
     else throw new Refusal(`Unexpected "${token.value}". Put a value that has spaces in quotes.`)
   }

@@ -17,8 +17,7 @@ export function writeFolder(state: RunState, root: string): string[] {
   const { input } = state
   if (!("folder" in input) || state.foreign) return []
   try {
-    const { files, manifest } = labFiles(state, input)
-    return writeArtifacts(root, input.folder, files, manifest).map(
+    return writeArtifacts(root, input.folder, labFiles(state, input)).map(
       (copy) => `A file that you had edited was replaced. Your text is kept in ${copy}.`,
     )
   } catch (error) {

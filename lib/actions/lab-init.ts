@@ -13,7 +13,8 @@ export const labInit = action(NoArguments, async (_, context) => {
   mkdirSync(dirname(file), { recursive: true })
   const content = { models, default_variant: settings.default_variant, base_output_dir: settings.lab.output_dir }
   writeFileSync(file, `${JSON.stringify(content, null, 2)}\n`, { flag: "wx" })
-  return {
-    text: `Created ${file}. Add the models that you want to compare; \`/moot setup\` lists the connected ones.\n`,
-  }
+  const next = settings.models.length
+    ? "Where the project's moot.json sets `models`, that goes before this file."
+    : "Add the models that you want to compare; `/moot setup` lists the connected ones."
+  return { text: `Created ${file}. ${next}\n` }
 })

@@ -40,6 +40,8 @@ function labSeats({ roster }: Venue, models: readonly string[] | undefined): Sea
 function revisers({ roster, catalog }: Venue, { plans }: PlanSet, models: readonly string[] | undefined): Seat[] {
   const authors = plans.map(({ author }) => author)
   const chosen = (models ?? []).map((name) => {
+    if (name.includes("#"))
+      throw new Refusal(`A plan is revised with the variant that wrote it, so leave the # out of "${name}".`)
     const among = selected(
       name,
       authors.map((author) => author.models[0].id),
@@ -107,10 +109,12 @@ export const lab = action(LabLine, async (call, context) => {
   const topic = call.prompt ?? DEFAULT_PROMPTS[workflow]
   if (!topic) throw new Refusal(`The workflow ${workflow} needs a prompt.`)
   if (call.base && workflow !== "code_review") throw new Refusal("`base` is only for a code review.")
+  const usesPlans = workflow === "revise" || workflow === "blind_review"
+  if (call.run && !usesPlans) throw new Refusal("`run` is only for the workflows revise and blind_review.")
   const venue = await openVenue(context, "lab")
   if (workflow === "code_review") return reviewCode(venue, call, topic)
 
-  const set = workflow === "revise" || workflow === "blind_review" ? findPlans(venue, call.run) : null
+  const set = usesPlans ? findPlans(venue, call.run) : null
   const seed = crypto.getRandomValues(new Uint32Array(1))[0] ?? 0
   const input: PanelInput = {
     protocol: "panel",

@@ -32,7 +32,10 @@ export const recount = action(Recount, (call, context) => {
     text: toChat([
       line(`Recount of run ${state.id}${without}: ${outcome}. The run itself is unchanged.`),
       tallyTable(polls, ({ round }) => `Round ${round}`),
-      line(agreementLine(last, threshold)),
+      line(
+        agreementLine(last, threshold) +
+          (last.standings.length > 1 ? "" : " A consensus also takes at least two seats."),
+      ),
     ]),
     json: () => ({
       id: state.id,

@@ -2,6 +2,7 @@ import type { Feature } from "../config/schema.ts"
 import { isImported, type RunState } from "../log/fold.ts"
 import type { Input } from "../log/inputs.ts"
 import { Log } from "../log/log.ts"
+import { statusOf } from "../log/owner.ts"
 import { FLOWS } from "../protocols/protocols.ts"
 import { fields } from "../rules/check.ts"
 import { Refusal } from "../rules/refusal.ts"
@@ -11,6 +12,7 @@ import { RunName } from "./calls.ts"
 import { isSuperseded } from "./lab-plans.ts"
 import { carryOut, concluded } from "./launch.ts"
 import { resultReply } from "./reply.ts"
+import { RECENT_RUNS } from "./stop.ts"
 import { openVenue } from "./venue.ts"
 
 export const FEATURE_OF: Record<Input["protocol"], Feature> = {
@@ -31,7 +33,14 @@ export function refuseOtherFlow({ id, input }: RunState): void {
 export const resume = action(fields({ run: RunName }), async ({ run }, context) => {
   using log = new Log(context.project.root)
   const state = log.read(run)
-  if (state.ending) return isSuperseded(log, state) ? resultReply(state, context) : concluded(state, context)
+  if (state.ending) {
+    const reply = isSuperseded(log, state) ? resultReply(state, context) : concluded(state, context)
+    const paused = log.ids(RECENT_RUNS).find((id) => statusOf(log.read(id)) === "paused")
+    return {
+      ...reply,
+      text: `Run ${state.id} had already finished.${paused ? ` Run ${paused} is paused; name it to resume it.` : ""}\n\n${reply.text}`,
+    }
+  }
   if (isImported(state)) {
     throw new Refusal(
       `Run ${state.id} was imported, so it only replays. \`moot fork ${state.id}\` continues it on your models.`,

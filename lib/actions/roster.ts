@@ -3,7 +3,7 @@ import type { Model, Seat } from "../log/inputs.ts"
 import { Refusal, unknownChoice } from "../rules/refusal.ts"
 import { selected } from "../rules/selector.ts"
 import { stemsOf } from "../rules/slug.ts"
-import type { Catalog, ModelInfo } from "../run/host.ts"
+import type { AgentInfo, Catalog, ModelInfo } from "../run/host.ts"
 
 /** A model with its fallbacks, all connected. */
 export type Chain = Pick<Seat, "models" | "window">
@@ -74,6 +74,14 @@ export class Roster {
 
   judge(entry: ModelEntry | null = this.settings.judge, key = "judge"): Chain {
     return entry ? this.#atLeastOne([entry], key)[0] : this.chat()
+  }
+
+  get hasJudge(): boolean {
+    return this.settings.judge !== null
+  }
+
+  ofAgent({ model }: AgentInfo): Chain | null {
+    return model && this.fromEntry({ model: model.id, ...(model.variant ? { variant: model.variant } : {}) })
   }
 
   chat(): Chain {

@@ -1,12 +1,13 @@
 import * as v from "valibot"
 import { matching, refresh } from "../log/digests.ts"
-import { type RunState, textOf } from "../log/fold.ts"
+import type { RunState } from "../log/fold.ts"
 import { Log } from "../log/log.ts"
 import { fields, text, whole } from "../rules/check.ts"
 import { bullets, heading, line } from "../views/blocks.ts"
 import { digestOf, repliesOf } from "../views/digest.ts"
 import { listingJson } from "../views/json.ts"
 import { toChat } from "../views/markdown.ts"
+import { verdictOf } from "../views/protocols.ts"
 import { captionOf } from "../views/sections.ts"
 import { oneLine } from "../views/text.ts"
 import { action } from "./action.ts"
@@ -46,7 +47,7 @@ export const search = action(Search, ({ query, limit }, context) => {
   using log = new Log(context.project.root)
   const hits = searchRuns(log, query, limit).map((id) => {
     const state = log.read(id)
-    return { state, verdict: oneLine(textOf(state, state.ending?.result) ?? "", 300), excerpt: excerpt(state, query) }
+    return { state, verdict: oneLine(verdictOf(state) ?? "", 300), excerpt: excerpt(state, query) }
   })
   const blocks = hits.flatMap(({ state, verdict, excerpt }) => [
     heading(3, oneLine(state.input.topic, 100)),

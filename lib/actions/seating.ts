@@ -58,10 +58,7 @@ export function seatDiscussion({ preset, call, mode, models, agents, roster }: S
     if (subagent_type && !agent && !builtIn) {
       throw unknownChoice("agent", type, [...new Set([...ROLES.keys(), ...agents.map((known) => known.name)])])
     }
-    const lent =
-      ownModel && agent?.model
-        ? roster.fromEntry({ model: agent.model.id, ...(agent.model.variant ? { variant: agent.model.variant } : {}) })
-        : null
+    const lent = ownModel && agent ? roster.ofAgent(agent) : null
     const brief = [agent?.prompt || builtIn, role && `Your role: ${role}`].filter(Boolean).join("\n")
     return { name: name.trim(), brief, temperature: agent?.temperature ?? null, ...(lent ?? fallback()) }
   }
@@ -79,6 +76,6 @@ export function seatDiscussion({ preset, call, mode, models, agents, roster }: S
     seats: cast.map((participant, index) =>
       seat(participant, () => chains[index % chains.length] ?? roster.chat(), models.length === 0),
     ),
-    judge: seat(named.find(isModerator) ?? { name: "moderator" }, () => roster.judge(), true),
+    judge: seat(named.find(isModerator) ?? { name: "moderator" }, () => roster.judge(), !roster.hasJudge),
   }
 }

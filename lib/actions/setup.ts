@@ -101,7 +101,16 @@ export const setup = action(Setup, async ({ scope, text }, context) => {
   const blocks = saved.length
     ? [
         line(`Saved to ${saved.join(" and ")}.`),
-        ...section("Selected models", listing),
+        ...section(
+          "Selected models",
+          rows.length
+            ? listing
+            : line(
+                scope === "ricks"
+                  ? "None. Select one before you run ricks."
+                  : "None, so the chat's model takes every seat.",
+              ),
+        ),
         ...section("ricks", bullets(form.split("\n").slice(-Object.keys(KNOBS).length))),
       ]
     : [

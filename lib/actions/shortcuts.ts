@@ -59,7 +59,8 @@ export function readShortcuts(text: string, selected: readonly ModelEntry[], con
         entryOf(entry).model === id
     const [, knob, value = ""] = KNOB.exec(line) ?? []
     const [box, tick, boxed = "", reasoning = "default"] = CHECKBOX.exec(line) ?? []
-    const [verb, id = "", variant, ...extra] = line.split(/\s+/)
+    const [word = "", id = "", variant, ...extra] = line.split(/\s+/)
+    const verb = word.toLowerCase()
     const [key, convert] = KNOBS[knob?.toLowerCase() ?? ""] ?? []
     if (key && convert) edits.ricks[key] = convert(value)
     else if (box) {
@@ -72,9 +73,8 @@ export function readShortcuts(text: string, selected: readonly ModelEntry[], con
     else if (verb === "toggle" && id && !variant)
       edits.models = models.some(is(id)) ? models.filter((entry) => !is(id)(entry)) : [...models, info(id).id]
     else if (verb === "reasoning" && variant && !extra.length) {
-      edits.models = (models.some(is(id)) ? models : [...models, id]).map((entry) =>
-        is(id)(entry) ? withVariant(entry, info(id), variant) : entry,
-      )
+      const at = models.findIndex(is(id))
+      edits.models = models.toSpliced(at < 0 ? models.length : at, 1, withVariant(models[at] ?? id, info(id), variant))
     } else
       throw unknownChoice("shortcut", line, [
         "select all",

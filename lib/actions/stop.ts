@@ -7,7 +7,7 @@ import { listingJson } from "../views/json.ts"
 import { action } from "./action.ts"
 import { RunName } from "./calls.ts"
 
-const RECENT_RUNS = 20
+export const RECENT_RUNS = 20
 
 export const stop = action(fields({ run: v.optional(RunName.wrapped) }), async ({ run }, context) => {
   using log = new Log(context.project.root)

@@ -6,6 +6,8 @@ import { type Flag, parseCall, type Syntax } from "./grammar.ts"
 export interface Verb extends Syntax {
   summary: string
   textOptional?: boolean
+  /** The word has no default. */
+  needsWord?: boolean
   /** Arguments that the verb itself fixes. */
   fixed?: Record<string, unknown>
   /** Handlers load on first use, which keeps both OpenCode's start and the shell's quick. */
@@ -101,6 +103,7 @@ export const VERBS: Record<string, Verb> = {
   import: {
     summary: "Add a run from a jsonl export",
     word: "file",
+    needsWord: true,
     flags: { json },
     load: async () => (await import("./import.ts")).importRun,
   },
@@ -151,6 +154,7 @@ export const VERBS: Record<string, Verb> = {
   forget: {
     summary: "Delete a run and its texts",
     word: "run",
+    needsWord: true,
     flags: { json },
     load: async () => (await import("./forget.ts")).forget,
   },
@@ -168,8 +172,9 @@ export const VERBS: Record<string, Verb> = {
   },
 }
 
+/** A task may begin with the word, as in "setup a CI pipeline". What is short is a shortcut, even if mistyped. */
 const RICKS_SETUP =
-  /^setup(?:\s*$|[ \t]*\r?\n|\s+(?:-\s?\[|(?:(?:de)?select|toggle|reasoning|max|strategy|order|timeout|hide|save)\b))/i
+  /^setup\b[.:]?(?=[ \t]*\r?\n|\s*-\s?\[|(?:\s+\S+){0,2}\s*$|\s+(?:reasoning|max|hide|save)(?: +\S+){2,3}\s*$|\s+(?:(?:de)?select|toggle|reasoning|max|strategy|order|timeout|hide|save)\b.{0,300}\n)/i
 
 export function verbNamed(name: string): Verb {
   const verb = Object.hasOwn(VERBS, name) ? VERBS[name] : undefined
@@ -193,18 +198,22 @@ function help(): string {
 /** Runs what follows `moot`: a line from the chat, or a shell's arguments. */
 export async function runLine(source: string | readonly string[], context: Context): Promise<Reply> {
   const name = (typeof source === "string" ? /\S+/.exec(source)?.[0] : source[0]) ?? "help"
-  if (["help", "--help", "-h"].includes(name)) return { text: help() }
+  if (["help", "--help", "-h"].includes(name)) {
+    const [, about] = typeof source === "string" ? source.trim().split(/\s+/) : source
+    return { text: about ? usageOf(about) : help() }
+  }
+  if (name === "--version") return { text: `${(await import("../../package.json")).version}\n` }
   const verb = verbNamed(name)
   const rest = typeof source === "string" ? source.trim().slice(name.length) : source.slice(1)
   const { json: asJson, help: asHelp, ...input } = parseCall(rest, { ...verb, flags: { ...verb.flags, help: on } })
   if (asHelp) return { text: usageOf(name) }
-  // A task may begin with the word, as in "setup a CI pipeline", so it takes a shortcut after it or nothing.
   const setup = name === "ricks" && RICKS_SETUP.exec(String(input.task))
   if (setup)
     return runLine(
-      ["setup", "--scope", "ricks", ...(asJson ? ["--json"] : []), "--", String(input.task).slice("setup".length)],
+      ["setup", "--scope", "ricks", ...(asJson ? ["--json"] : []), "--", String(input.task).slice(setup[0].length)],
       context,
     )
+  if (verb.needsWord && !input[verb.word ?? ""]) throw new Refusal(`Name the ${verb.word}.\n\n${usageOf(name)}`)
   if (verb.text && !verb.textOptional && !input[verb.text])
     throw new Refusal(`Give a ${verb.text}.\n\n${usageOf(name)}`)
 

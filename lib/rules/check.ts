@@ -46,7 +46,10 @@ export function faultOf(issue: v.BaseIssue<unknown>): Fault {
   const path = (issue.path ?? []).map((step) => step.key as Key)
   // A union reports every branch. The one that got inside the value is the one that the user meant.
   const inner = issue.issues?.find((branch) => branch.path?.length)
-  if (!inner) return { path, message: issue.message.slice(0, 400) }
+  const choices =
+    issue.type === "picklist" &&
+    `${issue.received.slice(0, 80)} is unknown; choose from: ${issue.expected?.replace(/[()"]/g, "").replaceAll(" | ", ", ")}`
+  if (!inner) return { path, message: choices || issue.message.slice(0, 400) }
   const fault = faultOf(inner)
   return { path: [...path, ...fault.path], message: fault.message }
 }

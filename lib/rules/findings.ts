@@ -78,7 +78,7 @@ const evidenceIn = marker("evidence")
 const CHECKS = ["confirmed", "refuted", "unsure"] as const
 export type CheckResult = (typeof CHECKS)[number]
 
-/** A refutation counts only with evidence, since it lets a change through. */
+/** A check settles a finding, either way, only with evidence. */
 export function readCheck(reply: string): { kind: "check"; result: CheckResult } | null {
   const result = lastWord(checksIn(reply), (value) =>
     readChoice(
@@ -89,5 +89,5 @@ export function readCheck(reply: string): { kind: "check"; result: CheckResult }
   const hasEvidence =
     /EVIDENCE\W*```/.test(reply) ||
     evidenceIn(reply).some(({ value }) => !/^\W*(?:none|n\/a|check\b.*)?\W*$/i.test(value))
-  return result && (result !== "refuted" || hasEvidence) ? { kind: "check", result } : null
+  return result && (result === "unsure" || hasEvidence) ? { kind: "check", result } : null
 }

@@ -15,7 +15,7 @@ const A =
   "(?:(?:still|now|an?|firm|clear|definite|hard|strong|solid|reluctant|cautious|resounding|[a-z]{3,12}ly) ){0,3}"
 /** Backing an aim, or someone's point, is not backing the proposal. */
 const PROPOSAL =
-  "(?! (?:that|with|how|why|what|your (?:point|concern)|(?:the|its|their|your|this) (?:overall |general |underlying )?(?:goals?|aims?|intent|intention|spirit|principle|motivation|sentiment|concerns?|objections?|critic|premise|idea (?:of|behind)|view|claim|argument|point)|(?:reject|delay|postpon|block|dropp|scrapp|wait|keep)(?:ing|ion)|(?:neither|nothing|no)\\b))"
+  "(?! (?:that|with|how|why|what|your (?:point|concern)|(?:the|its|their|your|this) (?:overall |general |underlying )?(?:goals?|aims?|intent|intention|spirit|principle|motivation|sentiment|concerns?|objections?|opposition|critic|premise|idea (?:of|behind)|view|claim|argument|point)|(?:reject|delay|postpon|block|dropp|scrapp|wait|keep)(?:ing|ion)|(?:neither|nothing|no)\\b))"
 /** The proposal as a whole, as against one part of it or another sense of the verb. */
 const WHOLE =
   "(?= ?(?:$|[,:(]| (?:because|since|as|for|on|overall|now|too)\\b| (?:it|this)\\b| (?:[a-z]+ing )?(?:it\\b|the (?:[a-z]+ )?(?:proposal|plan|change|motion|idea|design|approach|patch|pr|rfc)\\b)))"
@@ -27,7 +27,7 @@ const CHANGES =
 const ZH_I =
   "我(?:个人|本人|这次|现在|目前|最终|最后|还是|仍然?|依然|因此|也|就|将|会|决定|选择|明确|坚决|坚定|完全|强烈|非常|表示|只能|倾向于?|是|持|对此|对这个.{1,4}){0,4}"
 const ZH_END =
-  "(?!不了|与否|[其该这个]{0,2}(?:目标|初衷|方向)|还是|[或和]|[^，。]{0,12}(?:的(?:看法|观点|意见|说法|担忧|目标|初衷|理由|原因|是)|过))"
+  "(?!不|与否|否决|拒绝|驳回|反对|放弃|取消|撤[回销]|推迟|暂缓|搁置|[其该这个]{0,2}(?:目标|初衷|方向)|还是|[或和]|[^，。]{0,12}(?:的(?:看法|观点|意见|说法|担忧|目标|初衷|理由|原因|是)|过))"
 
 export interface Phrase {
   side: Side

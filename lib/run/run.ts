@@ -11,12 +11,12 @@ interface Failed {
   failure: Failure
 }
 
-function noQuorum(batch: string, answers: number, need: number, failed: readonly Failed[]): Paused {
+function noQuorum(answers: number, need: number, failed: readonly Failed[]): Paused {
   const causes = failed.map(({ slot, request, failure }) => {
     const models = request.seat.models.map((model) => model.id).join(", then ")
     return `${slot.seat} (${models}): ${failure.kind}, ${failure.message}`
   })
-  const detail = `Step ${batch} needs ${need} ${need === 1 ? "answer" : "answers"} and has ${answers}. ${causes.join("; ")}`
+  const detail = `The run needs ${need} ${need === 1 ? "answer" : "answers"} to go on, and has ${answers}. Failed: ${causes.join("; ")}`
   return new Paused({ reason: "no_quorum", detail })
 }
 
@@ -60,7 +60,7 @@ export class Run {
 
     // Failures become final only with a quorum. Otherwise a resume, say after a new login, asks those seats again.
     const answers = asked.filter(({ slot }) => turns.get(slot.key)?.outcome?.ok).length
-    if (answers < need) throw noQuorum(batch, answers, need, failed)
+    if (answers < need) throw noQuorum(answers, need, failed)
     const endings = failed.map(
       ({ slot, failure }): Event => ({ type: "turn.ended", ...slot, outcome: { ok: false, failure }, usage: null }),
     )

@@ -1,11 +1,12 @@
 import * as v from "valibot"
 import type { Digest } from "../log/digests.ts"
-import { type RunState, textOf } from "../log/fold.ts"
+import type { RunState } from "../log/fold.ts"
 import { addUsage, NO_USAGE, spentOn } from "../log/usage.ts"
 import { type Poll, tally } from "../rules/tally.ts"
 import { pollsOf } from "./discussion.ts"
 import { checkedIssues } from "./findings.ts"
 import { rankingOf } from "./panel.ts"
+import { verdictOf } from "./protocols.ts"
 
 /** How many times something happened, out of how many that it could have. */
 const Rate = v.tuple([v.number(), v.number()])
@@ -140,7 +141,7 @@ export function repliesOf(state: RunState): string[] {
 export function digestOf(state: RunState): Digest {
   return {
     topic: state.input.topic,
-    verdict: textOf(state, state.ending?.result) ?? "",
+    verdict: verdictOf(state) ?? "",
     turns: repliesOf(state).join("\n"),
     facts: factsOf(state),
   }

@@ -6,7 +6,7 @@ import { type Block, bullets, code, heading, line, prose, section } from "./bloc
 import { failedTurns, modelsOf } from "./stats.ts"
 import { oneLine, plural, words } from "./text.ts"
 
-const LEFT_OUT_SHOWN = 30
+const LEFT_OUT_SHOWN = 4
 
 export interface CheckedIssue {
   number: number
@@ -64,28 +64,37 @@ function issueBlocks(run: RunState, { number, members, checker, evidence }: Chec
 }
 
 export function leftOutBlocks(leftOut: ReviewInput["leftOut"]): Block[] {
-  const shown = leftOut.toSorted((a, b) => Number(b.gap) - Number(a.gap)).slice(0, LEFT_OUT_SHOWN)
-  const more = leftOut.length > shown.length ? [`And ${leftOut.length - shown.length} more.`] : []
-  return section("Left out", bullets([...shown.map(({ path, reason }) => `${path}: ${reason}`), ...more]))
+  const listed = [...Map.groupBy(leftOut, ({ reason }) => reason)].map(([reason, files]) => {
+    const more = files.length > LEFT_OUT_SHOWN ? ` and ${files.length - LEFT_OUT_SHOWN} more` : ""
+    return `${files
+      .slice(0, LEFT_OUT_SHOWN)
+      .map(({ path }) => path)
+      .join(", ")}${more}: ${reason}`
+  })
+  return section("Left out", bullets(listed))
 }
 
-export function findingsBlocks(state: RunState, input: ReviewInput): Block[] {
+export function verdictLine(state: RunState, input: ReviewInput): string {
   const issues = checkedIssues(state)
   const blocking = issues.filter(({ blocks }) => blocks).map(({ number }) => number)
   const standing = issues.filter((issue) => issue.state !== "refuted").length
   const parts = [...state.turns.values()].filter(({ phase }) => phase === "review").length > input.seats.length
-  const verdict = [
+  return [
     `${words(state.ending?.outcome ?? "").replace(/^./, (first) => first.toUpperCase())}.`,
     blocking.length
-      ? `Blocking: finding ${blocking.join(", ")}.`
+      ? `Blocking: ${blocking.length > 1 ? "findings" : "finding"} ${blocking.join(", ")}.`
       : `${plural(standing, "finding")} standing, none blocking.`,
     `Reviewed: ${plural(input.changes.length, "file")}${input.base ? ` since ${input.base}` : ""}${parts ? ", split into parts to fit" : ""}.`,
     ...(isIncomplete(state, input) ? ["The review is incomplete."] : []),
-  ]
+  ].join(" ")
+}
+
+export function findingsBlocks(state: RunState, input: ReviewInput): Block[] {
+  const issues = checkedIssues(state)
   const listed = (title: string, keep: (issue: CheckedIssue) => boolean): Block[] =>
     section(title, ...issues.filter(keep).flatMap((issue) => issueBlocks(state, issue)))
   return [
-    ...(state.ending ? section("Verdict", line(verdict.join(" "))) : []),
+    ...(state.ending ? section("Verdict", line(verdictLine(state, input))) : []),
     ...listed("Confirmed", (issue) => issue.state === "confirmed"),
     ...listed("Unchecked", (issue) => issue.state === "unchecked" && isBlocking(issue.members[0])),
     ...listed("Minor, not checked", (issue) => !isBlocking(issue.members[0])),

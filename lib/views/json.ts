@@ -1,7 +1,7 @@
 import { FORMAT } from "../log/events.ts"
-import { type RunState, textOf } from "../log/fold.ts"
+import type { RunState } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
-import { viewOf } from "./protocols.ts"
+import { verdictOf, viewOf } from "./protocols.ts"
 import { isProvisional, roundsOf } from "./result.ts"
 import { attemptsOf, byModel, bySeat, failedTurns, modelsOf, type Totals, totalsOf } from "./stats.ts"
 
@@ -35,7 +35,7 @@ export function summaryJson(state: RunState): object {
     pause: state.pause,
     parent: state.parent,
     rounds: roundsOf(state),
-    verdict: textOf(state, state.ending?.result),
+    verdict: verdictOf(state),
     ...viewOf(state).json(),
     failed: [...new Set(failedTurns(state).map(({ seat }) => seat))],
     notices: state.input.notices,

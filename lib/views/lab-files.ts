@@ -1,5 +1,6 @@
 import { type RunState, textOf } from "../log/fold.ts"
 import type { PanelInput, ReviewInput } from "../log/inputs.ts"
+import type { Artifacts } from "../workspace/artifacts.ts"
 import { toMarkdown } from "./markdown.ts"
 import { answerFile } from "./panel.ts"
 import { resultBlocks } from "./result.ts"
@@ -7,12 +8,6 @@ import { titleBlocks } from "./sections.ts"
 import { modelsOf } from "./stats.ts"
 
 /* The lab's folder, as a projection of a run. */
-
-export interface LabFiles {
-  files: Map<string, string>
-  /** Merged into the folder's manifest. */
-  manifest: object
-}
 
 type File = [name: string, text: string]
 
@@ -78,11 +73,16 @@ function reviewFiles(state: RunState, input: ReviewInput): { files: File[]; mode
   }
 }
 
-export function labFiles(state: RunState, input: PanelInput | ReviewInput): LabFiles {
+export function labFiles(state: RunState, input: PanelInput | ReviewInput): Artifacts {
   const { files, models } = input.protocol === "panel" ? panelFiles(state, input) : reviewFiles(state, input)
   files.push(["summary.md", toMarkdown([...titleBlocks(state), ...resultBlocks(state)])])
   return {
     files: new Map(files.map(([name, text]) => [name, text.endsWith("\n") ? text : `${text}\n`])),
     manifest: { run: state.id, workflow: input.protocol === "panel" ? input.workflow : "code_review", models },
+    // Each blind review letters the plans afresh.
+    outdates:
+      input.protocol === "panel" && input.workflow === "blind_review"
+        ? /^(?:reviews|blinds\/plans-blind)\/[^/]+\.md$/
+        : undefined,
   }
 }

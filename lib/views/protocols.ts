@@ -1,7 +1,7 @@
 import { type RunState, textOf } from "../log/fold.ts"
 import { type Block, prose, section } from "./blocks.ts"
 import { discussionBlocks, dissentOf, pollsOf, tallyJson } from "./discussion.ts"
-import { checkedIssues, findingsBlocks, isIncomplete } from "./findings.ts"
+import { checkedIssues, findingsBlocks, isIncomplete, verdictLine } from "./findings.ts"
 import { panelBlocks, rankingOf } from "./panel.ts"
 import { openObjections, refinementBlocks, reviewerStats } from "./refinement.ts"
 import { words } from "./text.ts"
@@ -55,4 +55,15 @@ export function viewOf(state: RunState): ProtocolView {
       return { kind: "advisor", blocks: () => (advice ? section("Advice", prose(advice)) : []), json: () => ({}) }
     }
   }
+}
+
+/** A finished run's conclusion as text. A code review's is written by code, since no model gives one. */
+export function verdictOf(state: RunState): string | null {
+  const { input, ending } = state
+  if (input.protocol !== "review" || !ending) return textOf(state, ending?.result)
+  const standing = checkedIssues(state).filter((issue) => issue.state !== "refuted")
+  return [
+    verdictLine(state, input),
+    ...standing.map(({ number, members: [{ severity, title, file }] }) => `${number}. ${severity}: ${title} (${file})`),
+  ].join("\n")
 }

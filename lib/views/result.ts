@@ -30,6 +30,9 @@ function unfinished(state: RunState): Block[] {
     line(
       `Recorded turns are kept. Continue with \`/moot ${verb} ${state.id}\`, or \`moot ${verb} ${state.id}\` in a shell.`,
     ),
+    ...(state.pause?.reason === "no_quorum"
+      ? [line(`If a model stays down, seat another with \`/moot fork ${state.id} --seat <seat>=<provider/model>\`.`)]
+      : []),
   )
 }
 

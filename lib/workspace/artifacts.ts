@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs"
 import { dirname, extname, join, resolve } from "node:path"
 import * as v from "valibot"
 import { messageOf, Refusal } from "../rules/refusal.ts"
@@ -6,6 +6,14 @@ import { slug } from "../rules/slug.ts"
 import { pathFault, within } from "./paths.ts"
 import { realPath } from "./sandbox.ts"
 import { replaceFiles } from "./write.ts"
+
+export interface Artifacts {
+  files: ReadonlyMap<string, string>
+  /** Merged into the folder's manifest. */
+  manifest: object
+  /** Matches the files of earlier runs that would mislead beside these. */
+  outdates?: RegExp | undefined
+}
 
 const MANIFEST = "manifest.json"
 const Manifest = v.pipe(
@@ -57,8 +65,7 @@ function freeName(path: string): string {
 export function writeArtifacts(
   root: string,
   folder: string,
-  files: ReadonlyMap<string, string>,
-  facts: object,
+  { files, manifest: facts, outdates }: Artifacts,
 ): string[] {
   const base = writable(root, folder)
   const pathOf = (name: string): string => {
@@ -77,24 +84,29 @@ export function writeArtifacts(
     ...(parsed.success ? parsed.output.files : {}),
     [MANIFEST]: hashOf(sealed(old)),
   }
+  const outdated = Object.keys(written).filter((name) => outdates?.test(name) && !files.has(name))
   const hashes = {
     ...written,
     ...Object.fromEntries([...files].map(([name, text]) => [name, hashOf(text)])),
-    [MANIFEST]: undefined,
+    ...Object.fromEntries([...outdated, MANIFEST].map((name) => [name, undefined])),
   }
 
   const writes: [string, string | Buffer][] = []
   const kept: string[] = []
+  const keepIfEdited = (name: string, present: Buffer | null): void => {
+    if (!present || hashOf(present) === written[name]) return
+    const copy = freeName(pathOf(name))
+    writes.push([copy, present])
+    kept.push(within(root, copy) ?? copy)
+  }
   for (const [name, text] of [...files, [MANIFEST, sealed({ ...old, ...facts, files: hashes })] as const]) {
     const present = onDisk(name)
     if (present && [written[name], hashOf(present)].includes(hashOf(text))) continue
-    if (present && hashOf(present) !== written[name]) {
-      const copy = freeName(pathOf(name))
-      writes.push([copy, present])
-      kept.push(within(root, copy) ?? copy)
-    }
+    keepIfEdited(name, present)
     writes.push([pathOf(name), text])
   }
+  for (const name of outdated) keepIfEdited(name, onDisk(name))
   replaceFiles(writes)
+  for (const name of outdated) rmSync(pathOf(name), { force: true })
   return kept
 }

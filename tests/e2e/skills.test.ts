@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { HOSTS } from "../support/hosts.ts"
-import { REPO } from "../support/scratch.ts"
+import { REPO, scratch } from "../support/scratch.ts"
 import { MOOT, moot, start } from "../support/shell.ts"
 import { stage } from "../support/stage.ts"
 import { table } from "../support/table.ts"
@@ -14,7 +14,7 @@ const json = JSON.stringify(input)
 test("the bin and the skill script take JSON as an argument or on standard input", async () => {
   const script = [process.execPath, join(REPO, "skills/consensus-skill.ts")]
   const results = [
-    await moot(REPO, ["consensus", "extractVotes", json]),
+    await moot(scratch(), ["consensus", "extractVotes", json]),
     await start([...script, "extractVotes", "-"], { stdin: `\uFEFF${json}\r\n` }),
   ]
   expect(results.map(({ out, code }) => [JSON.parse(out), code])).toEqual(Array(2).fill([{ a: true }, 0]))

@@ -68,7 +68,9 @@ test.each([
 test.each([
   ["@ricks plan the rollout", "plan the rollout"],
   ["Ask @ricks for a rollout plan.", "a rollout plan."],
-  ["It's risky, so @ricks: check what's `left`", "It's risky, so check what's `left`"],
+  ["It's risky, so @ricks: check what's `left`", "It's risky, so @ricks: check what's `left`"],
+  ["Can you ask @ricks for a plan?", "a plan?"],
+  ["Don't use @ricks for this", null],
   ["@ricks", ""],
   ["Type `@ricks setup` first", null],
   ["```\n@ricks plan\n```", null],

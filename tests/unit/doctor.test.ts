@@ -27,6 +27,18 @@ test("doctor names the layer behind each setting, and each fault with its cure",
   expect(faults.join("\n")).toMatch(/"max".*high, low.*gone\/one is not connected.*Connect its provider.*chmod 600/s)
 })
 
+test("doctor checks the models of agents that replace a role, and a set judge goes before the moderator's", async () => {
+  const agent = (name, id) => ({ name, prompt: "", temperature: null, model: { id, variant: null } })
+  const t = table({ catalog: { agents: [agent("advocate", "gone/one"), agent("moderator", "scripted/gamma")] } })
+  const { seats, faults } = await t.json("doctor")
+  expect([seats.slice(-2).map(({ model }) => model), faults.length]).toEqual([
+    ["gone/one (unusable)", "scripted/gamma"],
+    1,
+  ])
+  t.settings = { judge: "scripted/beta" }
+  expect((await t.json("debate Which?")).seats.at(-1).model).toBe("scripted/beta")
+})
+
 test("without OpenCode, doctor still reports, and a debate says what is missing", async () => {
   const { root } = table()
   expect(await moot(root, ["doctor"])).toMatchObject({

@@ -16,12 +16,14 @@ test("flags come first, and the text is taken as typed", () => {
   expect(debate("-- --force: is it safe?").topic).toBe("--force: is it safe?")
 })
 
-test("in a shell, flags may also follow a quoted text", () => {
+test("in a shell, flags may also come last", () => {
   expect(debate(["Tabs or spaces?", "--rounds", "1", "--json"])).toEqual({
     topic: "Tabs or spaces?",
     rounds: 1,
     json: true,
   })
+  expect(debate(["Tabs", "or", "spaces", "--rounds", "1"])).toEqual({ topic: "Tabs or spaces", rounds: 1 })
+  expect(debate(["is", "--json", "safe"]).topic).toBe("is --json safe")
   expect(debate(["is", "git", "push", "--force", "safe"]).topic).toBe("is git push --force safe")
 })
 

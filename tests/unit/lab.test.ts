@@ -98,6 +98,14 @@ describe("blind review", () => {
     await expectEveryCutResumes(t)
   })
 
+  test("a second review takes away the first one's files, whose letters meant other plans", async () => {
+    const t = await planned()
+    await t.moot("lab --workflow blind_review")
+    writeFileSync(t.path("reviews/review-beta.md"), "My notes")
+    await t.moot("lab --workflow blind_review --models scripted/delta")
+    expect(filesIn(t, `${t.folder}/reviews`)).toEqual(["review-beta.edited-1.md", "review-delta.md"])
+  })
+
   test("with two plans the judge's scores rank them, and the result says that it is an author", async () => {
     const t = await planned({ models: named("alpha", "beta"), judge: "scripted/beta" }, planning({ alpha: 4 }))
     const { text } = await t.moot("lab --workflow blind_review")

@@ -78,7 +78,7 @@ test("forget takes a run's own texts out of the file, and keeps shared ones", as
   expect(bytes.join("")).not.toMatch(/secret/i)
   expect(t.run().id).toBe(kept.id)
   expect(t.run().input.files[0].text).toBe(shared)
-  await expect(t.moot("forget")).rejects.toThrow(/run: required/)
+  await expect(t.moot("forget")).rejects.toThrow(/Name the run/)
 })
 
 test.each([

@@ -38,7 +38,7 @@ test.each([
   ['{\n"limits": {\n"concurrency": 0}}', /moot\.json:3: limits\.concurrency: expected a whole number from 1 to 64/],
   ['{"models": [\n"a/b",\n{"model": "a/c", "varient": "x"}]}', /moot\.json:3: models\.1\.varient: unknown key/],
   ['{"models": ["gpt-5"]}', /models\.0: expected "provider\/model"/],
-  ['{\n"seat_tools": "some"}', /moot\.json:2: seat_tools: .*"opening" \| "always" \| "never"/],
+  ['{\n"seat_tools": "some"}', /moot\.json:2: seat_tools: "some" is unknown; choose from: opening, always, never/],
   ['{\n"rounds": 2\n"verbose": true}', /moot\.json:3: not valid JSON: comma expected/],
   ["[]", /expected an object/],
   ["[".repeat(100_000), /moot\.json.*nested/],

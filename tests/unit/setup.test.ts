@@ -86,6 +86,10 @@ test("the template applies whole or not at all", async () => {
 
 test("a task that begins with the word setup is a task", async () => {
   expect((await table({ script: reviewing() }).json("ricks setup a CI pipeline")).topic).toBe("setup a CI pipeline")
+  const t = table()
+  for (const typo of ["help", "selct all"])
+    await expect(t.moot(`ricks setup ${typo}`)).rejects.toThrow(/Unknown shortcut/)
+  expect([(await t.moot("ricks setup.")).text, t.calls]).toEqual([expect.stringContaining("Connected models"), []])
 })
 
 test("other plugins' files take effect, each for its own feature alone and under moot.json", async () => {
