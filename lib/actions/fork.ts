@@ -12,6 +12,7 @@ import { roundsOf } from "../views/result.ts"
 import { action } from "./action.ts"
 import { RunName } from "./calls.ts"
 import { withFolder } from "./lab-folder.ts"
+import { isSuperseded } from "./lab-plans.ts"
 import { admitted, carryOut } from "./launch.ts"
 import { FEATURE_OF, refuseOtherFlow } from "./resume.ts"
 import { openVenue, type Venue } from "./venue.ts"
@@ -122,6 +123,11 @@ export const fork = action(Fork, async (call, context) => {
   using log = new Log(context.project.root)
   const state = log.read(call.run)
   refuseOtherFlow(state)
+  if ("plans" in state.input && state.input.plans.length && isSuperseded(context.project.root, state)) {
+    throw new Refusal(
+      `The plans have been revised since run ${state.id}, and a fork would put the older ones back. Fork the later run instead.`,
+    )
+  }
   const reseated = reseatings(state.input, call.seats)
   const kept = turnsKept(state, forkPoint(state, call, reseated))
   const venue = await openVenue(context, FEATURE_OF[state.input.protocol])

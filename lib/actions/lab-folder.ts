@@ -3,6 +3,7 @@ import type { Input } from "../log/inputs.ts"
 import { messageOf } from "../rules/refusal.ts"
 import { labFiles } from "../views/lab-files.ts"
 import { reserveFolder, writeArtifacts } from "../workspace/artifacts.ts"
+import { isSuperseded } from "./lab-plans.ts"
 import type { Venue } from "./venue.ts"
 
 /** Gives a new run or a fork a folder of its own, unless it works on plans that already have one. */
@@ -17,6 +18,8 @@ export function writeFolder(state: RunState, root: string): string[] {
   const { input } = state
   if (!("folder" in input) || state.foreign) return []
   try {
+    if (isSuperseded(root, state))
+      return ["The plans have been revised since this run, so their files were left as they are."]
     return writeArtifacts(root, input.folder, labFiles(state, input)).map(
       (copy) => `A file that you had edited was replaced. Your text is kept in ${copy}.`,
     )

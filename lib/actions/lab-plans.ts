@@ -94,8 +94,14 @@ export function findPlans(venue: Venue, name: string | undefined): PlanSet {
   return { folder, task: [first.topic, first.context].filter(Boolean).join("\n\n"), plans }
 }
 
-/** A later run has worked in this run's folder, so this run's files are out of date. */
-export function isSuperseded(log: Log, { id, input }: RunState): boolean {
-  const latest = input.protocol === "panel" ? planRuns(log).find((run) => run.input.folder === input.folder) : undefined
+/** A later run has revised this run's plans, so its files must not go back into their folder. */
+export function isSuperseded(root: string, { id, input }: RunState): boolean {
+  if (input.protocol !== "panel" || input.workflow === "ask") return false
+  using log = new Log(root)
+  const revises = ({ turns }: PanelRun): boolean =>
+    [...turns.values()].some(
+      ({ phase, outcome, attempts }) => phase === "revise" && outcome?.ok && !attempts.at(-1)?.inherited,
+    )
+  const latest = planRuns(log).find((run) => run.id === id || (run.input.folder === input.folder && revises(run)))
   return latest !== undefined && latest.id !== id
 }

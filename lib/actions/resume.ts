@@ -9,9 +9,7 @@ import { Refusal } from "../rules/refusal.ts"
 import { refuseIfRunning, resumeRun } from "../run/claim.ts"
 import { action } from "./action.ts"
 import { RunName } from "./calls.ts"
-import { isSuperseded } from "./lab-plans.ts"
 import { carryOut, concluded } from "./launch.ts"
-import { resultReply } from "./reply.ts"
 import { RECENT_RUNS } from "./stop.ts"
 import { openVenue } from "./venue.ts"
 
@@ -34,7 +32,7 @@ export const resume = action(fields({ run: RunName }), async ({ run }, context) 
   using log = new Log(context.project.root)
   const state = log.read(run)
   if (state.ending) {
-    const reply = isSuperseded(log, state) ? resultReply(state, context) : concluded(state, context)
+    const reply = concluded(state, context)
     const paused = log.ids(RECENT_RUNS).find((id) => statusOf(log.read(id)) === "paused")
     return {
       ...reply,

@@ -67,25 +67,32 @@ export function readOpenBallot(reply: string, positions: readonly Choice[]): Bal
     const byText = readChoice(value, spellingsOf(positions))
     return byText === null ? readLetters(value, positions) : [byText]
   }
-  const votes = lastWord(votesIn(lines), readVotes)
-  const stated = lastWord(positionsIn(lines), (value) => {
+  const [voteMarks, positionMarks] = [votesIn(lines), positionsIn(lines)]
+  const votes = lastWord(voteMarks, readVotes)
+  const stated = lastWord(positionMarks, (value) => {
     const line = value.replaceAll("**", "").trim()
     return /[\p{L}\p{N}]/u.test(line) ? line.slice(0, LIMITS.labelChars) : null
   })
   if (!stated) return votes ? { kind: "ballot", votes, position: null } : null
   // "POSITION: B" is a vote in the wrong words.
   const pointedAt = readLetters(stated, positions)
-  return { kind: "ballot", votes: votes ?? pointedAt ?? [], position: pointedAt ? null : stated }
+  // Right after a vote a position restates it. After further argument it takes its place.
+  const withdrawn = (positionMarks.at(-1)?.line ?? 0) > (voteMarks.at(-1)?.line ?? 0) + 1
+  return { kind: "ballot", votes: (withdrawn ? null : votes) ?? pointedAt ?? [], position: pointedAt ? null : stated }
 }
 
 export const YES_OR_NO: Choice[] = lettered(["yes", "no"])
 
+const HEDGE =
+  /\b(?:but|however|though|although|except|only|with(?! no)|contingent|provided|if|once|after|must|should|needs?)\b|但|不过|需要|必须/i
+
 export function readDraftBallot(reply: string): Ballot | null {
-  const yes = ["accept", "approve", "赞成", "同意"].map((word): [string, string] => [word, "A"])
+  const yes = ["accept", "approve", "no objection", "no objections", "赞成", "同意"].map((word): [string, string] => [
+    word,
+    "A",
+  ])
   const no = ["reject", "反对", "不同意"].map((word): [string, string] => [word, "B"])
+  const ballot = readOptionBallot(reply, YES_OR_NO, [...yes, ...no])
   // "Yes, but…" is an amendment. The repair turn asks which of the two was meant.
-  const hedged = lastWord(votesIn(reply), (value) =>
-    /^(?:yes|a\b|accept|approve|赞成|同意)\W*(?:but|except|with\b|但)/i.test(undecorated(value)),
-  )
-  return hedged ? null : readOptionBallot(reply, YES_OR_NO, [...yes, ...no])
+  return ballot?.votes[0] === "A" && HEDGE.test(votesIn(reply).at(-1)?.value ?? "") ? null : ballot
 }

@@ -23,7 +23,11 @@ const SPELLINGS: Spellings<Severity> = Object.entries({
 
 const LABEL =
   /^[\s#*_>-]{0,8}(?:\d+[.)] )?[*_]{0,2}(finding|severity|file|lines?|quote|why|fix)(?: #?\d+)?[*_]{0,2} ?(?:[:：][*_]{0,2} ?(.*)|$)/i
-const NONE_FOUND = /(?:^|[.:] ?)none found\.?$/i
+const NONE_FOUND = /(?:^|\. ?)NONE FOUND\.?$/
+/** Signs of a fault that was reported in some other form. */
+const REPORTS_FAULT =
+  /\bseverity\b|[("[*](?:critical|major|minor)\b|^[#*\d. ]*(?:bugs?|issues?|faults?|problems?)[*:]*$/im
+const FENCE = /^\s*```[^`]*$/
 
 /** The labelled fields of each block. Labels inside a code fence belong to the quoted code, unless all of the reply is fenced. */
 function blocksOf(reply: string): Map<string, string>[] {
@@ -33,8 +37,9 @@ function blocksOf(reply: string): Map<string, string>[] {
   let field = ""
   let inCode = false
   for (const line of text.split("\n")) {
-    const [, label, value = ""] = (inCode ? null : LABEL.exec(line)) ?? []
-    if (line.split("```").length % 2 === 0) inCode = !inCode
+    const [, label, value = ""] = (inCode && !line.startsWith("FINDING:") ? null : LABEL.exec(line)) ?? []
+    if (label) inCode = FENCE.test(value)
+    else if (FENCE.test(line) || (inCode && line.endsWith("```"))) inCode = !inCode
     const name = label?.toLowerCase().replace(/s$/, "")
     // A field that comes again, or before any title, begins a finding that lost its title.
     if (name === "finding" || (name && (blocks.at(-1)?.has(name) ?? true))) blocks.push(new Map())
@@ -56,7 +61,7 @@ function findingOf(block: Map<string, string>): Finding | null {
     severity,
     file,
     line: Number(/\d{1,9}/.exec(field("line"))?.[0] ?? lineInPath?.slice(0, 9)) || null,
-    quote: /```[^\n`]*\n([\s\S]*?)\n\s*```/.exec(quote)?.[1] ?? quote.replace(/^`+|`+$/g, ""),
+    quote: /```[^\n`]*\n([\s\S]*?)\n\s*```/.exec(quote)?.[1] ?? /^(`{1,3})(.+?)\1(?!`)/s.exec(quote)?.[2] ?? quote,
     why: field("why"),
     fix: field("fix"),
   }
@@ -69,8 +74,11 @@ export function readFindings(reply: string): { kind: "findings"; findings: Findi
   )
   const findings = blocks.flatMap((block) => findingOf(block) ?? [])
   if (findings.length < blocks.length) return null
-  const last = undecorated(ownLines(reply).at(-1)?.text.slice(-200) ?? "")
-  return findings.length || NONE_FOUND.test(last) ? { kind: "findings", findings } : null
+  if (findings.length) return { kind: "findings", findings }
+  const lines = ownLines(reply).map(({ text }) => undecorated(text.slice(-200)))
+  // In a longer reply, "None found" in lower case may answer just one of its headings.
+  const saysNone = lines.some((line) => NONE_FOUND.test(lines.length === 1 ? line.toUpperCase() : line))
+  return saysNone && !REPORTS_FAULT.test(withoutThinking(reply)) ? { kind: "findings", findings } : null
 }
 
 const checksIn = marker("check|verdict")
@@ -78,16 +86,17 @@ const evidenceIn = marker("evidence")
 const CHECKS = ["confirmed", "refuted", "unsure"] as const
 export type CheckResult = (typeof CHECKS)[number]
 
+const PARTLY = /\b(?:part|partly|partially|mostly|probably|likely|but)\b/i
+/** A file's name, a line's number, or something that reads as code. */
+const CODE = /\w\.[a-z]{1,5}\b|\bline \d|`|\w\(|[=<>{]/i
+const NO_EVIDENCE = /^\W*(?:none|n\/a|no evidence|not found|unavailable)\b/i
+
 /** A check settles a finding, either way, only with evidence. */
 export function readCheck(reply: string): { kind: "check"; result: CheckResult } | null {
-  const result = lastWord(checksIn(reply), (value) =>
-    readChoice(
-      value,
-      CHECKS.map((word) => [word, word]),
-    ),
-  )
+  const spellings = CHECKS.map((word) => [word, word] as const)
+  const result = lastWord(checksIn(reply), (value) => (PARTLY.test(value) ? "unsure" : readChoice(value, spellings)))
   const hasEvidence =
-    /EVIDENCE\W*```/.test(reply) ||
-    evidenceIn(reply).some(({ value }) => !/^\W*(?:none|n\/a|check\b.*)?\W*$/i.test(value))
+    evidenceIn(reply).some(({ value }) => CODE.test(value) && !NO_EVIDENCE.test(value)) ||
+    /EVIDENCE[^`]{0,200}```/.test(reply)
   return result && (result === "unsure" || hasEvidence) ? { kind: "check", result } : null
 }

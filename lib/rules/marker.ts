@@ -17,7 +17,7 @@ const OWN_WORDS =
   /\b(?:my|me|our|own|final|updated|revised|new|current|overall|official|review|so|thus|hence|therefore|and|but|then|now|here|is|answer|conclusion|decision)\b|我的|本人|我|最终|最后|本轮|因此|所以/gi
 /** A line that leads into someone else's words or into a sample. */
 const PRESENTS =
-  /^(?!.*\bmy\b).*(?:\b(?:was|were|said|says|wrote|has|contains|options|examples?|format|template|like this|such as|either)\b|如下格式|例如|示例)[^.]{0,20}[:：][*_]*$/i
+  /^(?!.*\bmy\b).*(?:\b(?:was|were|said|says|wrote|has|contains|either|like this|such as)|^\W*options(?: are)?|(?:\b(?:examples?|format|template)\b|如下格式|例如|示例)[^.]{0,20})[:：][*_]*$/i
 const TEMPLATE = /^[\s*`"]*(?:<|\[[^\]]*(?:[|/]|\bor\b)|\.\.\.|…)/i
 
 function isOwn(before: string): boolean {

@@ -74,8 +74,12 @@ export function locator(files: readonly ChangedFile[]): (finding: Finding) => Pl
     const given = file.replaceAll("\\", "/")
     const isNamed = (path: string): boolean => `/${given}`.endsWith(`/${path}`) || path.endsWith(`/${given}`)
     const named = stacks.filter(({ path }) => path === given).concat(stacks.filter(({ path }) => isNamed(path)))
-    // Reviewers copy the diff's signs and a reader's line numbers, and shorten with an ellipsis.
-    for (const form of [quote, quote.replace(/^(?:[+-]|\s*\d+[:|])/gm, "")]) {
+    // Reviewers copy the diff's signs and a reader's line numbers, add quote marks, and shorten with an ellipsis.
+    for (const form of [
+      quote,
+      quote.replace(/^(?:[+-]|\s*\d+[:|])/gm, ""),
+      /^["“'](.*)["”']/s.exec(quote)?.[1] ?? "",
+    ]) {
       const pieces = form
         .split(/^\s*(?:\/\/ |# )?(?:\.\.\.|…)\s*$|\s(?:\.\.\.|…)(?:\s|$)/m)
         .map(squeezed)

@@ -16,14 +16,18 @@ export interface PlanScore {
 }
 
 const CRITERIA = Object.keys(RUBRIC).map(
-  (name) => new RegExp(`\\b${name}\\b[\\s:=|]{0,6}(-?\\d+(?:\\.\\d+)?)(?: ?/ ?(\\d+))?`, "gi"),
+  (name) =>
+    new RegExp(
+      `\\b${name}\\b(?:\\s{0,3}[:=|]\\s{0,3}|(?<=SCORES[^\\n]{0,120}) )(-?\\d+(?:\\.\\d+)?)(?: ?/ ?(\\d+))?`,
+      "gi",
+    ),
 )
 const PLAN_HEADING = /^(?:#{1,6} *|\*\*)?(?:\*\*)?(?:review of )?(?:plan|方案) ([A-Z])\b(?:\*\*|:|：| ?[—–(-]|\s*$)/i
 const SCORES_LINE = /^scores?(?: for)?(?: plan)? ([A-Z])\b/i
 
-function marksIn(text: string): number[] | null {
+function marksIn(text: string, which: 0 | -1): number[] | null {
   const marks = CRITERIA.map((pattern) => {
-    const [, mark, outOf = "10"] = [...text.matchAll(pattern)].at(-1) ?? []
+    const [, mark, outOf = "10"] = [...text.matchAll(pattern)].at(which) ?? []
     return outOf === "10" ? Number(mark) : Number.NaN
   })
   return marks.every((mark) => mark >= 0 && mark <= 10) ? marks : null
@@ -36,13 +40,16 @@ export function readScores(reply: string, labels: readonly string[]): { kind: "s
   for (const line of withoutThinking(reply).split("\n")) {
     const scored = SCORES_LINE.exec(undecorated(line.slice(0, 200)))?.[1]
     const headed = PLAN_HEADING.exec(line)?.[1]
-    // Any other heading at the top level ends a plan's section: a closing comparison is no review of one plan.
-    if (headed || /^#{1,2} /.test(line)) current = headed?.toUpperCase() ?? (labels.length === 1 ? current : undefined)
-    sections.get(scored?.toUpperCase() ?? current ?? "")?.push(line)
+    // A closing comparison is no review of one plan.
+    const closes = labels.length > 1 && /^#{1,2} .*(?:compar|overall|rank|conclusion|recommend|对比|总结)/i.test(line)
+    current = closes ? undefined : ((scored ?? headed)?.toUpperCase() ?? current)
+    sections.get(current ?? "")?.push(line)
   }
   const plans = [...sections].flatMap(([label, lines]) => {
     const comment = lines.join("\n").trim()
-    const marks = marksIn(undecorated(comment))
+    // The marks are those on or just after the scores line, whatever the prose around it says.
+    const at = lines.findLastIndex((line) => SCORES_LINE.test(undecorated(line.slice(0, 200))))
+    const marks = at < 0 ? marksIn(undecorated(comment), -1) : marksIn(undecorated(lines.slice(at).join("\n")), 0)
     return marks ? [{ label, marks, comment }] : []
   })
   return plans.length === labels.length ? { kind: "scores", plans } : null

@@ -1,20 +1,28 @@
-const THINK_TAG = /<(\/?)(?:think|thinking|reasoning)>/gi
+const THINK_TAG = /<(\/?)(?:think|thinking|reasoning)>|^[ \t]{0,8}```/gim
 
-/** A reply without its reasoning. Models leave out either tag: an unclosed block runs to the end of the reply. */
+/**
+ * A reply without its reasoning. Models leave out either tag: an unclosed block runs to the end of the reply.
+ * A tag in a code fence, or within a sentence, is only being talked about.
+ */
 export function withoutThinking(reply: string): string {
   let spoken = ""
   let from: number | null = 0
-  let seenTag = false
-  for (const tag of reply.matchAll(THINK_TAG)) {
-    // A tag in backticks is being talked about.
-    if (reply[tag.index - 1] === "`") continue
-    if (tag[1]) {
-      if (from === null || !seenTag) from = tag.index + tag[0].length
-    } else if (from !== null) {
-      spoken += reply.slice(from, tag.index)
+  let inCode = false
+  let isFirstTag = true
+  const lastClose = reply.lastIndexOf("</")
+  for (const { 0: tag, 1: slash, index } of reply.matchAll(THINK_TAG)) {
+    const end = index + tag.length
+    const startsLine = index === from || /(?:^|\n)[ \t]*$/.test(reply.slice(Math.max(0, index - 9), index))
+    // Streamed text is glued to its tags. A tag that is talked about has spaces or quotes around it.
+    const isGlued = !/[ `"'(]/.test(`${reply[index - 1]}${reply[end] ?? ""}`)
+    if (from === null) from = slash ? end : null
+    else if (slash === undefined) inCode = !inCode
+    else if (!inCode && !slash && (startsLine || (isGlued && end < lastClose))) {
+      spoken += reply.slice(from, index)
       from = null
-    }
-    seenTag = true
+    } else if (!inCode && slash && isFirstTag && (startsLine || isGlued || /^\r?\n/.test(reply.slice(end, end + 2))))
+      from = end
+    isFirstTag &&= slash === undefined
   }
   return (from === null ? spoken : spoken + reply.slice(from)).trim()
 }

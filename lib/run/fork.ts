@@ -11,7 +11,16 @@ export function turnsKept(state: RunState, isNew: (turn: Turn) => boolean): Turn
   const turns = [...state.turns.values()]
   const first = turns.find((turn) => isNew(turn) || !turn.outcome)
   const cut = first ? turns.findLastIndex((turn) => batchOf(turn) === batchOf(first)) + 1 : turns.length
-  return turns.slice(0, cut).filter((turn) => turn.outcome && !isNew(turn))
+  const kept = new Set(
+    turns
+      .slice(0, cut)
+      .filter((turn) => turn.outcome && !isNew(turn))
+      .map(({ key }) => key),
+  )
+  // A repair depends on nothing but the turn that it mends.
+  return turns.filter(
+    (turn) => kept.has(turn.key) || (turn.outcome && !isNew(turn) && kept.has(turn.key.replace(/^repair\//, ""))),
+  )
 }
 
 /** The events that a fork inherits. Decisions after the last kept turn are left to be made again, on the new terms. */

@@ -13,7 +13,16 @@ export async function tryGit(root: string, args: readonly string[], options: Opt
 export async function git(root: string, args: readonly string[], { stdin = "", env }: Options = {}): Promise<string> {
   try {
     const child = Bun.spawn(
-      ["git", "--literal-pathspecs", "--no-optional-locks", "-c", "core.quotepath=off", ...args],
+      [
+        "git",
+        "--literal-pathspecs",
+        "--no-optional-locks",
+        "-c",
+        "core.quotepath=off",
+        "-c",
+        "diff.autoRefreshIndex=true",
+        ...args,
+      ],
       {
         cwd: root,
         env: { ...process.env, ...env },

@@ -13,7 +13,7 @@ export interface PathPolicy {
 }
 
 const SECRET_NAME =
-  /\.env$|\.env\.|^\.envrc$|^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)|\.(?:pem|key|p12|pfx|ppk|jks|keystore)$|^\.(?:ssh|aws|kube|gnupg|netrc|npmrc|pypirc|pgpass|git-credentials)$/
+  /\.env(?:$|[.~])|^\.env(?:[-_]|rc$)|^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)|\.(?:pem|key|p12|pfx|ppk|jks|keystore)$|^\.(?:ssh|aws|kube|gnupg|netrc|npmrc|pypirc|pgpass|git-credentials)$/
 
 /** `path` relative to `folder` with forward slashes, or null if it lies outside. */
 export function within(folder: string, path: string, paths: PlatformPath = nodePath): string | null {

@@ -24,7 +24,7 @@ export function realPath(path: string): string {
 function contentFault(path: string): string | undefined {
   try {
     const stat = statSync(path)
-    const isKey = stat.isFile() && stat.size <= LIMITS.fileBytes && holdsPrivateKey(readFileSync(path, "latin1"))
+    const isKey = stat.isFile() && stat.size <= LIMITS.reviewBytes && holdsPrivateKey(readFileSync(path, "latin1"))
     return isKey ? "it holds a private key" : undefined
   } catch {
     // What cannot be opened cannot leak, and the caller's own read gives the better message.

@@ -24,6 +24,8 @@ test.each([
   "I checked each step against the schema.\n\nYES",
   "YES\n\nNothing is missing.",
   "YES\nPLAN: unchanged",
+  "YES\n\nPLAN: No changes are needed.",
+  "## Plan\nThe plan is sound. No blocking faults.\n\nYES",
   "YES\nPLAN:\n1.  The plan.",
   '{"verdict": "YES"}',
   "YES。无需修改。",
@@ -43,12 +45,26 @@ test.each([
   "Yesterday's plan was better.",
   "The other reviewer said YES.",
   "Is it a YES?",
+  "YES. There is no lock on the table.",
+  "YES. Nothing handles a partial upload.",
+  "YES\nREASON: Step 1 drops the table before the backup, which loses data.",
+  "Yes, the plan is unsafe: step 2 drops the table.",
+  "**Blocking faults:**\nYes.\nStep 2 drops the table before the backup.",
   "YES\nNO",
   "YES，但需要补充监控。",
   '{"approve": true, "reason": "But add a rollback."}',
   '{"approve": tr',
   "Error: the request timed out",
 ])("%j never approves", (reply) => expect(read(reply)).not.toBe("approve"))
+
+test("a no is an objection, doubtful praise is asked about, and the plan begins at its own label", () => {
+  expect(
+    ["NO", "NO - step 1 drops the table.", "YES\nIt handles missing rows correctly."].map((reply) => read(reply)),
+  ).toEqual(["revise", "revise", "unclear"])
+  expect(
+    readApproval("REASON: A fault remains in the revised plan: the order.\nPLAN:\n1. Back up.", "normalized").plan,
+  ).toBe("1. Back up.")
+})
 
 test("exact takes only a bare YES, and json only an object", () => {
   const replies = ["YES\n", "**Yes.**", 'Here: {"approve": true}', "REASON: x\nPLAN: y"]
@@ -61,6 +77,7 @@ test.each([
   "1. New step.\n[unchanged]",
   "1. Run:\n```sh\nmake",
   "1. First we...",
+  "Same as above, with step 2 moved.",
 ])("the partial plan %j is an objection, and replaces nothing", (plan) =>
   expect(readApproval(`REASON: x\nPLAN:\n${plan}`, "normalized")).toMatchObject({ approved: false, plan: null }),
 )

@@ -8,6 +8,7 @@ describe("a vote on options", () => {
   test.each([
     ["VOTE: MySQL", "B"],
     ["vote: b", "B"],
+    ["Having weighed both options:\n\nVOTE: MySQL", "B"],
     ["**VOTE:** postgresql.", "A"],
     ["### Final vote\n\n**C**", "C"],
     ["VOTE: B. MySQL", "B"],
@@ -56,6 +57,7 @@ test("an open ballot gives letters in order, a new position, or both", () => {
   expect(read("**POSITION:** Use a queue first")).toMatchObject({ votes: [], position: "Use a queue first" })
   expect(read("POSITION: Shard it\nVOTE: A")).toMatchObject({ votes: ["A"], position: "Shard it" })
   expect(read("POSITION: B")).toMatchObject({ votes: ["B"], position: null })
+  expect(read("VOTE: A\nBut none is right.\nPOSITION: Queue it")).toMatchObject({ votes: [], position: "Queue it" })
   expect(read("VOTE: D")).toBeNull()
   expect(read("POSITION: <what you recommend>")).toBeNull()
 })
@@ -64,13 +66,21 @@ test("a yes to a draft that hangs on a change is no yes", () => {
   expect(readDraftBallot("VOTE: yes")?.votes).toEqual(["A"])
   expect(readDraftBallot("VOTE: No, add a rollback")?.votes).toEqual(["B"])
   expect(readDraftBallot("VOTE: yes, provided that step 2 goes")).toBeNull()
+  expect(readDraftBallot("VOTE: No objections")?.votes).toEqual(["A"])
+  expect(readDraftBallot("VOTE: yes — however step 3 must change")).toBeNull()
   expect(readDraftBallot("VOTE: yes, but step 2 must go")).toBeNull()
 })
 
 test("letters go on past Z", () => expect([0, 25, 26, 27, 52].map(letterAt)).toEqual(["A", "Z", "AA", "AB", "BA"]))
 
 test("reasoning is dropped whichever tag is missing, but a tag that is talked about stays", () => {
-  expect(withoutThinking("a<think>b</think>c<think>d")).toBe("ac")
-  expect(withoutThinking("musing</think>answer")).toBe("answer")
-  expect(withoutThinking("Strip `<think>` first.")).toBe("Strip `<think>` first.")
+  expect(withoutThinking("<think>a</think>b\n<think>c")).toBe("b")
+  expect(withoutThinking("Sure.<think>no</think>Yes.")).toBe("Sure.Yes.")
+  expect(withoutThinking("musing</think>\nanswer")).toBe("answer")
+  for (const text of [
+    "Strip the <think> block, up to </think>\nfirst.",
+    "```xml\n<think>\n```\nDone.",
+    'Use `s.indexOf("</think>")` here.',
+  ])
+    expect(withoutThinking(text)).toBe(text)
 })

@@ -139,6 +139,12 @@ describe("blind review", () => {
     for (const bad of [review.replace("9", "90"), review.replace("8/10", "4/5"), review.replace("Clarity", "Style")])
       expect(readScores(bad, ["A"])).toBeNull()
     expect(readScores(review, ["A", "B"])).toBeNull()
+    const sixes = "clarity=6 feasibility=6 scalability=6 maintainability=6 completeness=6"
+    const { plans } = readScores(
+      `## Plan A\nSCORES A: ${sixes}\nWith a queue, feasibility: 9.\n## Plan B\n## Faults\nSCORES B:\n${sixes}`,
+      ["A", "B"],
+    )
+    expect(plans.flatMap(({ marks }) => marks)).toEqual(Array(10).fill(6))
   })
 
   test.each([
@@ -194,6 +200,17 @@ test("a revision gets only its own plan, as it is on disk, with its reviews, and
     /gamma\.md is gone.*manifest\.edited-1\.json/s,
   )
   expect(t.calls[1].prompt).not.toContain("<review>")
+})
+
+test("an older run, resumed or forked, never puts its plans back over newer ones", async () => {
+  const t = await planned({}, (call) => (call.seat ? failing() : planning()(call)))
+  const paused = t.run().id
+  t.script = planning()
+  const older = (await t.json("lab --workflow revise")).id
+  await t.moot("lab --workflow revise")
+  expect((await t.moot(`resume ${paused}`)).text).toContain("left as they are")
+  await expect(t.moot(`fork ${older}`)).rejects.toThrow(/revised since/)
+  expect(t.read("plans/alpha.md")).toContain("Revised.")
 })
 
 test("when the judge fails, the answers are on disk and in the result", async () => {

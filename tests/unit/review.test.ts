@@ -77,6 +77,17 @@ describe("the packet", () => {
     expect(readFileSync(join(t.root, folder, "context/diff.patch"), "utf8")).toContain("+++ b/sum.js")
   })
 
+  test("holds text that git would not diff, and survives a folder that became a file", async () => {
+    const t = changed(undefined, { files: { "util/a.js": "a", "same.js": "same" } })
+    git(t.root, "config", "diff.autoRefreshIndex", "false")
+    rmSync(join(t.root, "util"), { recursive: true })
+    write(t.root, { util: "b", "same.js": "same", ".gitattributes": "*.js -diff\n" })
+    expect((await t.json("review")).outcome).toBe("approve")
+    expect(t.calls[0].prompt).toContain("+  for (let i = 0; i <= list.length")
+    write(t.root, { "config.env.ts": "export const port = 1" })
+    expect((await t.moot("review")).exit).toBe(3)
+  })
+
   test("--base takes the branch's own commits, not what the base has gained since", async () => {
     const t = changed()
     git(t.root, "checkout", "-qb", "topic")
@@ -125,6 +136,16 @@ describe("the packet", () => {
 })
 
 describe("the verdict", () => {
+  test("a fork with another reviewer keeps the others' reviews and their repairs", async () => {
+    const t = changed((call) =>
+      call.model === "alpha" && !call.prompt.includes("<your-reply>") ? "Fine." : "NONE FOUND",
+    )
+    await t.moot("review")
+    t.calls.length = 0
+    await t.moot("fork --seat gamma=scripted/delta")
+    expect(t.calls.map(({ model }) => model)).toEqual(["delta"])
+  })
+
   test("duplicates merge, the line is corrected, and a seat that did not raise the finding checks it", async () => {
     const t = changed(
       codeReviewing({
@@ -156,12 +177,36 @@ describe("the verdict", () => {
     [
       "a refuted finding",
       { alpha: finding() },
-      "EVIDENCE: the list has a sentinel\nCHECK: refuted",
+      "EVIDENCE: list.js:4 adds a sentinel\nCHECK: refuted",
       "approve",
       0,
       "refuted",
     ],
     ["a refutation without evidence", { alpha: finding() }, "CHECK: refuted", "request_changes", 1, "unchecked"],
+    [
+      "a refutation whose evidence is none",
+      { alpha: finding() },
+      "EVIDENCE: none found\nCHECK: refuted",
+      "request_changes",
+      1,
+      "unchecked",
+    ],
+    [
+      "a refutation in part",
+      { alpha: finding() },
+      "EVIDENCE: sum.js:3\nCHECK: refuted in part",
+      "request_changes",
+      1,
+      "unchecked",
+    ],
+    [
+      "a fault reported in prose",
+      { alpha: "**Bugs**\n- sum.js:3 reads past the end.\n\n**Security**\nNone found." },
+      "",
+      "comment",
+      3,
+      undefined,
+    ],
     ["a check that fails", { alpha: finding() }, failing(), "request_changes", 1, "unchecked"],
     [
       "an invented quote that nobody can confirm",
@@ -207,6 +252,12 @@ test("findings are read through markup, and one that cannot be read spoils the r
       fix: "Drop it.",
     },
   ])
+  const awkward = finding({ severity: "minor", quote: 's.indexOf("<think>")' }).replace(
+    "Mend it.",
+    "Strip the ``` marks.",
+  )
+  expect(readFindings(awkward + finding()).findings.map(({ severity }) => severity)).toEqual(["minor", "major"])
+  expect(readFindings("NONE FOUND\n\nIt is a rename.").findings).toEqual([])
   expect(readFindings("Checked the callers.\n\n**NONE FOUND**").findings).toEqual([])
   for (const reply of [
     `${finding()}FINDING: Another\nWHY: x`,
@@ -223,10 +274,13 @@ test("a quote is found however it was copied, at the nearest of its places, also
   const place = (quote, line = 1, file = "a.ts") => locate({ quote, line, file })
   expect(place("start(job)", 9)).toEqual({ file: "src/a.ts", line: 6, verified: true })
   expect(
-    ["+if (ready) {\n+    start(job)", "2: if (ready) {\n...\n5: b()", "checkAccess(user)"].map(
-      (quote) => place(quote).line,
-    ),
-  ).toEqual([2, 2, 2])
+    [
+      "+if (ready) {\n+    start(job)",
+      "2: if (ready) {\n...\n5: b()",
+      "checkAccess(user)",
+      '"if (ready) {" (line 2)',
+    ].map((quote) => place(quote).line),
+  ).toEqual([2, 2, 2, 2])
   expect([place("stop(job)"), place("}"), place("start(job)", 1, "other.ts")].map(({ verified }) => verified)).toEqual([
     false,
     false,

@@ -73,6 +73,21 @@ test.each([
   expect(await half.json("resume")).toMatchObject({ outcome: "consensus", provisional: false })
 })
 
+test("a reviewer whose revision is cut off gives its reason alone, and is not dropped", async () => {
+  const objector = ({ prompt }) =>
+    prompt.includes("step 1\nrollback")
+      ? "YES"
+      : prompt.includes("too long")
+        ? "REASON: No rollback."
+        : failing("truncated")
+  const t = ricks((call) => (call.seat === "reviewer-2" ? objector(call) : reviewing({ other: "rollback" })(call)))
+  expect(await t.json("ricks Plan it")).toMatchObject({
+    outcome: "consensus",
+    verdict: "step 1\nrollback",
+    reviewers: { 1: { approvals: 1 } },
+  })
+})
+
 test("a plan that returns to an earlier text stops as a split, and a note reopens it", async () => {
   const t = ricks((call) =>
     call.seat === "drafter"

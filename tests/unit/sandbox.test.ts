@@ -56,6 +56,8 @@ describe("attachments", () => {
     [["config/prod.env.local"], /secrets/],
     [["to-env"], /to-env: it may hold secrets/],
     [["certs/site.pem"], /secrets/],
+    [[".env-local"], /secrets/],
+    [[".env~"], /secrets/],
     [[".local/share/opencode/auth.json"], /secrets/],
     [["deploy_key"], /private key/],
     [[".moot/log.db"], /the log/],

@@ -27,3 +27,6 @@ export const REPAIR =
 export const MERGE =
   "You are the drafter. Rewrite the plan so that it mends every sound objection, and change nothing else. " +
   "Where objections conflict, choose, and say why in the plan. Reply with the whole plan alone."
+
+export const REASON_ONLY =
+  "\nA whole revised plan is too long for your reply. Leave it out, and give only the reason; the drafter will make the change."

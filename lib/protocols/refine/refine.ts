@@ -64,10 +64,18 @@ async function review(
     })
   })
   const mayDrop = board.active.size - (Math.floor(input.seats.length / 2) + 1)
-  const results = await turnsThatRead(run, batch, requests, {
-    need: Math.max(0, reviewers.length - mayDrop),
-    ask: prompts.REPAIR + format,
-  })
+  const terms = { need: Math.max(0, reviewers.length - mayDrop), ask: prompts.REPAIR + format }
+  const first = await turnsThatRead(run, batch, requests, terms)
+  // A reply that outgrew its model's limit was a revision. Dropping its author would make a consensus out of dissent.
+  const cutOff = requests.filter((_, index) => first[index]?.ok === false && first[index].failure.kind === "truncated")
+  const briefly = cutOff.map((asked) => ({
+    ...asked,
+    mustRead: true,
+    tools: false,
+    prompt: [...asked.prompt, prompts.REASON_ONLY],
+  }))
+  const second = await run.turns(`brief/${batch}`, briefly, { need: 0 })
+  const results = first.map((result) => second.find(({ seat }) => seat === result.seat) ?? result)
   return results.flatMap((result) => {
     if (!result.ok || !isKind(result.reading, "approval")) board.active.delete(result.seat)
     else if (result.reading.approved) board.approved.add(result.seat)
