@@ -131,7 +131,7 @@ export function readApproval(reply: string, strategy: Strategy, current = ""): A
   // With a yes and no reason, what follows the label is a remark on the plan unless it has a plan's length.
   const saysYes = sentencesOf(head).some((sentence) => YES.test(sentence))
     ? !plan.includes("\n")
-    : /\n\W*YES\W*$/.test(plan)
+    : /\n[^\w\n]*YES\W*$/.test(plan)
   if (saysYes && !REASON_LABEL.test(head))
     return allowed(readWithoutPlan(`${head}\n${plan}`), strategy === "normalized")
   const reasonAt = REASON_LABEL.exec(head)
