@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import { check, fields } from "../rules/check.ts"
+import { fields } from "../rules/check.ts"
 import * as rules from "../rules/consensus.ts"
 import { LIMITS } from "../rules/limits.ts"
 import { messageOf, Refusal, unknownChoice } from "../rules/refusal.ts"
@@ -12,12 +12,9 @@ interface ConsensusFunction {
   call(input: unknown): object
 }
 
-function entry<Schema extends v.GenericSchema>(
-  description: string,
-  schema: Schema,
-  call: (input: v.InferOutput<Schema>) => object,
-): ConsensusFunction {
-  return { description, schema, call: (input) => call(check(schema, input, "Bad input")) }
+/** Each function checks its own input, so it may be handed anything. */
+function entry(description: string, schema: v.GenericSchema, call: (input: never) => object): ConsensusFunction {
+  return { description, schema, call: (input) => call(input as never) }
 }
 
 export const FUNCTIONS: ReadonlyMap<string, ConsensusFunction> = new Map(

@@ -3,7 +3,7 @@ import { resolve } from "node:path"
 import { isRecord, valueAt } from "../config/jsonc.ts"
 import { type Layer, layersOf, merged } from "../config/layers.ts"
 import { ROLES } from "../config/presets.ts"
-import { FEATURES, type Feature, type ModelEntry, type Settings } from "../config/schema.ts"
+import { entryOf, FEATURES, type Feature, type ModelEntry, type Settings } from "../config/schema.ts"
 import { logPath } from "../log/database.ts"
 import { FORMAT } from "../log/events.ts"
 import { Log } from "../log/log.ts"
@@ -16,7 +16,7 @@ import { modelName, plural } from "../views/text.ts"
 import { action, EXIT, sourcesOf } from "./action.ts"
 import { NoArguments } from "./calls.ts"
 import { presetsOf } from "./discuss.ts"
-import { entryOf, Roster } from "./roster.ts"
+import { Roster } from "./roster.ts"
 
 /** Runs one check. A refusal already says what is wrong and what to do, so it becomes the fault as it is. */
 async function tried<T>(faults: string[], check: () => T | Promise<T>): Promise<T | undefined> {

@@ -7,7 +7,7 @@ import { roomBeside } from "../rules/budget.ts"
 import { LIMITS } from "../rules/limits.ts"
 import { Refusal } from "../rules/refusal.ts"
 import { selected } from "../rules/selector.ts"
-import { distinct } from "../rules/slug.ts"
+import { distinct, shortName } from "../rules/slug.ts"
 import { line } from "../views/blocks.ts"
 import { leftOutBlocks } from "../views/findings.ts"
 import { toChat } from "../views/markdown.ts"
@@ -65,7 +65,7 @@ function revisers({ roster, catalog }: Venue, { plans }: PlanSet, models: readon
 /** Letters go by a seeded shuffle, so that they say nothing of the authors. */
 function blinded({ plans, folder }: PlanSet, seed: number): PlanSet["plans"] {
   if (plans.length < 2) throw new Refusal(`A blind review needs two plans or more, and ${folder} has one.`)
-  const names = plans.flatMap(({ model, author }) => [model, model.slice(model.lastIndexOf("/") + 1), author.name])
+  const names = plans.flatMap(({ model, author }) => [model, shortName(model), author.name])
   return shuffled(plans, seed).map((plan, index) => ({
     ...plan,
     label: letterAt(index),

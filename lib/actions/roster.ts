@@ -1,4 +1,4 @@
-import type { ModelEntry, Settings } from "../config/schema.ts"
+import { entryOf, type ModelEntry, type Settings } from "../config/schema.ts"
 import type { Model, Seat } from "../log/inputs.ts"
 import { Refusal, unknownChoice } from "../rules/refusal.ts"
 import { selected } from "../rules/selector.ts"
@@ -7,10 +7,6 @@ import type { AgentInfo, Catalog, ModelInfo } from "../run/host.ts"
 
 /** A model with its fallbacks, all connected. */
 export type Chain = Pick<Seat, "models" | "window">
-
-export function entryOf(entry: ModelEntry): Exclude<ModelEntry, string> {
-  return typeof entry === "string" ? { model: entry } : entry
-}
 
 /** Matches the models that settings and calls name with those that the user has connected. */
 export class Roster {

@@ -1,7 +1,6 @@
-import type { ModelEntry, Settings } from "../config/schema.ts"
+import { entryOf, type ModelEntry, type Settings } from "../config/schema.ts"
 import { Refusal, unknownChoice } from "../rules/refusal.ts"
 import type { ModelInfo } from "../run/host.ts"
-import { entryOf } from "./roster.ts"
 
 /* The language of `setup`. A shortcut is one line, and the template is several of them. */
 

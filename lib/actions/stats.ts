@@ -3,6 +3,7 @@ import { allFacts, refresh } from "../log/digests.ts"
 import { Log } from "../log/log.ts"
 import { bullets, line, section, table } from "../views/blocks.ts"
 import { digestOf, Facts, type ModelFacts, noFacts, RATES, type Rate } from "../views/digest.ts"
+import { costJson } from "../views/json.ts"
 import { toChat } from "../views/markdown.ts"
 import { cost, duration, percent, plural } from "../views/text.ts"
 import { action } from "./action.ts"
@@ -26,7 +27,6 @@ function summed(
 }
 
 const rate = ([times, of]: Rate): string => (of ? `${percent(times / of)} (${times} of ${of})` : "no data")
-const costJson = ({ cost, priced }: Spent): object => ({ cost: priced ? cost : null, known_cost: cost })
 
 export const stats = action(NoArguments, (_, context) => {
   using log = new Log(context.project.root)

@@ -21,6 +21,10 @@ export const ModelEntry = v.union(
 )
 export type ModelEntry = v.InferOutput<typeof ModelEntry>
 
+export function entryOf(entry: ModelEntry): Exclude<ModelEntry, string> {
+  return typeof entry === "string" ? { model: entry } : entry
+}
+
 const Participant = fields({
   name: text(60),
   subagent_type: v.optional(Name),

@@ -1,4 +1,4 @@
-import type { Settings } from "../config/schema.ts"
+import { entryOf, type Settings } from "../config/schema.ts"
 import { agentNameOf, MODEL_AGENT, stemsOf } from "../rules/slug.ts"
 
 export interface Agent {
@@ -34,7 +34,7 @@ export function isReader(agent: string | undefined): boolean {
 }
 
 export function labAgents({ models }: Settings): Agent[] {
-  const entries = models.map((entry) => (typeof entry === "string" ? { model: entry } : entry))
+  const entries = models.map(entryOf)
   const stems = stemsOf(entries.map(({ model }) => model))
   return [
     {

@@ -110,6 +110,21 @@ function readJson(text: string, current: string): Approval | null | undefined {
   }
 }
 
+function readProse(text: string, label: RegExpExecArray | null | undefined, current: string): Approval | null {
+  if (!label) return readWithoutPlan(text)
+  const head = text.slice(0, label.index)
+  const plan = text.slice(label.index + label[0].length).trim()
+  if (NO_PLAN.test(plan)) return readWithoutPlan(head)
+  if (isSamePlan(plan, current) && readWithoutPlan(head)?.approved) return APPROVED
+  // With a yes and no reason, what follows the label is a remark on the plan unless it has a plan's length.
+  const saysYes = sentencesOf(head).some((sentence) => YES.test(sentence))
+    ? !plan.includes("\n")
+    : /\n[^\w\n]*YES\W*$/.test(plan)
+  if (saysYes && !REASON_LABEL.test(head)) return readWithoutPlan(`${head}\n${plan}`)
+  const reasonAt = REASON_LABEL.exec(head)
+  return objection(reasonAt ? head.slice(reasonAt.index + reasonAt[0].length) : head, plan)
+}
+
 /** Reads a reviewer's reply to the plan `current`. Null means unclear, which is never a yes. */
 export function readApproval(reply: string, strategy: Strategy, current = ""): Approval | null {
   const text = withoutThinking(reply)
@@ -121,19 +136,5 @@ export function readApproval(reply: string, strategy: Strategy, current = ""): A
   const isObject = /^(?:```(?:json)?\s*)?\{/.test(text)
   const json = isObject || (strategy === "json" && !label) ? readJson(text, current) : undefined
   if (json !== undefined || isObject) return allowed(json ?? null, strategy !== "exact")
-  if (!label) return allowed(readWithoutPlan(text), strategy === "normalized")
-
-  const head = text.slice(0, label.index)
-  const plan = text.slice(label.index + label[0].length).trim()
-  if (NO_PLAN.test(plan)) return allowed(readWithoutPlan(head), strategy === "normalized")
-  const echoed = isSamePlan(plan, current) && readWithoutPlan(head)?.approved
-  if (echoed) return allowed(APPROVED, strategy === "normalized")
-  // With a yes and no reason, what follows the label is a remark on the plan unless it has a plan's length.
-  const saysYes = sentencesOf(head).some((sentence) => YES.test(sentence))
-    ? !plan.includes("\n")
-    : /\n[^\w\n]*YES\W*$/.test(plan)
-  if (saysYes && !REASON_LABEL.test(head))
-    return allowed(readWithoutPlan(`${head}\n${plan}`), strategy === "normalized")
-  const reasonAt = REASON_LABEL.exec(head)
-  return objection(reasonAt ? head.slice(reasonAt.index + reasonAt[0].length) : head, plan)
+  return allowed(readProse(text, label, current), strategy === "normalized")
 }

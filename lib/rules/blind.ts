@@ -7,14 +7,12 @@ const ANONYMOUS = "[a model]"
 /** A title or a signature stands within this many lines of either end. */
 const MARGIN_LINES = 5
 
-const literal = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "\\$&")
-
 /**
  * Takes out what a plan says of its own author. A name that is part of the subject, as in "call the OpenAI API",
  * stays. `names` are the authors' own ids, for the families that are not listed here.
  */
 export function withoutSelfReference(plan: string, names: readonly string[]): string {
-  const one = `(?:${[...names.toSorted((a, b) => b.length - a.length).map(literal), FAMILIES].join("|")})${VERSION}`
+  const one = `(?:${[...names.toSorted((a, b) => b.length - a.length).map(RegExp.escape), FAMILIES].join("|")})${VERSION}`
   const name = `${one}(?:(?:'s|’s|,? (?:by|from)| ?[(/,])? ?${one}\\)?){0,2}(?![a-z0-9])`
   const anywhere = new RegExp(
     [

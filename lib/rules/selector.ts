@@ -1,5 +1,5 @@
 import { Refusal } from "./refusal.ts"
-import { agentNameOf, stemsOf } from "./slug.ts"
+import { agentNameOf, shortName, stemsOf } from "./slug.ts"
 
 const bare = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
 
@@ -14,7 +14,7 @@ export function selected(selector: string, models: readonly string[]): number | 
     throw new Refusal(`There is no model number ${selector}. The configured ones are: ${listed(all)}.`)
   }
   const wanted = bare(selector)
-  const isShortName = (id: string): boolean => bare(id.slice(id.lastIndexOf("/") + 1)) === wanted
+  const isShortName = (id: string): boolean => bare(shortName(id)) === wanted
   const tests: ((id: string, stem: string) => boolean)[] = [
     (id) => id === selector,
     (id, stem) => isShortName(id) || bare(stem) === wanted || bare(agentNameOf(stem)) === wanted,

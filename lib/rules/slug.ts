@@ -22,10 +22,15 @@ export function distinct(names: readonly string[], taken: readonly string[] = []
   })
 }
 
-/** The file stem of each model: its name without the provider. */
+/** A model's name without the provider. */
+export function shortName(id: string): string {
+  return id.slice(id.lastIndexOf("/") + 1)
+}
+
+/** The file stem of each model. */
 export function stemsOf(models: readonly string[]): string[] {
   return distinct(
-    models.map((id) => slug(id.slice(id.lastIndexOf("/") + 1)) || "model"),
+    models.map((id) => slug(shortName(id)) || "model"),
     ["judge"],
   )
 }

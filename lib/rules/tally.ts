@@ -84,7 +84,11 @@ export function agreedChoice({ leaders, agreement }: Tally, threshold: number): 
   return united && agreement >= threshold ? top : undefined
 }
 
+export function majorityOf(count: number): number {
+  return Math.floor(count / 2) + 1
+}
+
 /** Most of the seats, and at least two. */
 export function quorumOf(seats: number): number {
-  return Math.max(2, Math.floor(seats / 2) + 1)
+  return Math.max(2, majorityOf(seats))
 }

@@ -6,8 +6,12 @@ import { isProvisional, roundsOf } from "./result.ts"
 import { attemptsOf, byModel, bySeat, failedTurns, modelsOf, type Totals, totalsOf } from "./stats.ts"
 
 /** An unknown cost is null, never zero; `known_cost` is the part that has a price. */
-function spending({ input, cached, output, cost, priced }: Totals): object {
-  return { tokens: { input, cached, output }, cost: priced ? cost : null, known_cost: cost }
+export function costJson({ cost, priced }: Pick<Totals, "cost" | "priced">): object {
+  return { cost: priced ? cost : null, known_cost: cost }
+}
+
+function spending({ input, cached, output, ...spent }: Totals): object {
+  return { tokens: { input, cached, output }, ...costJson(spent) }
 }
 
 function totalsJson(totals: Totals): object {

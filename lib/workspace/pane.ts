@@ -1,6 +1,7 @@
 import { resolve } from "node:path"
 import type { Env } from "../config/environment.ts"
 import { Refusal } from "../rules/refusal.ts"
+import { outputOf } from "./program.ts"
 
 /* The tmux pane that shows `moot watch`. Only paths reach tmux, and never through a shell. */
 
@@ -10,14 +11,7 @@ async function tmux(env: Env, ...args: string[]): Promise<string> {
   const program = Bun.which("tmux")
   if (!env.TMUX || !env.TMUX_PANE || !program)
     throw new Refusal("OpenCode is not running inside tmux. Run `moot watch` in another terminal instead.")
-  const child = Bun.spawn([program, ...args], { env, stderr: "pipe" })
-  const [out, err, code] = await Promise.all([
-    new Response(child.stdout).text(),
-    new Response(child.stderr).text(),
-    child.exited,
-  ])
-  if (code !== 0) throw new Refusal(`tmux failed: ${err.trim()}`)
-  return out
+  return outputOf("tmux", [program, ...args], { env })
 }
 
 /** A pane is known by this word in its command, which it has from the moment that it exists. */

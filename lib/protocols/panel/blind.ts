@@ -3,6 +3,7 @@ import { isKind } from "../../log/readings.ts"
 import { rotated } from "../../rules/blind.ts"
 import { isComparable, ranked, type Score } from "../../rules/ranking.ts"
 import { readScores, weighted } from "../../rules/rubric.ts"
+import { majorityOf } from "../../rules/tally.ts"
 import type { Request, Result } from "../../run/request.ts"
 import type { Run } from "../../run/run.ts"
 import type { Passage } from "../compact.ts"
@@ -63,7 +64,7 @@ export async function blindReview(run: Run, input: PanelInput): Promise<{ passag
   const ask = prompts.REPAIR
   const requests = reviewRequests(input)
   const reviews = await turnsThatRead(run, "review", requests, {
-    need: Math.min(requests.length, Math.floor(requests.length / 2) + 1),
+    need: Math.min(requests.length, majorityOf(requests.length)),
     ask,
   })
   // A fallback that stood in for a reviewer may have written one of the plans.

@@ -4,6 +4,7 @@ import { isKind } from "../../log/readings.ts"
 import { isSamePlan, readApproval } from "../../rules/approval.ts"
 import { clip, newestThatFit, tokensOf } from "../../rules/budget.ts"
 import { withoutThinking } from "../../rules/speech.ts"
+import { majorityOf } from "../../rules/tally.ts"
 import type { Run } from "../../run/run.ts"
 import { historyBudget } from "../compact.ts"
 import { request, tagged } from "../prompt.ts"
@@ -63,7 +64,7 @@ async function review(
       read: (reply) => readApproval(reply, input.strategy, board.plan.text),
     })
   })
-  const mayDrop = board.active.size - (Math.floor(input.seats.length / 2) + 1)
+  const mayDrop = board.active.size - majorityOf(input.seats.length)
   const terms = { need: Math.max(0, reviewers.length - mayDrop), ask: prompts.REPAIR + format }
   const first = await turnsThatRead(run, batch, requests, terms)
   // A reply that outgrew its model's limit was a revision. Dropping its author would make a consensus out of dissent.

@@ -5,6 +5,7 @@ import { clip, roomBeside } from "../../rules/budget.ts"
 import { duplicateGroups } from "../../rules/duplicates.ts"
 import { readCheck, readFindings, SEVERITIES } from "../../rules/findings.ts"
 import { locator } from "../../rules/quotes.ts"
+import { majorityOf } from "../../rules/tally.ts"
 import { isBlocking, reviewVerdict } from "../../rules/verdict.ts"
 import type { Request, Result } from "../../run/request.ts"
 import type { Run } from "../../run/run.ts"
@@ -88,7 +89,7 @@ function checkRequest(input: ReviewInput, issue: Issue, index: number, able: rea
 export async function review(run: Run, input: ReviewInput): Promise<Ending> {
   const requests = input.seats.flatMap((seat) => reviewRequests(input, seat))
   const reviews = await turnsThatRead(run, "review", requests, {
-    need: Math.floor(requests.length / 2) + 1,
+    need: majorityOf(requests.length),
     ask: prompts.REPAIR + prompts.FORMAT,
   })
   const { issues } = run.decide("issues", 1, () => ({ kind: "issues", issues: issuesOf(input, reviews) }))
