@@ -4,6 +4,7 @@ import type { Sources } from "../config/layers.ts"
 import type { Stamped } from "../log/events.ts"
 import type { RunState } from "../log/fold.ts"
 import { check } from "../rules/check.ts"
+import type { Allowance } from "../run/allowance.ts"
 import type { Host } from "../run/host.ts"
 import type { Project } from "../workspace/project.ts"
 
@@ -21,6 +22,8 @@ export interface Context extends Place {
   signal: AbortSignal
   /** A model's tool call is trusted less than what the user typed, and its output is limited. */
   caller: "shell" | "chat" | "tool"
+  /** Shared by the runs that the chat's model starts for one message of the user. Any other run has its own. */
+  allowance?: Allowance | undefined
   /** The process serves many terminals, so its environment says nothing of the one that the user is at. */
   detached?: boolean
   onEvent?(event: Stamped, state: RunState): void

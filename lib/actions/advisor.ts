@@ -7,6 +7,7 @@ import { claimFor } from "../run/claim.ts"
 import { Journal } from "../run/journal.ts"
 import { line, prose } from "../views/blocks.ts"
 import { fitted } from "../views/fit.ts"
+import { noticesOf } from "../views/result.ts"
 import { modelsOf } from "../views/stats.ts"
 import { plural } from "../views/text.ts"
 import { action } from "./action.ts"
@@ -17,11 +18,13 @@ import { commonInput, conversationFor, openVenue } from "./venue.ts"
 
 /** A call under way holds its place, and one that failed gives it back. */
 function callsUsed(log: Log, chat: string): number {
-  return log.startedIn(chat, "advise").filter((id) => statusOf(log.read(id)) !== "paused").length
+  const runs = log.startedIn(chat, "advise").map((id) => log.read(id))
+  // A fork inherits its parent's first event, but is the user's own call.
+  return runs.filter((run) => !run.parent && statusOf(run) !== "paused").length
 }
 
 function guidance(state: RunState, advice: string): string {
-  const source = [`Advice from ${modelsOf(state, "advisor")}, run ${state.id}.`, ...state.input.notices].join(" ")
+  const source = [`Advice from ${modelsOf(state, "advisor")}, run ${state.id}.`, ...noticesOf(state)].join(" ")
   return fitted([prose(advice), line(source)], [], `moot show ${state.id}`)
 }
 
@@ -29,7 +32,7 @@ export const advisor = action(AdvisorCall, async ({ question, blocker, attempted
   const venue = await openVenue(context, "advisor")
   const { model, system, max_calls, debug } = venue.settings.advisor
   const { chat } = venue.host
-  const common = commonInput(venue, "advise", {
+  const common = await commonInput(venue, "advise", {
     topic: question,
     context: [blocker && `Blocker: ${blocker}`, attempted && `Already tried: ${attempted}`, background]
       .filter(Boolean)

@@ -1,7 +1,7 @@
 import { PRESETS } from "../config/presets.ts"
 import type { Preset, Settings } from "../config/schema.ts"
 import type { DiscussInput } from "../log/inputs.ts"
-import { comparable } from "../rules/choice.ts"
+import { comparable } from "../replies/markers.ts"
 import { Refusal, unknownChoice } from "../rules/refusal.ts"
 import { action } from "./action.ts"
 import { DiscussCall } from "./calls.ts"
@@ -39,12 +39,13 @@ export const discuss = action(DiscussCall, async (call, context) => {
   const { enable_stalemate_detection, stalemate_rounds } = settings.termination
   const input: DiscussInput = {
     protocol: "discuss",
-    ...commonInput(venue, "discuss", {
+    ...(await commonInput(venue, "discuss", {
       topic: call.topic,
       context: [preset.context, call.context].filter(Boolean).join("\n\n"),
-      files: [...(preset.files ?? []), ...(call.files ?? [])],
+      files: call.files,
+      presetFiles: preset.files,
       ...seatDiscussion({ preset, call, mode, models, agents: catalog.agents, roster }),
-    }),
+    })),
     mode,
     options: checkedOptions(options),
     rounds,

@@ -7,12 +7,13 @@ import { entryOf, FEATURES, type Feature, type ModelEntry, type Settings } from 
 import { logPath } from "../log/database.ts"
 import { FORMAT } from "../log/events.ts"
 import { Log } from "../log/log.ts"
-import { redactor, secretsOfEnv, withoutTokens } from "../rules/redact.ts"
 import { Refusal } from "../rules/refusal.ts"
 import type { Catalog } from "../run/host.ts"
 import { type Checkup, checkupBlocks } from "../views/checkup.ts"
 import { toChat } from "../views/markdown.ts"
 import { modelName, plural } from "../views/text.ts"
+import { knownSecrets } from "../workspace/mask/known.ts"
+import { Mask } from "../workspace/mask/mask.ts"
 import { action, EXIT, sourcesOf } from "./action.ts"
 import { NoArguments } from "./calls.ts"
 import { presetsOf } from "./discuss.ts"
@@ -134,8 +135,8 @@ export const doctor = action(NoArguments, async (_, context) => {
     log: (await tried(faults, () => logHealth(context.project.root, faults))) ?? "Cannot be used.",
     faults: [...new Set(faults)],
   }
-  const hide = (shown: string): string =>
-    withoutTokens(redactor([...(catalog?.secrets ?? []), ...secretsOfEnv(context.env)])(shown))
+  const mask = new Mask([...(catalog?.secrets ?? []), ...(await knownSecrets(context.project, context.env))])
+  const hide = (shown: string): string => mask.applyToError(shown)
   return {
     text: hide(toChat(checkupBlocks(report))),
     json: () => JSON.parse(hide(JSON.stringify(report))),

@@ -38,7 +38,12 @@ function* tokensOf(source: string | readonly string[]): Generator<Token, undefin
   }
 }
 
-const FLAG = /^--([a-z][\w-]*)(?:=(.*))?$/s
+const FLAG = /^--([a-z][\w-]*)(?:=(.*))?$/is
+/** "-v", "-?", or "—rounds" after an editor has made a dash of the hyphens. No text begins so by chance. */
+const MISTYPED_FLAG = /^(?:-[a-z?][a-z-]*|[—–]-?[a-z][a-z-]*)(?:=.*)?$/is
+
+const spelledOut = (word: string): string => (word === "-h" || word === "-?" ? "--help" : word)
+const looksLikeFlag = (word = ""): boolean => FLAG.test(word) || MISTYPED_FLAG.test(word)
 
 function setFlag(
   input: Record<string, unknown>,
@@ -73,12 +78,13 @@ function withTrailingFlags(
   words: readonly string[],
   { flags }: Syntax,
 ): [text: string, flags: Record<string, unknown>] {
-  const from = words.findIndex((word) => Object.hasOwn(flags, FLAG.exec(word)?.[1] ?? ""))
+  // After a text in quotes, what follows can only have been meant as flags.
+  if (words[0]?.includes(" ") && looksLikeFlag(words[1])) return [words[0], parseCall(words.slice(1), { flags })]
+  const from = words.findIndex((word) => Object.hasOwn(flags, FLAG.exec(spelledOut(word))?.[1] ?? ""))
   try {
     if (from > 0) return [words.slice(0, from).join(" "), parseCall(words.slice(from), { flags })]
-  } catch (error) {
-    // After a text in quotes, what follows can only have been meant as flags.
-    if (from === 1 && words[0]?.includes(" ")) throw error
+  } catch {
+    // Then the flag was one of the text's words.
   }
   return [words.join(" "), {}]
 }
@@ -92,15 +98,15 @@ export function parseCall(source: string | readonly string[], syntax: Syntax): R
   }
   const tokens = tokensOf(source)
   for (let position = 0, token = tokens.next().value; token; position++, token = tokens.next().value) {
-    const [, name, attached] = FLAG.exec(token.value) ?? []
-    if (name) {
-      const flag = flagOf(token.value)
-      if (!flag)
-        throw unknownChoice(
-          "flag",
-          `--${name}`,
-          Object.keys(syntax.flags).map((known) => `--${known}`),
-        )
+    const word = spelledOut(token.value)
+    if (looksLikeFlag(word)) {
+      const [, name = "", attached] = FLAG.exec(word) ?? []
+      const flag = flagOf(word)
+      if (!flag) {
+        const known = Object.keys(syntax.flags).map((each) => `--${each}`)
+        const { message } = unknownChoice("flag", word.replace(/=.*/s, ""), known)
+        throw new Refusal(syntax.text ? `${message} If the text begins so, put -- before it.` : message)
+      }
       const takesNext = attached === undefined && flag.kind !== "switch"
       let value = takesNext ? tokens.next().value?.value : attached
       if (takesNext) position++

@@ -82,7 +82,7 @@ export function findPlans(venue: Venue, name: string | undefined): PlanSet {
     const path = join(project.root, folder, answerFile(first, author.name))
     if (!existsSync(path))
       venue.roster.notices.add(`${answerFile(first, author.name)} is gone, so its plan was left out.`)
-    return readAttachments(project, venue.fileGuard, existsSync(path) ? [path] : []).map(({ text }) => ({
+    return readAttachments(venue.fileGuard, existsSync(path) ? [path] : []).map(({ text }) => ({
       author,
       model: written.model.id,
       label: "",

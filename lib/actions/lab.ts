@@ -12,6 +12,7 @@ import { line } from "../views/blocks.ts"
 import { leftOutBlocks } from "../views/findings.ts"
 import { toChat } from "../views/markdown.ts"
 import { collectChanges } from "../workspace/changes.ts"
+import { Guard } from "../workspace/guard.ts"
 import { action, EXIT, type Reply } from "./action.ts"
 import { LabLine } from "./calls.ts"
 import { findPlans, type PlanSet } from "./lab-plans.ts"
@@ -88,19 +89,22 @@ function refuseOversize(input: PanelInput): void {
 }
 
 async function reviewCode(venue: Venue, call: LabLine, topic: string): Promise<Reply> {
-  const common = commonInput(venue, "review", {
-    topic,
-    files: call.files,
-    seats: labSeats(venue, call.models),
-    judge: plainSeat("judge", venue.roster.judge()),
-  })
-  const packet = await collectChanges(venue.context.project.root, venue.seatGuard, call.base)
+  const { context, catalog, settings, mask, roster } = venue
+  const seating = { seats: labSeats(venue, call.models), judge: plainSeat("judge", roster.judge()) }
+  // The lab's folder is not hidden here: a change could name any folder as that.
+  const guard = new Guard(context.project, catalog.readRules)
+  const { from, touched, ...packet } = await collectChanges(guard, mask, call.base, settings.lab.output_dir)
+  const common = await commonInput(venue, "review", { topic, files: call.files, ...seating, change: { from, touched } })
   if (packet.changes.length) return launch({ protocol: "review", ...common, ...packet, folder: "" }, venue, call)
   const { leftOut } = packet
+  const complete = !leftOut.some(({ gap }) => gap)
+  const said = complete
+    ? "There are no changes to review, so no model was called."
+    : "The review is incomplete: no changed file could be read, so no model was called."
   return {
-    text: toChat([line("There are no changes to review, so no model was called."), ...leftOutBlocks(leftOut)]),
-    json: () => ({ id: null, status: "finished", outcome: null, left_out: leftOut }),
-    exit: leftOut.some(({ gap }) => gap) ? EXIT.incomplete : EXIT.ok,
+    text: toChat([line(said), ...leftOutBlocks(leftOut)]),
+    json: () => ({ id: null, status: "finished", outcome: null, complete, left_out: leftOut }),
+    exit: complete ? EXIT.ok : EXIT.incomplete,
   }
 }
 
@@ -118,13 +122,13 @@ export const lab = action(LabLine, async (call, context) => {
   const seed = crypto.getRandomValues(new Uint32Array(1))[0] ?? 0
   const input: PanelInput = {
     protocol: "panel",
-    ...commonInput(venue, "panel", {
+    ...(await commonInput(venue, "panel", {
       topic,
       context: set ? `The plans were written for this task:\n${set.task}` : "",
       files: call.files,
       seats: set && workflow === "revise" ? revisers(venue, set, call.models) : labSeats(venue, call.models),
       judge: plainSeat("judge", venue.roster.judge()),
-    }),
+    })),
     workflow,
     folder: set?.folder ?? "",
     plans: set && workflow === "blind_review" ? blinded(set, seed) : (set?.plans ?? []),

@@ -4,13 +4,16 @@ import type { Input } from "../log/inputs.ts"
 import { Log } from "../log/log.ts"
 import { materials, systemPrompt } from "../protocols/prompt.ts"
 import { runProtocol } from "../protocols/protocols.ts"
+import type { ReviewedText } from "../protocols/review/issues.ts"
 import { roomBeside } from "../rules/budget.ts"
 import { Refusal } from "../rules/refusal.ts"
+import { Allowance } from "../run/allowance.ts"
 import { claimFor } from "../run/claim.ts"
 import { drive } from "../run/drive.ts"
 import { Journal } from "../run/journal.ts"
 import { digestOf } from "../views/digest.ts"
 import { isIncomplete } from "../views/findings.ts"
+import { reviewedText } from "../workspace/changes.ts"
 import { type Context, EXIT, type Reply } from "./action.ts"
 import { withFolder, writeFolder } from "./lab-folder.ts"
 import { showInPane } from "./pane.ts"
@@ -24,7 +27,7 @@ export interface Preferences {
   keep_sessions?: boolean | undefined
 }
 
-/** Makes an input fit to be logged and sent: no provider key in it, and no seat too small for it. */
+/** Makes an input fit to be logged and sent: no credential in it, and no seat too small for it. */
 export function admitted<Given extends Input>(input: Given, venue: Venue): Given {
   for (const seat of [...input.seats, input.judge]) {
     const over =
@@ -35,9 +38,7 @@ export function admitted<Given extends Input>(input: Given, venue: Venue): Given
       `The topic, context, files and project instructions are about ${over} tokens too long for ${seat.name} (${models}), which takes ${seat.window}. Send less, or seat a larger model.`,
     )
   }
-  return JSON.parse(JSON.stringify(input), (_, value: unknown) =>
-    typeof value === "string" ? venue.redact(value).toWellFormed() : value,
-  )
+  return { ...venue.mask.applyToAll(input), masked: (input.masked ?? 0) + venue.mask.count }
 }
 
 function exitOf(state: RunState): number {
@@ -60,11 +61,15 @@ export async function carryOut(journal: Journal, venue: Venue, preferences: Pref
   if (!context.detached) showInPane(context, state)
   journal.onEvent = context.onEvent
   for (const claim of state.events.slice(-1)) context.onEvent?.(claim, state)
-  await drive(journal, (run) => runProtocol(run, state.input), {
+  // Another person's run must not choose which of this user's files are read.
+  const textOf: ReviewedText = (file) => (state.foreign ? null : reviewedText(context.project.root, venue.mask, file))
+  await drive(journal, (run) => runProtocol(run, state.input, textOf), {
     host: venue.host,
     limits: { ...settings.limits, turn_timeout_ms: ownTimeout ?? settings.limits.turn_timeout_ms },
-    guard: venue.seatGuard,
-    redact: venue.redact,
+    allowance: context.allowance ?? new Allowance(),
+    models: venue.catalog.models,
+    reader: venue.reader,
+    mask: venue.mask,
     signal: context.signal,
     keepSessions: state.input.protocol !== "advise" && (preferences.keep_sessions ?? settings.keep_sessions),
   })

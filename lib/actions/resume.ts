@@ -10,7 +10,6 @@ import { refuseIfRunning, resumeRun } from "../run/claim.ts"
 import { action } from "./action.ts"
 import { RunName } from "./calls.ts"
 import { carryOut, concluded } from "./launch.ts"
-import { RECENT_RUNS } from "./stop.ts"
 import { openVenue } from "./venue.ts"
 
 export const FEATURE_OF: Record<Input["protocol"], Feature> = {
@@ -33,7 +32,7 @@ export const resume = action(fields({ run: RunName }), async ({ run }, context) 
   const state = log.read(run)
   if (state.ending) {
     const reply = concluded(state, context)
-    const paused = log.ids(RECENT_RUNS).find((id) => statusOf(log.read(id)) === "paused")
+    const paused = log.unfinished().find((id) => statusOf(log.read(id)) === "paused")
     return {
       ...reply,
       text: `Run ${state.id} had already finished.${paused ? ` Run ${paused} is paused; name it to resume it.` : ""}\n\n${reply.text}`,
@@ -42,6 +41,11 @@ export const resume = action(fields({ run: RunName }), async ({ run }, context) 
   if (isImported(state)) {
     throw new Refusal(
       `Run ${state.id} was imported, so it only replays. \`moot fork ${state.id}\` continues it on your models.`,
+    )
+  }
+  if (context.caller === "tool" && state.pause?.reason === "limit") {
+    throw new Refusal(
+      `Run ${state.id} paused at its spending limit, which only the user can lift, with \`/moot resume ${state.id}\`.`,
     )
   }
   refuseOtherFlow(state)

@@ -16,7 +16,12 @@ export const ricks = action(RicksLine, async ({ task, models, rounds, files, ver
   const seats = roster
     .seats(models, selected ?? settings.models)
     .map((chain, index) => plainSeat(`reviewer-${index + 1}`, chain))
-  const common = commonInput(venue, "refine", { topic: task, files, seats, judge: plainSeat("drafter", roster.chat()) })
+  const common = await commonInput(venue, "refine", {
+    topic: task,
+    files,
+    seats,
+    judge: plainSeat("drafter", roster.chat()),
+  })
   const input: RefineInput = {
     protocol: "refine",
     ...common,

@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as v from "valibot"
 import { type Change, edited } from "../config/edit.ts"
-import { globalFolder, layersOf, loadSettings } from "../config/layers.ts"
+import { globalFolder, loadSettings, settingsFiles } from "../config/layers.ts"
 import { entryOf, type ModelEntry, Settings } from "../config/schema.ts"
 import { check, fields } from "../rules/check.ts"
 import type { ModelInfo } from "../run/host.ts"
@@ -19,11 +20,10 @@ function selection(settings: Settings, scope: Scope): ModelEntry[] {
   return (scope === "ricks" && settings.ricks.models) || settings.models
 }
 
-/** The nearest moot.json that the project has, or a new one at its root. */
-function projectFile(place: Place): string {
-  const candidates = place.project.folders.map((folder) => join(folder, ".opencode", "moot.json"))
-  const existing = layersOf(sourcesOf(place)).findLast(({ name }) => candidates.includes(name))
-  return existing?.name ?? join(place.project.root, ".opencode", "moot.json")
+/** The highest settings file that `folders` have, or a new one in the first. */
+function fileToEdit(folders: readonly string[]): string {
+  const candidates = folders.flatMap(settingsFiles)
+  return candidates.findLast((file) => existsSync(file)) ?? candidates[0] ?? ""
 }
 
 /** Applies shortcuts, all or none, and returns the files that it wrote. */
@@ -40,11 +40,13 @@ export function changeSetup(place: Place, connected: readonly ModelInfo[], scope
     { models: models ?? selection(settings, scope), ricks: { ...settings.ricks, ...ricks } },
     "Nothing was changed",
   )
-  const files: [string, Change[]][] = [[projectFile(place), changesOf(models, ricks)]]
+  const files: [string, Change[]][] = [
+    [fileToEdit(place.project.folders.map((folder) => join(folder, ".opencode"))), changesOf(models, ricks)],
+  ]
   if (after.ricks.save_as_default) {
     const { models: _, save_as_default: __, ...defaults } = after.ricks
     files.push([
-      join(globalFolder(place.env), "moot.json"),
+      fileToEdit([globalFolder(place.env)]),
       changesOf(after.models.length ? after.models : models, defaults),
     ])
   }

@@ -1,4 +1,5 @@
 import { entryOf, type ModelEntry, type Settings } from "../config/schema.ts"
+import { scanFences } from "../replies/fences.ts"
 import { Refusal, unknownChoice } from "../rules/refusal.ts"
 import type { ModelInfo } from "../run/host.ts"
 
@@ -84,10 +85,10 @@ export function readShortcuts(text: string, selected: readonly ModelEntry[], con
       ])
   }
 
-  const lines = text.split("\n").map((line) => line.trim())
+  const lines = scanFences(text).map(({ text: line, role }) => (role === "open" || role === "close" ? "" : line.trim()))
   for (const [index, line] of lines.entries()) {
     try {
-      if (line && !/^(?:#|```|<!--)/.test(line)) apply(line)
+      if (line && !/^(?:#|<!--)/.test(line)) apply(line)
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
       throw new Refusal(`Nothing was changed. ${lines.length > 1 ? `Line ${index + 1}: ` : ""}${error.message}`)

@@ -7,12 +7,10 @@ import { listingJson } from "../views/json.ts"
 import { action } from "./action.ts"
 import { RunName } from "./calls.ts"
 
-export const RECENT_RUNS = 20
-
 export const stop = action(fields({ run: v.optional(RunName.wrapped) }), async ({ run }, context) => {
   using log = new Log(context.project.root)
   // Without a name the user means the run that is going, which after a resume need not be the newest.
-  const candidates = (run ? [run] : log.ids(RECENT_RUNS)).map((name) => log.read(name))
+  const candidates = (run ? [run] : log.unfinished()).map((name) => log.read(name))
   const running = candidates.find((state) => statusOf(state) === "running")
   if (!running) {
     const [named] = candidates

@@ -53,8 +53,12 @@ async function run(args: readonly string[]): Promise<Reply> {
 
 /** Runs one `moot` command as this process. */
 export async function shell(args: readonly string[]): Promise<void> {
-  // A reader such as `head` may leave early.
-  process.stdout.on("error", () => process.exit())
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` may leave early.
+    if (error.code === "EPIPE") process.exit()
+    process.stderr.write(`moot: Cannot write the output: ${error.message}\n`)
+    process.exit(EXIT.refused)
+  })
   try {
     const { text, exit = EXIT.ok } = await run(args)
     process.stdout.write(text)

@@ -46,7 +46,7 @@ const withVariants: Convert = (models, file) => {
 const FILES: ForeignFile[] = [
   {
     feature: "discuss",
-    names: ["group-discuss.json"],
+    names: ["group-discuss.json", "group-discuss.jsonc"],
     keys: {
       "defaults.mode": "mode",
       "defaults.rounds": "rounds",
@@ -61,7 +61,7 @@ const FILES: ForeignFile[] = [
   },
   {
     feature: "lab",
-    names: ["design-lab.json"],
+    names: ["design-lab.json", "design-lab.jsonc"],
     keys: { ...same("models", "default_variant"), base_output_dir: "lab.output_dir" },
     implied: { default_variant: "max" },
   },

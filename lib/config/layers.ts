@@ -27,10 +27,16 @@ export function globalFolder(env: Env): string {
   return join(env.XDG_CONFIG_HOME || join(env.HOME || homedir(), ".config"), "opencode")
 }
 
+/** This plugin's own files in a settings folder, lowest first. */
+export function settingsFiles(folder: string): string[] {
+  return ["moot.json", "moot.jsonc"].map((name) => join(folder, name))
+}
+
 function fileLayers(folder: string): Layer[] {
-  const name = join(folder, "moot.json")
-  const file = readJsonc(name)
-  return file ? [{ name, ...file }] : []
+  return settingsFiles(folder).flatMap((name) => {
+    const file = readJsonc(name)
+    return file ? [{ name, ...file }] : []
+  })
 }
 
 /**

@@ -59,6 +59,9 @@ export type Slot = v.InferOutput<typeof Slot>
 
 const claim = { owner: v.nullable(Owner), chat: v.nullable(v.string()) }
 
+/** The credentials that were first masked since the event before. */
+const masked = v.optional(Count)
+
 export const Event = v.variant("type", [
   v.object({ type: v.literal("run.started"), input: Input, ...claim }),
   v.object({ type: v.literal("run.resumed"), ...claim }),
@@ -75,8 +78,15 @@ export const Event = v.variant("type", [
     /** Joined as they are, these parts are the exact prompt. */
     prompt: v.array(v.string()),
   }),
-  v.object({ type: v.literal("turn.errored"), key: v.string(), failure: Failure, text: v.string(), usage: Usage }),
-  v.object({ type: v.literal("turn.ended"), ...Slot.entries, outcome: Outcome, usage: v.nullable(Usage) }),
+  v.object({
+    type: v.literal("turn.errored"),
+    key: v.string(),
+    failure: Failure,
+    text: v.string(),
+    usage: Usage,
+    masked,
+  }),
+  v.object({ type: v.literal("turn.ended"), ...Slot.entries, outcome: Outcome, usage: v.nullable(Usage), masked }),
   v.object({ type: v.literal("decision.made"), key: v.string(), decision: Decision }),
 ])
 export type Event = v.InferOutput<typeof Event>

@@ -1,5 +1,5 @@
+import { withoutReasoning } from "../replies/reasoning.ts"
 import { Refusal } from "../rules/refusal.ts"
-import { withoutThinking } from "../rules/speech.ts"
 import type { Ending, Failure, Outcome, Owner, Pause, Slot, Stamped, Usage } from "./events.ts"
 import type { Input, Model } from "./inputs.ts"
 import { type Decision, isKind, type OfKind } from "./readings.ts"
@@ -17,6 +17,7 @@ export interface Attempt {
 
 export interface Turn extends Slot {
   attempts: Attempt[]
+  /** Its text is the answer alone. The event keeps the reply as it came, with its reasoning. */
   outcome?: Outcome
 }
 
@@ -83,7 +84,7 @@ export function apply(state: RunState, event: Stamped): void {
       break
     case "turn.ended": {
       const turn = turnAt(state, event)
-      turn.outcome = event.outcome
+      turn.outcome = event.outcome.ok ? { ...event.outcome, text: withoutReasoning(event.outcome.text) } : event.outcome
       if (event.usage) closeAttempt(turn, { endedAt: event.at, usage: event.usage })
       break
     }
@@ -118,11 +119,16 @@ export function decisionsOf<Kind extends Decision["kind"]>(state: RunState, kind
   return [...state.decisions.values()].filter((decision) => isKind(decision, kind))
 }
 
-/** What a turn contributes: its reply without the reasoning, or the plan in it where it is a revision. */
+/** What a turn contributes: its answer, or the plan in it where it is a revision. */
 export function textOf(state: RunState, key: string | null | undefined): string | null {
   const outcome = state.turns.get(key ?? "")?.outcome
   if (!outcome?.ok) return null
-  return (isKind(outcome.reading, "approval") && outcome.reading.plan) || withoutThinking(outcome.text)
+  return (isKind(outcome.reading, "approval") && outcome.reading.plan) || outcome.text
+}
+
+/** How many credentials were masked in what the run sent and logged. */
+export function maskedIn({ input, events }: RunState): number {
+  return events.reduce((sum, event) => sum + (("masked" in event && event.masked) || 0), input.masked ?? 0)
 }
 
 /** An imported run only replays. A fork of it can go on, on the importer's own models. */

@@ -36,6 +36,8 @@ const common = {
   notices: v.array(v.string()),
   /** Facts that the user added in forks. */
   notes: v.array(v.string()),
+  /** How many credentials were masked in it. */
+  masked: v.optional(Count),
 }
 
 const DiscussInput = v.object({
@@ -107,7 +109,15 @@ const ReviewInput = v.object({
   folder: v.string(),
   base: v.nullable(v.string()),
   status: v.string(),
-  changes: v.array(v.object({ path: v.string(), patch: v.string(), text: v.string() })),
+  /** `hash` is of the file after the change. The first release stored that file itself, as `text`. */
+  changes: v.array(
+    v.object({ path: v.string(), patch: v.string(), hash: v.optional(v.string()), text: v.optional(v.string()) }),
+  ),
+  /** Those that the change adds. */
+  credentials: v.optional(
+    v.array(v.object({ file: v.string(), line: Count, quote: v.string(), kind: v.string() })),
+    [],
+  ),
   /** A `gap` is code that should have been reviewed, unlike a secret or a lock file. */
   leftOut: v.array(v.object({ path: v.string(), reason: v.string(), gap: v.boolean() })),
 })

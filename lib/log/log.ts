@@ -93,6 +93,13 @@ export class Log {
     return this.use((db) => db.query<{ id: string }, [number]>(sql).all(limit)).map(({ id }) => id)
   }
 
+  /** The runs that have not finished, newest first. */
+  unfinished(): string[] {
+    const sql = `SELECT id FROM runs
+      WHERE (SELECT type FROM events WHERE run = n ORDER BY seq DESC LIMIT 1) != 'run.finished' ORDER BY n DESC`
+    return this.use((db) => db.query<{ id: string }, []>(sql).all()).map(({ id }) => id)
+  }
+
   /** Changes whenever another connection has written. Asking costs next to nothing. */
   version(): number {
     return this.use((db) => db.query<{ data_version: number }, []>("PRAGMA data_version").get()?.data_version ?? 0)

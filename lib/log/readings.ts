@@ -15,13 +15,24 @@ const Finding = v.object({
   fix: v.string(),
 })
 
-const Member = v.object({ ...Finding.entries, seat: v.string(), verified: v.boolean() })
+const Member = v.object({
+  ...Finding.entries,
+  seat: v.string(),
+  verified: v.boolean(),
+  /** The numbered lines around it, for its check. */
+  code: v.optional(v.string()),
+  /** Code raised it, so it needs no check. */
+  certain: v.optional(v.boolean()),
+})
 
 /** Findings that say the same thing, the gravest first. */
 const Issue = v.tupleWithRest([Member], Member)
 export type Issue = v.InferOutput<typeof Issue>
 
 const CheckResult = v.picklist(["confirmed", "refuted", "unsure"])
+
+const Ruling = v.object({ turn: v.string(), result: v.nullable(CheckResult) })
+export type Ruling = v.InferOutput<typeof Ruling>
 
 export const Reading = v.variant("kind", [
   v.object({ kind: v.literal("ballot"), votes: Letters, position: v.nullable(v.string()) }),
@@ -30,7 +41,7 @@ export const Reading = v.variant("kind", [
     kind: v.literal("scores"),
     plans: v.array(v.object({ label: v.string(), marks: v.array(v.number()), comment: v.string() })),
   }),
-  v.object({ kind: v.literal("findings"), findings: v.array(Finding) }),
+  v.object({ kind: v.literal("findings"), findings: v.array(Finding), unread: v.optional(Count, 0) }),
   v.object({ kind: v.literal("check"), result: CheckResult }),
 ])
 export type Reading = v.InferOutput<typeof Reading>
@@ -62,8 +73,10 @@ export const Decision = v.variant("kind", [
   v.object({ kind: v.literal("issues"), issues: v.array(Issue) }),
   v.object({
     kind: v.literal("checks"),
-    /** In the order of the issues. */
-    checks: v.array(v.object({ turn: v.string(), result: v.nullable(CheckResult) })),
+    /** In the order of the issues: the ruling on each one's first claim, and on its others. Without `others`, it is on all. */
+    checks: v.array(v.object({ ...Ruling.entries, others: v.optional(v.array(Ruling)) })),
+    /** Part of a review could not be read, even after its repair. */
+    unread: v.optional(v.boolean()),
     outcome: v.picklist(["approve", "comment", "request_changes"]),
   }),
 ])

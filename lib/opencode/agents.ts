@@ -1,5 +1,6 @@
 import { entryOf, type Settings } from "../config/schema.ts"
 import { agentNameOf, MODEL_AGENT, stemsOf } from "../rules/slug.ts"
+import { READ_TOOL_NAMES } from "../workspace/read-tools.ts"
 
 export interface Agent {
   name: string
@@ -12,8 +13,6 @@ export interface Agent {
   model?: string
   variant?: string | undefined
 }
-
-export const READ_TOOLS = ["read", "grep", "glob"]
 
 /** OpenCode lists every subagent to the lead model, even a hidden one. A hidden primary agent costs it nothing. */
 export function hiddenAgent(name: string): Agent {
@@ -28,7 +27,7 @@ export function isOwnAgent(name: string): boolean {
   return name.startsWith("moot-") || name.startsWith(LAB_AGENT)
 }
 
-/** A model's own subagent, which users mention directly. It reads under the same guards as a seat. */
+/** A model's own subagent, which users mention directly. It has a seat's tools. */
 export function isReader(agent: string | undefined): boolean {
   return agent?.startsWith(MODEL_AGENT) ?? false
 }
@@ -52,7 +51,7 @@ export function labAgents({ models }: Settings): Agent[] {
         mode: "subagent",
         description: "Read-only.",
         prompt: "Give your own view of what is asked. You may read the project, but not change it. Cite file and line.",
-        tools: READ_TOOLS,
+        tools: READ_TOOL_NAMES,
         model,
         variant: variant ?? undefined,
       }),

@@ -8,7 +8,13 @@ export function modelInfo(
   limit: Parameters<typeof inputWindow>[0],
   cost: ModelInfo["price"] | undefined,
 ): ModelInfo {
-  return { id, variants, window: inputWindow(limit), price: cost?.input || cost?.output ? cost : null }
+  return {
+    id,
+    variants,
+    window: inputWindow(limit),
+    output: limit.output || 32_000,
+    price: cost?.input || cost?.output ? cost : null,
+  }
 }
 
 export function splitModel(id: string): { providerID: string; modelID: string } {
@@ -30,4 +36,16 @@ const CACHEABLE_CHARS = 4000
 export function cacheHalves({ model, prompt, cache }: Question): [shared: string, own: string] | null {
   const pays = /claude|anthropic/i.test(model.id) && cache.sharedChars >= CACHEABLE_CHARS
   return pays ? [prompt.slice(0, cache.sharedChars), prompt.slice(cache.sharedChars)] : null
+}
+
+/** The strings in a provider's record that are stored under a name like a credential's. */
+export function secretsIn(record: unknown, name = ""): string[] {
+  if (typeof record === "string") {
+    // "maxTokensField" names a parameter.
+    const isSecret = /key|token|secret|password|authorization|cookie/i.test(name) && !/field$/i.test(name)
+    return isSecret ? [record.replace(/^(?:Bearer|Basic) /i, "")] : []
+  }
+  if (Array.isArray(record)) return record.flatMap((item) => secretsIn(item, name))
+  if (typeof record !== "object" || record === null) return []
+  return Object.entries(record).flatMap(([key, value]) => secretsIn(value, key))
 }

@@ -1,9 +1,10 @@
 import * as v from "valibot"
 import type { Usage } from "../log/events.ts"
-import { addUsage, NO_USAGE } from "../log/usage.ts"
-import type { HostFailure, Question, Response } from "../run/host.ts"
-import { READ_TOOLS } from "./agents.ts"
-import { Reading } from "./reading.ts"
+import { NO_USAGE } from "../log/usage.ts"
+import { tokensOf } from "../rules/budget.ts"
+import { LIMITS } from "../rules/limits.ts"
+import { type HostFailure, type Question, type Response, TOO_LONG } from "../run/host.ts"
+import type { ReadToolName } from "../workspace/read-tools.ts"
 
 export const READING_STEPS = 40
 /** Requests that follow no real reading, the first included. */
@@ -17,7 +18,7 @@ export const Tokens = v.object({
 })
 
 /** A host's account of one request to the provider. */
-interface Step {
+export interface Step {
   text: string
   cost: number
   tokens: v.InferOutput<typeof Tokens>
@@ -26,23 +27,22 @@ interface Step {
 /** What makes the host send another request, where that is more than a tool's result. */
 export type Cause = "nothing" | "cut_stream" | "overflow"
 
-/** One seat's turn as the host's hooks see it: its guards and its caps, the same on every host. */
-export class SeatTurn extends Reading {
+/** One seat's turn as the host's hooks see it: its tools and its caps, the same on every host. */
+export class SeatTurn {
   /** Why the turn was ended from here. Once it is set, no further request may start. */
   failure: HostFailure | undefined
   #begun = false
   #steps = 0
   #idle = 0
   #readSinceLastStep = false
-  readonly #gathered: string[] = []
+  #streamedChars = 0
 
   constructor(
     readonly question: Question,
-    directory: string,
+    private readonly hasPrice: boolean,
     /** Cancels the provider request that is under way. */
     private readonly interrupt: () => void,
   ) {
-    super(question, directory)
     if (question.signal.aborted) this.#cancel()
     question.signal.addEventListener("abort", this.#cancel)
   }
@@ -63,8 +63,13 @@ export class SeatTurn extends Reading {
     this.question.onBegin()
   }
 
-  /** Counts a request that the host is about to make, and throws if it must not. Hosts loop without limit otherwise. */
-  admit(after: Cause): void {
+  streamed(chars: number): void {
+    this.#streamedChars += chars
+    if (this.#streamedChars > LIMITS.replyChars && !this.failure) this.end(TOO_LONG)
+  }
+
+  /** Checks a request that the host is about to make, and throws if it must not. Hosts loop without limit otherwise. */
+  async admit(after: Cause, stepsSoFar: () => Promise<readonly Step[]>): Promise<void> {
     if (this.#readSinceLastStep) this.#steps++
     else this.#idle++
     this.#readSinceLastStep = false
@@ -81,40 +86,41 @@ export class SeatTurn extends Reading {
     } else if (this.#steps >= READING_STEPS) {
       this.failure ??= { kind: "step_limit", message: `still reading after ${READING_STEPS} steps` }
     }
+    const earlier = this.#steps + this.#idle - 1
+    if (!this.failure && earlier > 0) {
+      // The host may list the request that it is about to make too.
+      const refusal = await this.question.beforeFurtherRequest(
+        (await stepsSoFar()).slice(0, earlier).map((step) => this.#usageOf(step)),
+      )
+      this.failure ??= refusal
+    }
     if (this.failure) throw new Error(this.failure.message)
   }
 
-  override beforeTool(tool: string, input: unknown): void {
-    if (this.question.guard && READ_TOOLS.includes(tool)) this.#readSinceLastStep = true
-    super.beforeTool(tool, input)
+  async useTool(tool: ReadToolName, input: unknown): Promise<string> {
+    const { reader } = this.question
+    if (!reader) throw new Error(`You cannot use ${tool} now.`)
+    this.#readSinceLastStep = true
+    return reader.call(tool, input)
   }
 
-  override afterTool(tool: string, input: unknown, output: string): string {
-    const shown = super.afterTool(tool, input, output)
-    this.#gathered.push(`${tool} ${JSON.stringify(input)}\n${shown}`)
-    return shown
+  #usageOf({ text, cost, tokens: { input, output, reasoning, cache } }: Step): Usage {
+    const sent = Math.round(input + cache.read + cache.write)
+    const isUncounted = text !== "" && output === 0
+    return {
+      input: sent,
+      cached: Math.round(cache.read),
+      output: sent === 0 ? tokensOf(text) : Math.round(output + reasoning),
+      cost,
+      priced: !isUncounted && (sent === 0 || this.hasPrice || cost > 0),
+    }
   }
 
-  response(text: string, steps: readonly Step[], hasPrice: boolean, failure: HostFailure | undefined): Response {
-    const counted = steps.map(({ cost, tokens: { input, output, reasoning, cache } }): Usage => {
-      const sent = Math.round(input + cache.read + cache.write)
-      return {
-        input: sent,
-        cached: Math.round(cache.read),
-        output: Math.round(output + reasoning),
-        cost,
-        priced: sent === 0 || hasPrice || cost > 0,
-      }
-    })
-    const usage = counted.reduce(addUsage, NO_USAGE)
+  response(text: string, steps: readonly Step[], failure: HostFailure | undefined): Response {
+    const requests = steps.map((step) => this.#usageOf(step))
     // A provider may bill for a response that was cut short, or came without a count. Hosts record it as free.
     const cutShort = failure?.kind === "cancelled" && this.#idle > 0
-    const uncounted = steps.some((step) => step.text && step.tokens.output === 0) || (this.#begun && usage.input === 0)
-    return {
-      text,
-      usage: { ...usage, priced: usage.priced && !cutShort && !uncounted },
-      failure,
-      gathered: this.#gathered,
-    }
+    const uncounted = this.#begun && requests.every(({ input }) => input === 0)
+    return { text, requests: cutShort || uncounted ? [...requests, { ...NO_USAGE, priced: false }] : requests, failure }
   }
 }

@@ -4,15 +4,17 @@ import { runLine } from "../actions/verbs.ts"
 import { isRecord } from "../config/jsonc.ts"
 import { settingsOrDefaults } from "../config/layers.ts"
 import type { Feature } from "../config/schema.ts"
+import { check } from "../rules/check.ts"
 import { ricksMention } from "../rules/mention.ts"
 import { asksForSeveralModels } from "../rules/nudge.ts"
 import { messageOf, Refusal } from "../rules/refusal.ts"
+import type { Allowance } from "../run/allowance.ts"
 import type { Host } from "../run/host.ts"
 import { inert } from "../views/text.ts"
 import { projectAt } from "../workspace/project.ts"
+import { READ_TOOL_NAMES, READ_TOOLS, type ReadToolName } from "../workspace/read-tools.ts"
 import { type Agent, hiddenAgent, LAB_AGENT, labAgents, SEAT_AGENT } from "./agents.ts"
 import { COMMANDS, type Command, type Route } from "./commands.ts"
-import { Reading } from "./reading.ts"
 import { SKILLS, type Skill } from "./skills.ts"
 
 const NUDGE = "(If I am asking for several models' work, load the design-lab skill first.)"
@@ -31,11 +33,15 @@ function withoutBlanks(input: unknown): unknown {
 export class Surface {
   readonly place: Place
   readonly tools: Tool[]
+  /** For seats alone. */
+  readonly readTools = READ_TOOL_NAMES.map((name) => ({ name, ...READ_TOOLS[name] }))
   readonly commands: Command[]
   readonly agents: Agent[]
   readonly skills: Skill[]
   /** For the lead model's system prompt. */
   readonly hints: string[]
+  /** What each chat's model may still spend, until the user's next message. */
+  readonly #allowances = new Map<string, Allowance>()
   readonly #closing = new AbortController()
   readonly #working = new Set<Promise<unknown>>()
 
@@ -80,17 +86,27 @@ export class Surface {
     }
   }
 
-  /** The guards of a model's own subagent. */
-  async reading(host: Host): Promise<Reading> {
-    const { openVenue } = await import("../actions/venue.ts")
-    const { seatGuard, redact } = await this.work("tool", host, this.#closing.signal, (context) =>
-      openVenue(context, "lab"),
-    )
-    return new Reading({ guard: seatGuard, redact }, this.place.project.directory)
+  /** A tool call of a model's own subagent, which belongs to no run. */
+  readFor(tool: ReadToolName, input: unknown, host: Host, signal: AbortSignal): Promise<string> {
+    return this.work("tool", host, signal, async (context) => {
+      const { reader } = await (await import("../actions/venue.ts")).openVenue(context, "lab")
+      return reader.call(tool, input, context.signal)
+    })
   }
 
-  async runTool(tool: Tool, input: unknown, host: Host, signal: AbortSignal): Promise<string> {
-    return (await this.work("tool", host, signal, (context) => tool.run(withoutBlanks(input ?? {}), context))).text
+  userSpoke(chat: string): void {
+    this.#allowances.delete(chat)
+  }
+
+  /** `chat` is the user's own, also where a subagent of it calls the tool. */
+  async runTool(tool: Tool, given: unknown, host: Host, chat: string, signal: AbortSignal): Promise<string> {
+    const input = withoutBlanks(given ?? {})
+    // The verb behind a tool may take more than the tool offers.
+    check(tool.schema, input, "Bad argument")
+    const { Allowance } = await import("../run/allowance.ts")
+    const allowance = this.#allowances.get(chat) ?? new Allowance("The runs for this message have")
+    this.#allowances.set(chat, allowance)
+    return (await this.work("tool", host, signal, (context) => tool.run(input, { ...context, allowance }))).text
   }
 
   /** What the chat shows for a `moot` line, whether it worked or not. */

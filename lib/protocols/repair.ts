@@ -1,70 +1,65 @@
 import type { CommonInput } from "../log/inputs.ts"
 import { clip, roomBeside } from "../rules/budget.ts"
-import { withoutThinking } from "../rules/speech.ts"
-import type { Request, Result } from "../run/request.ts"
-import type { Run } from "../run/run.ts"
+import type { Answer, Request, Result } from "../run/request.ts"
+import type { Quorum, Run } from "../run/run.ts"
 import { systemPrompt, tagged } from "./prompt.ts"
 
-/* An answer that cannot be read gets one repair turn, which shows the seat its own reply. */
+/* An answer that is not in its exact form gets one repair turn, which shows the seat its reply and asks what it meant. */
 
-/** Runs a batch and its repairs. Each result comes with the result of its repair, if it had one. */
-async function withRepairs(
-  run: Run,
-  batch: string,
-  requests: readonly Request[],
-  need: number,
-  repairOf: (request: Request) => { request: Request; ask: string[] },
-): Promise<[Result, Result | undefined][]> {
-  const results = await run.turns(batch, requests, { need })
-  const unread = results.filter((result) => result.ok && !result.reading)
-  const asked = requests.flatMap((original, index): Request[] => {
-    const result = results[index]
-    if (!result?.ok || result.reading) return []
-    const { request, ask } = repairOf(original)
-    const reply = clip(
-      withoutThinking(result.text),
-      roomBeside(request.seat.window, [request.system, ...request.prompt, ...ask]),
-    )
-    return [
-      {
-        ...request,
-        phase: "repair",
-        tools: false,
-        prompt: [...request.prompt, ...tagged("your-reply", reply), ...ask],
-      },
-    ]
-  })
-  const read = results.filter((result) => result.ok && result.reading).length
-  const repairs = await run.turns(`repair/${batch}`, asked, { need: asked[0]?.mustRead ? need - read : 0 })
-  return results.map((result) => [result, repairs[unread.indexOf(result)]])
+export interface Repair {
+  /** What follows the seat's own reply. */
+  ask: string[]
+  /** The seat also sees again what it was asked. Without that the turn is short. */
+  withPrompt: boolean
 }
 
-/** For ballots. The repair is short, the first reply stays the argument, and a seat that still gives none abstains. */
-export async function turnsWithBallots(
+export interface RepairTerms extends Quorum {
+  /** Null for an answer that needs none. */
+  repairOf(answer: Answer): Repair | null
+  /** A seat whose repair cannot be read either has failed. Otherwise it has only said nothing that counts. */
+  mustRead: boolean
+}
+
+export interface Repaired {
+  first: Result
+  repair: Result | undefined
+}
+
+/** Runs a batch, then the repairs that it needs. */
+export async function turnsWithRepairs(
   run: Run,
   input: CommonInput,
   batch: string,
   requests: readonly Request[],
-  { need, ask }: { need: number; ask: string[] },
-): Promise<Result[]> {
+  { repairOf, mustRead, ...quorum }: RepairTerms,
+): Promise<Repaired[]> {
+  const results = await run.turns(batch, requests, quorum)
   const system = systemPrompt(input, false)
-  const pairs = await withRepairs(run, batch, requests, need, (request) => ({
-    request: { ...request, system, prompt: [], sharedChars: 0 },
-    ask,
-  }))
-  return pairs.map(([result, repair]) => (result.ok && repair?.ok ? { ...result, reading: repair.reading } : result))
+  const repairs = requests.flatMap((request, index): Request[] => {
+    const result = results[index]
+    const repair = result?.ok && repairOf(result)
+    if (!result?.ok || !repair) return []
+    const before = repair.withPrompt ? [...request.prompt, "\n"] : []
+    const reply = clip(result.text, roomBeside(request.seat.window, [system, ...before, ...repair.ask]))
+    const prompt = [...before, ...tagged("your-reply", reply), ...repair.ask]
+    const sharedChars = repair.withPrompt ? request.sharedChars : 0
+    return [{ ...request, phase: "repair", tools: false, system, prompt, sharedChars, mustRead }]
+  })
+  const counted = results.filter((result) => (result.ok ? result.reading : quorum.tolerates?.(result.failure))).length
+  const need = mustRead ? Math.min(repairs.length, quorum.need - counted) : 0
+  const repaired = await run.turns(`repair/${batch}`, repairs, { ...quorum, need })
+  return results.map((first) => ({ first, repair: repaired.find(({ key }) => key === `repair/${first.key}`) }))
 }
 
-/** For replies that are worthless unread. The repair takes the reply's place, and a seat that still gives none has failed. */
+/** For replies that are worthless unread. The repair takes the reply's place. */
 export async function turnsThatRead(
   run: Run,
+  input: CommonInput,
   batch: string,
   requests: readonly Request[],
-  { need, ask }: { need: number; ask: string },
+  { ask, ...quorum }: Quorum & { ask: string },
 ): Promise<Result[]> {
-  const pairs = await withRepairs(run, batch, requests, need, (request) => ({
-    request: { ...request, mustRead: true, prompt: [...request.prompt, "\n"] },
-    ask: [ask],
-  }))
-  return pairs.map(([result, repair]) => repair ?? result)
+  const repairOf = ({ reading }: Answer): Repair | null => (reading ? null : { ask: [ask], withPrompt: true })
+  const results = await turnsWithRepairs(run, input, batch, requests, { ...quorum, repairOf, mustRead: true })
+  return results.map(({ first, repair }) => repair ?? first)
 }

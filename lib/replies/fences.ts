@@ -7,8 +7,7 @@ export interface Fence {
 }
 
 export type ScannedLine =
-  | { text: string; role: "prose"; fence: null }
-  | { text: string; role: "open" | "code" | "close"; fence: Fence }
+  { text: string; role: "prose"; fence: null } | { text: string; role: "open" | "code" | "close"; fence: Fence }
 
 /** "  ```ts", or "~~~". Backticks later in the line make it a code span instead. */
 const FENCE_LINE = /^([ \t]*)(`{3,}(?!.*`)|~{3,})(.*)$/s
@@ -40,7 +39,12 @@ export function unclosedFence(lines: readonly ScannedLine[]): Fence | null {
   return last && last.role !== "close" ? last.fence : null
 }
 
-/** The lines without the marks of their fences. */
+/** The lines without the marks of their fences. What follows a mark is kept too, unless it names the code's language. */
 export function unfencedLines(markdown: string): string[] {
-  return scanFences(markdown).flatMap(({ text, role }) => (role === "open" || role === "close" ? [] : [text]))
+  const lines = scanFences(markdown)
+  return lines.flatMap(({ text, role, fence }, index) => {
+    if (role !== "open") return role === "close" ? [] : [text]
+    const namesLanguage = /^[a-z]+$/.test(fence.info) && lines[index + 1]?.role === "code"
+    return namesLanguage || !fence.info ? [] : [fence.info]
+  })
 }

@@ -1,3 +1,5 @@
+import { scanFences } from "../replies/fences.ts"
+
 const FAMILIES =
   "claude|opus|sonnet|haiku|anthropic|chatgpt|gpt|codex|openai|gemini|gemma|google(?: deepmind)?|grok|xai|deepseek|kimi|moonshot(?: ai)?|qwen|alibaba(?: cloud)?|glm|zhipu|llama|meta(?: ai)?|mistral(?: ai)?|minimax|copilot|通义千问|智谱|月之暗面|深度求索"
 const VERSION =
@@ -34,15 +36,13 @@ export function withoutSelfReference(plan: string, names: readonly string[]): st
     ].join("|"),
     "gi",
   )
-  const lines = plan.split("\n")
-  const filled = [...lines.keys()].filter((index) => lines[index]?.trim())
+  const lines = scanFences(plan)
+  const filled = [...lines.keys()].filter((index) => lines[index]?.text.trim())
   const margins = new Set([...filled.slice(0, MARGIN_LINES), ...filled.slice(-MARGIN_LINES)])
-  let inCode = false
   return lines
-    .map((line, index) => {
-      if (/^\s*(?:```|~~~)/.test(line)) inCode = !inCode
-      if (inCode) return line
-      return (margins.has(index) ? line.replace(inMargin, ANONYMOUS) : line).replace(anywhere, ANONYMOUS)
+    .map(({ text, role }, index) => {
+      if (role !== "prose") return text
+      return (margins.has(index) ? text.replace(inMargin, ANONYMOUS) : text).replace(anywhere, ANONYMOUS)
     })
     .join("\n")
 }

@@ -1,6 +1,5 @@
-import { readChoice, type Spellings } from "./choice.ts"
-import { lastWord, marker } from "./marker.ts"
-import { ownLines, undecorated, withoutThinking } from "./speech.ts"
+import { scanFences, unfencedLines } from "../replies/fences.ts"
+import { comparable, finalMarker, labelReader, wholeReply } from "../replies/markers.ts"
 
 export const SEVERITIES = ["critical", "major", "minor"] as const
 export type Severity = (typeof SEVERITIES)[number]
@@ -15,88 +14,94 @@ export interface Finding {
   fix: string
 }
 
-const SPELLINGS: Spellings<Severity> = Object.entries({
-  critical: ["critical", "blocker", "blocking", "p0", "严重"],
-  major: ["major", "high", "p1", "高"],
-  minor: ["minor", "medium", "low", "nit", "info", "中", "低"],
-}).flatMap(([severity, words]) => words.map((word) => [word, severity as Severity] as const))
+export interface Findings {
+  kind: "findings"
+  findings: Finding[]
+  /** How many blocks could not be read. */
+  unread: number
+}
 
-const LABEL =
-  /^[\s#*_>-]{0,8}(?:\d+[.)] )?[*_]{0,2}(finding|severity|file|lines?|quote|why|fix)(?: #?\d+)?[*_]{0,2} ?(?:[:：][*_]{0,2} ?(.*)|$)/i
-const NONE_FOUND = /(?:^|\. ?)NONE FOUND\.?$/
-/** Signs of a fault that was reported in some other form. */
-const REPORTS_FAULT =
-  /\bseverity\b|[("[*](?:critical|major|minor)\b|^[#*\d. ]*(?:bugs?|issues?|faults?|problems?)[*:]*$/im
-const FENCE = /^\s*```[^`]*$/
+type Fields = Map<string, string>
 
-/** The labelled fields of each block. Labels inside a code fence belong to the quoted code, unless all of the reply is fenced. */
-function blocksOf(reply: string): Map<string, string>[] {
-  const spoken = withoutThinking(reply).replace(/(?<=[.!。])(?=FINDING[:：])/g, "\n")
-  const text = /^```\w*\n\s*FINDING[\s\S]*\n```$/.test(spoken) ? spoken.slice(spoken.indexOf("\n"), -3) : spoken
-  const blocks: Map<string, string>[] = []
-  let field = ""
-  let inCode = false
-  for (const line of text.split("\n")) {
-    const [, label, value = ""] = (inCode && !line.startsWith("FINDING:") ? null : LABEL.exec(line)) ?? []
-    if (label) inCode = FENCE.test(value)
-    else if (FENCE.test(line) || (inCode && line.endsWith("```"))) inCode = !inCode
-    const name = label?.toLowerCase().replace(/s$/, "")
-    // A field that comes again, or before any title, begins a finding that lost its title.
-    if (name === "finding" || (name && (blocks.at(-1)?.has(name) ?? true))) blocks.push(new Map())
-    field = name ?? field
-    blocks.at(-1)?.set(field, name ? value : `${blocks.at(-1)?.get(field)}\n${line}`)
+const labelled = labelReader(["FINDING", "SEVERITY", "FILE", "LINES?", "QUOTE", "WHY", "FIX"])
+
+export const saysNoneFound = (text: string): boolean => wholeReply(text) === "none found"
+
+/** The reply's lines, cut before each title, so that nothing in one finding can swallow the next. */
+function stretchesOf(reply: string): string[] {
+  const stretches: string[][] = [[]]
+  // Streamed narration is glued to the first title.
+  for (const line of reply.replace(/(?<=[.!。])(?=FINDING[:：])/g, "\n").split("\n")) {
+    const field = labelled(line)
+    if (field?.label === "FINDING") stretches.push([])
+    // A fence that opens after its label must stand on a line of its own to be seen.
+    const opensFence = field && scanFences(field.value)[0]?.role === "open"
+    stretches.at(-1)?.push(opensFence ? `${field.label}:\n${field.value}` : line)
+  }
+  return stretches.map((lines) => lines.join("\n"))
+}
+
+/** The labelled fields of one stretch. A label in a fence, or one that comes again, belongs to the quoted code. */
+function blocksIn(stretch: string): Fields[] {
+  const blocks: Fields[] = []
+  let current = ""
+  for (const { text, role } of scanFences(stretch)) {
+    const field = role === "prose" ? labelled(text) : null
+    const label = field?.label.replace("LINES", "LINE") ?? ""
+    // A second severity begins a finding that has lost its title.
+    if (field && (blocks.length === 0 || (label === "SEVERITY" && blocks.at(-1)?.has(label)))) blocks.push(new Map())
+    const block = blocks.at(-1)
+    const begins = field && !block?.has(label)
+    if (begins) current = label
+    block?.set(current, begins ? field.value : `${block.get(current)}\n${text}`)
   }
   return blocks
 }
 
-function findingOf(block: Map<string, string>): Finding | null {
-  const field = (name: string): string => block.get(name)?.trim() ?? ""
-  const severity = readChoice(field("severity").slice(0, 100), SPELLINGS)
-  const [, file, lineInPath] =
-    /^(.+?)(?::(\d+)(?:[-:]\d+)?)?$/.exec(field("file").split("\n")[0]?.replace(/[`*"]/g, "").trim() ?? "") ?? []
-  if (!severity || !file || !(field("finding") || field("why"))) return null
-  const quote = field("quote")
-  return {
-    title: field("finding").replace(/\*\*$/, "") || field("why").slice(0, 100),
-    severity,
-    file,
-    line: Number(/\d{1,9}/.exec(field("line"))?.[0] ?? lineInPath?.slice(0, 9)) || null,
-    quote: /```[^\n`]*\n([\s\S]*?)\n\s*```/.exec(quote)?.[1] ?? /^(`{1,3})(.+?)\1(?!`)/s.exec(quote)?.[2] ?? quote,
-    why: field("why"),
-    fix: field("fix"),
-  }
+/** A value without the marks around the whole of it. Those inside, as in `__init__.py`, are its own. */
+function unwrapped(value: string): string {
+  const inner = /^(\*\*|`{1,3}|")(.+)\1$/s.exec(value)?.[2]
+  return inner === undefined ? value : unwrapped(inner)
 }
 
-/** A review's findings. Null unless every one can be read, or the reviewer says outright that there are none. */
-export function readFindings(reply: string): { kind: "findings"; findings: Finding[] } | null {
-  const blocks = blocksOf(reply).filter(
-    (block) => block.size > 1 || !/^\W*(?:none(?: found)?)?\W*$/i.test(block.get("finding") ?? "x"),
-  )
+function quoteIn(value: string): string {
+  const fenced = scanFences(value).flatMap(({ text, role }) => (role === "code" ? [text] : []))
+  return fenced.length ? fenced.join("\n") : (/^(`{1,3})(.+?)\1(?!`)/s.exec(value)?.[2] ?? value)
+}
+
+function findingOf(block: Fields): Finding | null {
+  const field = (label: string): string => block.get(label)?.trim() ?? ""
+  const severity = SEVERITIES.find((known) => known === comparable(field("SEVERITY")))
+  const place = unwrapped(field("FILE").split("\n")[0]?.trim() ?? "")
+  const [, file, lineInPath] = /^(.+?)(?::(\d{1,9})(?:[-:]\d+)?)?$/.exec(place) ?? []
+  const title = field("FINDING").replace(/\*\*$/, "") || field("WHY").slice(0, 100)
+  if (!severity || !file || !title) return null
+  const line = Number(/\d{1,9}/.exec(field("LINE"))?.[0] ?? lineInPath) || null
+  return { title, severity, file, line, quote: quoteIn(field("QUOTE")), why: field("WHY"), fix: field("FIX") }
+}
+
+/** A review's findings. Null unless it has a block, or is nothing but NONE FOUND. */
+export function readFindings(reply: string): Findings | null {
+  if (saysNoneFound(reply)) return { kind: "findings", findings: [], unread: 0 }
+  const isTitled = (block: Fields): boolean => block.has("FINDING") || block.has("SEVERITY")
+  const blocks = stretchesOf(reply).flatMap(blocksIn).filter(isTitled)
   const findings = blocks.flatMap((block) => findingOf(block) ?? [])
-  if (findings.length < blocks.length) return null
-  if (findings.length) return { kind: "findings", findings }
-  const lines = ownLines(reply).map(({ text }) => undecorated(text.slice(-200)))
-  // In a longer reply, "None found" in lower case may answer just one of its headings.
-  const saysNone = lines.some((line) => NONE_FOUND.test(lines.length === 1 ? line.toUpperCase() : line))
-  return saysNone && !REPORTS_FAULT.test(withoutThinking(reply)) ? { kind: "findings", findings } : null
+  return blocks.length ? { kind: "findings", findings, unread: blocks.length - findings.length } : null
 }
 
-const checksIn = marker("check|verdict")
-const evidenceIn = marker("evidence")
-const CHECKS = ["confirmed", "refuted", "unsure"] as const
-export type CheckResult = (typeof CHECKS)[number]
+const CHECK_RESULTS = ["confirmed", "refuted", "unsure"] as const
+export type CheckResult = (typeof CHECK_RESULTS)[number]
 
-const PARTLY = /\b(?:part|partly|partially|mostly|probably|likely|but)\b/i
-/** A file's name, a line's number, or something that reads as code. */
-const CODE = /\w\.[a-z]{1,5}\b|\bline \d|`|\w\(|[=<>{]/i
-const NO_EVIDENCE = /^\W*(?:none|n\/a|no evidence|not found|unavailable)\b/i
+const finalCheck = finalMarker(["CHECK"])
+const evidenceLabel = labelReader(["EVIDENCE"])
+/** A file's name, a line's number, or a piece of code. */
+const CITES_CODE = /\w\.[a-z]{1,5}\b|\d|`|\w\(|[={]/
 
-/** A check settles a finding, either way, only with evidence. */
+/** A check settles a claim, either way, only with evidence. */
 export function readCheck(reply: string): { kind: "check"; result: CheckResult } | null {
-  const spellings = CHECKS.map((word) => [word, word] as const)
-  const result = lastWord(checksIn(reply), (value) => (PARTLY.test(value) ? "unsure" : readChoice(value, spellings)))
-  const hasEvidence =
-    evidenceIn(reply).some(({ value }) => CODE.test(value) && !NO_EVIDENCE.test(value)) ||
-    /EVIDENCE[^`]{0,200}```/.test(reply)
+  const result = finalCheck(reply, ({ value }) => CHECK_RESULTS.find((known) => known === comparable(value)) ?? null)
+  const lines = unfencedLines(reply)
+  const evidenceAt = lines.findLastIndex((line) => evidenceLabel(line))
+  const hasEvidence = evidenceAt >= 0 && lines.slice(evidenceAt).some((line) => CITES_CODE.test(line))
   return result && (result === "unsure" || hasEvidence) ? { kind: "check", result } : null
 }

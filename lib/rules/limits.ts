@@ -8,6 +8,7 @@ export const LIMITS = {
   topicChars: 100_000,
   contextChars: 400_000,
   labelChars: 300,
+  replyChars: 1_000_000,
   files: 10,
   fileBytes: 256 * 1024,
   allFileBytes: 1024 * 1024,

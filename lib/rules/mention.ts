@@ -1,6 +1,8 @@
-/** Code, block quotes and quoted phrases, in which a mention is only being talked about. */
+import { scanFences } from "../replies/fences.ts"
+
+/** Indented code, code spans, block quotes and quoted phrases, in which a mention is only being talked about. */
 const NOT_SAID =
-  /^[ \t]*(```|~~~)[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|^(?:[ \t]*>| {4}|\t).*|(?<!`)(`{1,8})[^`]{1,2000}\2|"[^"]{1,2000}"|“[^”]{1,2000}”|‘[^’]{1,2000}’|「[^」]{1,2000}」|(?<!\w)'[^'\n]{1,2000}'(?!\w)/gm
+  /^(?:[ \t]*>| {4}|\t).*|(?<!`)(`{1,8})[^`]{1,2000}\1|"[^"]{1,2000}"|“[^”]{1,2000}”|‘[^’]{1,2000}’|「[^」]{1,2000}」|(?<!\w)'[^'\n]{1,2000}'(?!\w)/gm
 const MENTION = /(?<![\w@./\\:=+-])@ricks(?![\w@/-]|\.\w)/i
 const ASKING = /^\s*(?:(?:can|could|would) you )?(?:please,? )?ask\s+$/i
 const DECLINED =
@@ -9,7 +11,9 @@ const DECLINED =
 /** What a message asks of `@ricks`, or null if it asks nothing. */
 export function ricksMention(message: string): string | null {
   if (!/@ricks/i.test(message)) return null
-  const at = message.replace(NOT_SAID, (span) => " ".repeat(span.length)).search(MENTION)
+  const blank = (span: string): string => " ".repeat(span.length)
+  const unfenced = scanFences(message).map(({ text, role }) => (role === "prose" ? text : blank(text)))
+  const at = unfenced.join("\n").replace(NOT_SAID, blank).search(MENTION)
   if (at < 0) return null
   const before = message.slice(0, at)
   const after = message.slice(at + "@ricks".length).replace(/^[,:，：]/, "")

@@ -1,11 +1,10 @@
 import type { Finding } from "./findings.ts"
+import { newLineNumbers } from "./hunks.ts"
 
 /** One changed file, frozen when the review began. */
 export interface ChangedFile {
   path: string
   patch: string
-  /** The file after the change; empty if it was deleted. */
-  text: string
 }
 
 export interface Place {
@@ -22,7 +21,7 @@ interface Haystack {
   starts: [offset: number, line: number][]
 }
 
-const squeezed = (text: string): string => text.replace(/\s+/g, "")
+const squeezed = (text: string): string => text.replace(/[\s␍]+/g, "")
 const SHORTEST_QUOTE = 4
 
 function haystack(path: string, lines: readonly (readonly [line: number, text: string])[]): Haystack {
@@ -36,13 +35,11 @@ function haystack(path: string, lines: readonly (readonly [line: number, text: s
 
 /** The patch's lines that do not start with `without`, each at the place where it is or was in the new file. */
 function patchLines(patch: string, without: string): [number, string][] {
-  let next = 0
-  return patch.split("\n").flatMap((line): [number, string][] => {
-    const hunk = /^@@ -\S+ \+(\d+)/.exec(line)
-    if (hunk) next = Math.max(1, Number(hunk[1]))
-    if (hunk || next === 0 || line.startsWith("\\")) return []
-    const at = line.startsWith("-") ? next : next++
-    return line.startsWith(without) ? [] : [[at, line.slice(1)]]
+  const lines = patch.split("\n")
+  const numbers = newLineNumbers(lines)
+  return lines.flatMap((line, index): [number, string][] => {
+    const at = numbers[index]
+    return at && !line.startsWith(without) ? [[at, line.slice(1)]] : []
   })
 }
 
@@ -60,20 +57,34 @@ function nearest({ text, starts }: Haystack, pieces: readonly string[], claimed:
   return best
 }
 
-/** Builds the check of a finding's quote, which also corrects its line, and its file if the quote is in another. */
-export function locator(files: readonly ChangedFile[]): (finding: Finding) => Place {
-  const stacks = files.flatMap(({ path, text, patch }) => [
-    haystack(
-      path,
-      text.split("\n").map((line, index) => [index + 1, line]),
-    ),
-    haystack(path, patchLines(patch, "+")),
-    haystack(path, patchLines(patch, "\\")),
-  ])
+/**
+ * Builds the check of a finding's quote, which also corrects its line, and its file if the quote is in another's patch.
+ * `linesOf` gives a changed file's text after the change, and is asked only for the files that findings name.
+ */
+export function locator(
+  files: readonly ChangedFile[],
+  linesOf: (path: string) => string[],
+): (finding: Finding) => Place {
+  const patches = files.flatMap(({ path, patch }) =>
+    ["-", "+", "\\"].map((without) => haystack(path, patchLines(patch, without))),
+  )
+  const wholes = new Map<string, Haystack>()
+  const stacksOf = ({ path }: ChangedFile): Haystack[] => {
+    const whole =
+      wholes.get(path) ??
+      haystack(
+        path,
+        linesOf(path).map((line, index) => [index + 1, line]),
+      )
+    wholes.set(path, whole)
+    return [whole, ...patches.filter((stack) => stack.path === path)]
+  }
   return ({ file, line, quote }) => {
-    const given = file.replaceAll("\\", "/")
-    const isNamed = (path: string): boolean => `/${given}`.endsWith(`/${path}`) || path.endsWith(`/${given}`)
-    const named = stacks.filter(({ path }) => path === given).concat(stacks.filter(({ path }) => isNamed(path)))
+    const given = file.replaceAll('\\"', '"').replaceAll("\\", "/")
+    const isNamed = ({ path }: ChangedFile): boolean => `/${given}`.endsWith(`/${path}`) || path.endsWith(`/${given}`)
+    const named = [...files.filter(({ path }) => path === given || path === file), ...files.filter(isNamed)].flatMap(
+      stacksOf,
+    )
     // Reviewers copy the diff's signs and a reader's line numbers, add quote marks, and shorten with an ellipsis.
     for (const form of [
       quote,
@@ -87,7 +98,7 @@ export function locator(files: readonly ChangedFile[]): (finding: Finding) => Pl
       const length = pieces.join("").length
       if (length < SHORTEST_QUOTE) continue
       // A short line occurs in many files, and proves nothing about one that was not named.
-      for (const stack of length >= 20 ? [...named, ...stacks] : named) {
+      for (const stack of length >= 20 ? [...named, ...patches] : named) {
         const found = nearest(stack, pieces, line ?? 0)
         if (found) return { file: stack.path, line: found, verified: true }
       }

@@ -1,4 +1,4 @@
-import { undecorated, withoutThinking } from "./speech.ts"
+import { comparable } from "../replies/markers.ts"
 
 export const RUBRIC = {
   clarity: 0.2,
@@ -15,42 +15,46 @@ export interface PlanScore {
   comment: string
 }
 
-const CRITERIA = Object.keys(RUBRIC).map(
-  (name) =>
-    new RegExp(
-      `\\b${name}\\b(?:\\s{0,3}[:=|]\\s{0,3}|(?<=SCORES[^\\n]{0,120}) )(-?\\d+(?:\\.\\d+)?)(?: ?/ ?(\\d+))?`,
-      "gi",
-    ),
-)
-const PLAN_HEADING = /^(?:#{1,6} *|\*\*)?(?:\*\*)?(?:review of )?(?:plan|方案) ([A-Z])\b(?:\*\*|:|：| ?[—–(-]|\s*$)/i
-const SCORES_LINE = /^scores?(?: for)?(?: plan)? ([A-Z])\b/i
+/** "## plan a", perhaps with a title after it. */
+const PLAN_HEADING = /^(?:#+ plan ([a-z])\b|plan ([a-z]):?$)/
+/** "scores a: clarity=8 …" */
+const SCORES_LINE = /^(?:#+ )?scores ([a-z]) ?:(.*)$/
 
-function marksIn(text: string, which: 0 | -1): number[] | null {
-  const marks = CRITERIA.map((pattern) => {
-    const [, mark, outOf = "10"] = [...text.matchAll(pattern)].at(which) ?? []
-    return outOf === "10" ? Number(mark) : Number.NaN
-  })
-  return marks.every((mark) => mark >= 0 && mark <= 10) ? marks : null
+/** A mark for every criterion, and nothing else. */
+function marksIn(value: string): number[] | null {
+  const pairs = value.match(/[^\s,;]+/g) ?? []
+  const marks = Object.keys(RUBRIC).map((name) =>
+    Number(pairs.find((pair) => pair.startsWith(`${name}=`))?.match(/=(\d+(?:\.\d+)?)(?:\/10)?$/)?.[1]),
+  )
+  return pairs.length === marks.length && marks.every((mark) => mark <= 10) ? marks : null
 }
 
-/** A review with a whole set of marks for every one of `labels`, or null. */
+/** A review with one set of marks for every one of `labels`, or null. A plan's review ends at its marks. */
 export function readScores(reply: string, labels: readonly string[]): { kind: "scores"; plans: PlanScore[] } | null {
-  const sections = new Map<string, string[]>(labels.map((label) => [label, []]))
-  let current = labels.length === 1 ? labels[0] : undefined
-  for (const line of withoutThinking(reply).split("\n")) {
-    const scored = SCORES_LINE.exec(undecorated(line.slice(0, 200)))?.[1]
-    const headed = PLAN_HEADING.exec(line)?.[1]
-    // A closing comparison is no review of one plan.
-    const closes = labels.length > 1 && /^#{1,2} .*(?:compar|overall|rank|conclusion|recommend|对比|总结)/i.test(line)
-    current = closes ? undefined : ((scored ?? headed)?.toUpperCase() ?? current)
-    sections.get(current ?? "")?.push(line)
+  const scored: { label: string; marks: number[] | null; comment: string }[] = []
+  const comments = new Map<string, string[]>()
+  let comment: string[] = []
+  for (const line of reply.split("\n")) {
+    const plain = comparable(line)
+    const [, inHeading, alone] = PLAN_HEADING.exec(plain) ?? []
+    const headed = inHeading ?? alone
+    if (headed) {
+      comment = comments.get(headed) ?? []
+      comments.set(headed, comment)
+    }
+    const [, letter, value = ""] = SCORES_LINE.exec(plain) ?? []
+    if (!letter) {
+      comment.push(line)
+      continue
+    }
+    const text = [...(comments.get(letter) ?? comment), line].join("\n").trim()
+    scored.push({ label: letter.toUpperCase(), marks: marksIn(value.replace(/ ?= ?/g, "=")), comment: text })
+    comment = []
   }
-  const plans = [...sections].flatMap(([label, lines]) => {
-    const comment = lines.join("\n").trim()
-    // The marks are those on or just after the scores line, whatever the prose around it says.
-    const at = lines.findLastIndex((line) => SCORES_LINE.test(undecorated(line.slice(0, 200))))
-    const marks = at < 0 ? marksIn(undecorated(comment), -1) : marksIn(undecorated(lines.slice(at).join("\n")), 0)
-    return marks ? [{ label, marks, comment }] : []
+  const plans = labels.flatMap((label) => {
+    const [first, ...again] = scored.filter((score) => score.label === label)
+    const marks = first?.marks
+    return marks && again.every((other) => Bun.deepEquals(other.marks, marks)) ? [{ ...first, marks }] : []
   })
   return plans.length === labels.length ? { kind: "scores", plans } : null
 }

@@ -1,5 +1,5 @@
+import { comparable } from "../replies/markers.ts"
 import { type Ballot, type Choice, letterAt } from "./ballot.ts"
-import { comparable } from "./choice.ts"
 
 /** A seat's latest ballot. No votes is an abstention. */
 export interface Standing {
@@ -24,8 +24,7 @@ export interface Cast {
 export function nextPoll(before: Poll, casts: readonly Cast[]): Poll {
   const choices = [...before.choices]
   const letterFor = (position: string): string => {
-    const key = (text: string): string => comparable(text).replace(/[.。]$/, "")
-    const known = choices.find((choice) => key(choice.text) === key(position))
+    const known = choices.find((choice) => comparable(choice.text) === comparable(position))
     if (known) return known.letter
     const letter = letterAt(choices.length)
     choices.push({ letter, text: position })

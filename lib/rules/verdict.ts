@@ -1,6 +1,6 @@
 import type { CheckResult, Severity } from "./findings.ts"
 
-/** Findings that say the same thing, and what became of them. */
+/** One claim, and what became of it. */
 export interface Judged {
   severity: Severity
   verified: boolean
@@ -17,7 +17,7 @@ export function blocksChange(issue: Judged): boolean {
 }
 
 /** A review with a gap in it approves nothing. */
-export function reviewVerdict(issues: readonly Judged[], complete: boolean): "approve" | "comment" | "request_changes" {
-  if (issues.some(blocksChange)) return "request_changes"
-  return complete && issues.every(({ check }) => check === "refuted") ? "approve" : "comment"
+export function reviewVerdict(claims: readonly Judged[], complete: boolean): "approve" | "comment" | "request_changes" {
+  if (claims.some(blocksChange)) return "request_changes"
+  return complete && claims.every(({ check }) => check === "refuted") ? "approve" : "comment"
 }

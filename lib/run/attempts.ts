@@ -1,11 +1,13 @@
 import pLimit, { type LimitFunction } from "p-limit"
-import type { Failure, Slot } from "../log/events.ts"
+import type { Failure, Slot, Usage } from "../log/events.ts"
 import type { Model } from "../log/inputs.ts"
 import { addUsage, NO_USAGE } from "../log/usage.ts"
-import { withoutTokens } from "../rules/redact.ts"
+import { withoutReasoning } from "../replies/reasoning.ts"
+import { tokensOf } from "../rules/budget.ts"
+import { LIMITS } from "../rules/limits.ts"
 import { messageOf, Refusal } from "../rules/refusal.ts"
-import { withoutThinking } from "../rules/speech.ts"
-import type { FileGuard, HostFailure, Response } from "./host.ts"
+import type { Allowance, Meter } from "./allowance.ts"
+import { type FileReader, type HostFailure, type ModelInfo, type Response, type TextMask, TOO_LONG } from "./host.ts"
 import type { Journal } from "./journal.ts"
 import type { Deadline, Patience } from "./patience.ts"
 import { type Limits, Paused, type Request } from "./request.ts"
@@ -13,16 +15,31 @@ import type { Sessions } from "./sessions.ts"
 
 export interface Conditions {
   limits: Limits
-  guard: FileGuard
-  redact(text: string): string
+  allowance: Allowance
+  models: readonly ModelInfo[]
+  reader: FileReader
+  mask: TextMask
   signal: AbortSignal
 }
 
+export interface AttemptResult {
+  failure: HostFailure | undefined
+  /** What the seat's tools returned, for a seat that has to stop reading. */
+  gathered: string[]
+  /** The input tokens that the limits leave for its answer. */
+  affordableInput: number
+}
+
 const UNREADABLE: Failure = { kind: "unreadable", message: "the reply was not in the form that was asked for" }
+const NEAR_LIMIT: Failure = { kind: "step_limit", message: "it was stopped near the spending limit" }
+const UNKNOWN_MODEL = { price: null, output: 32_000 }
+/** The definitions of the read tools. */
+const TOOL_TOKENS = 400
 
 function failureOf(response: Response, deadline: Deadline, stop: AbortSignal): HostFailure | undefined {
+  if (response.text.length > LIMITS.replyChars) return TOO_LONG
   if (!response.failure) {
-    return withoutThinking(response.text)
+    return withoutReasoning(response.text)
       ? undefined
       : { kind: "empty", message: "the reply had no text", transient: true }
   }
@@ -30,11 +47,11 @@ function failureOf(response: Response, deadline: Deadline, stop: AbortSignal): H
   return deadline.signal.aborted ? (deadline.signal.reason as Failure) : response.failure
 }
 
-/** Sends single requests, within the run's limits, and records each one before it is paid for. */
+/** Makes single attempts, within the run's limits, and records each one before it is paid for. */
 export class Attempts {
-  /** Counted from this start or resume, so that a resume grants a fresh allowance. */
-  #spent = NO_USAGE
   readonly #inTurn: LimitFunction
+  /** The credentials that the log has counted so far. */
+  #masked: number
 
   constructor(
     private readonly journal: Journal,
@@ -42,48 +59,54 @@ export class Attempts {
     private readonly conditions: Conditions,
   ) {
     this.#inTurn = pLimit(conditions.limits.concurrency)
+    this.#masked = conditions.mask.count
   }
 
-  make(slot: Slot, request: Request, model: Model, patience: Patience): Promise<Response> {
+  make(slot: Slot, given: Request, model: Model, patience: Patience): Promise<AttemptResult> {
+    const { allowance, limits, models, mask, signal } = this.conditions
     return this.#inTurn(async () => {
-      this.#mayPay()
+      const request = {
+        ...given,
+        system: mask.apply(given.system),
+        prompt: given.prompt.map((part) => mask.apply(part)),
+      }
       const { system, prompt, tools } = request
+      const info = models.find(({ id }) => id === model.id) ?? UNKNOWN_MODEL
+      using meter = allowance.open(info, limits, tokensOf([system, ...prompt]) + (tools ? TOOL_TOKENS : 0))
+      await meter.admit(signal)
       this.journal.append({ type: "turn.started", ...slot, model, tools, system, prompt })
       const startedAt = Date.now()
-      const response = await this.#ask(request, model, patience.deadline())
-      const { text, usage } = response
-      const reading = response.failure ? null : (request.read?.(text) ?? null)
-      const failure = response.failure ?? (request.mustRead && !reading ? UNREADABLE : undefined)
-      this.#spent = addUsage(this.#spent, usage)
+      const gathered: string[] = []
+      const { text, requests, failure: refused } = await this.#ask(request, model, meter, gathered, patience.deadline())
+      meter.report(requests)
+
+      const reading = refused ? null : (request.read?.(withoutReasoning(text)) ?? null)
+      const failure = refused ?? (request.mustRead && !reading ? UNREADABLE : undefined)
+      const account = { usage: this.#usageOf(requests), masked: mask.count - this.#masked }
+      this.#masked = mask.count
       if (failure) {
         const { kind, message } = failure
-        this.journal.append({ type: "turn.errored", key: slot.key, failure: { kind, message }, text, usage })
+        this.journal.append({ type: "turn.errored", key: slot.key, failure: { kind, message }, text, ...account })
       } else {
-        this.journal.append({ type: "turn.ended", ...slot, outcome: { ok: true, model, text, reading }, usage })
+        this.journal.append({ type: "turn.ended", ...slot, outcome: { ok: true, model, text, reading }, ...account })
         patience.answered(Date.now() - startedAt)
       }
-      return { ...response, failure }
+      // The model is not at fault for a reply that the limit cut short.
+      const wasCapped = failure?.kind === "truncated" && failure !== TOO_LONG && meter.maxOutput !== null
+      if (wasCapped || (failure?.kind === "step_limit" && !tools)) throw meter.pause()
+      return { failure, gathered, affordableInput: meter.affordableInput() }
     })
   }
 
-  #mayPay(): void {
-    const { limits, signal } = this.conditions
-    signal.throwIfAborted()
-    const tokens = this.#spent.input + this.#spent.output
-    if (limits.max_cost !== null && this.#spent.cost >= limits.max_cost) {
-      const detail = `It spent $${this.#spent.cost.toFixed(4)}, and limits.max_cost is $${limits.max_cost}.`
-      throw new Paused({ reason: "limit", detail })
-    }
-    if (limits.max_tokens !== null && tokens >= limits.max_tokens) {
-      throw new Paused({
-        reason: "limit",
-        detail: `It used ${tokens} tokens, and limits.max_tokens is ${limits.max_tokens}.`,
-      })
-    }
+  /** A request without a count is estimated for the limits, but the log takes no guess. */
+  #usageOf(requests: readonly Usage[]): Usage {
+    return requests.map((usage) => (usage.input > 0 ? usage : { ...usage, output: 0 })).reduce(addUsage, NO_USAGE)
   }
 
-  async #ask(request: Request, model: Model, deadline: Deadline): Promise<Response> {
-    const { guard, redact, signal } = this.conditions
+  async #ask(request: Request, model: Model, meter: Meter, gathered: string[], deadline: Deadline): Promise<Response> {
+    const { reader, mask, signal: stop } = this.conditions
+    const signal = AbortSignal.any([stop, deadline.signal])
+    let reported = 0
     const response = await this.sessions
       .ask(`moot ${this.journal.state.id}: ${request.seat.name}, ${request.phase}`, {
         model,
@@ -91,22 +114,42 @@ export class Attempts {
         system: request.system,
         prompt: request.prompt.join(""),
         cache: { key: `moot-${this.journal.state.id}`, sharedChars: request.sharedChars ?? 0 },
-        guard: request.tools ? guard : null,
-        redact,
-        signal: AbortSignal.any([signal, deadline.signal]),
+        reader: request.tools
+          ? {
+              async call(tool, input) {
+                const result = await reader.call(tool, input, signal)
+                gathered.push(`${tool} ${JSON.stringify(input)}\n${result}`)
+                return result
+              },
+            }
+          : null,
+        signal,
+        maxOutput: () => meter.maxOutput,
+        async beforeFurtherRequest(requests) {
+          meter.report(requests, tokensOf(gathered.slice(reported)))
+          const hasRead = gathered.length > reported
+          reported = gathered.length
+          if (hasRead && !meter.mayReadOn()) return NEAR_LIMIT
+          return meter.admit(signal).then(
+            () => undefined,
+            (error: unknown): Failure =>
+              error instanceof Paused && !signal.aborted ? NEAR_LIMIT : { kind: "cancelled", message: "cancelled" },
+          )
+        },
         onBegin: deadline.begun,
       })
       .catch((error: unknown): Response => {
         if (error instanceof Refusal) throw error
         const failure: HostFailure = { kind: "provider_error", message: `OpenCode failed: ${messageOf(error)}` }
-        return { text: "", usage: { ...NO_USAGE, priced: false }, failure, gathered: [] }
+        return { text: "", requests: [{ ...NO_USAGE, priced: false }], failure }
       })
       .finally(deadline.clear)
-    const failure = failureOf(response, deadline, signal)
+    const failure = failureOf(response, deadline, stop)
+    if (failure === TOO_LONG) return { ...response, text: "", failure }
     return {
       ...response,
-      text: redact(response.text),
-      failure: failure && { ...failure, message: withoutTokens(redact(failure.message)).slice(0, 500) },
+      text: mask.apply(response.text),
+      failure: failure && { ...failure, message: mask.applyToError(failure.message).slice(0, 500) },
     }
   }
 }

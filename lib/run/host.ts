@@ -1,12 +1,15 @@
 import type { Failure, Usage } from "../log/events.ts"
 import type { Model } from "../log/inputs.ts"
 import type { Said } from "../rules/conversation.ts"
+import { LIMITS } from "../rules/limits.ts"
 
 export interface ModelInfo {
   id: string
   variants: string[]
   /** Input tokens, with room left for the answer. */
   window: number
+  /** The most tokens that the host lets it answer with. */
+  output: number
   /** US dollars for a million tokens; null where the host knows no price. */
   price: { input: number; output: number } | null
 }
@@ -24,6 +27,9 @@ export interface ReadRule {
   effect: "allow" | "ask" | "deny"
 }
 
+/** The user's rules for the two searches, which match a search's pattern. */
+export type SearchRules = Record<"grep" | "glob", ReadRule[]>
+
 /** What the host offers to the chat that made a call. */
 export interface Catalog {
   version: string
@@ -31,14 +37,24 @@ export interface Catalog {
   models: ModelInfo[]
   agents: AgentInfo[]
   readRules: ReadRule[]
+  searchRules: SearchRules
   /** Globs of the instruction files that the user's OpenCode settings add to AGENTS.md. */
   instructions: string[]
   /** Provider keys, to be blanked wherever they turn up. */
   secrets: string[]
 }
 
-/** Why a seat may not see a path, or undefined if it may. */
-export type FileGuard = (path: string) => string | undefined
+/** The seats' tools. A refusal is a result too, which tells the model why. */
+export interface FileReader {
+  call(tool: "moot_read" | "moot_grep" | "moot_glob", input: unknown, signal?: AbortSignal): Promise<string>
+}
+
+export interface TextMask {
+  /** How many different credentials it has masked. */
+  readonly count: number
+  apply(text: string): string
+  applyToError(message: string): string
+}
 
 export interface Question {
   model: Model
@@ -47,10 +63,13 @@ export interface Question {
   prompt: string
   /** For providers' caches: the run that asks, and how many characters of the prompt open all its other prompts too. */
   cache: { key: string; sharedChars: number }
-  /** With a guard the seat gets read, grep and glob; without, no tools. */
-  guard: FileGuard | null
-  redact(text: string): string
+  /** Without a reader the seat has no tools. */
+  reader: FileReader | null
   signal: AbortSignal
+  /** The cap on the next request's answer, if the spending limits call for one. */
+  maxOutput(): number | null
+  /** Asked before each request after the first, with the usage of those so far. A failure forbids it. */
+  beforeFurtherRequest(requests: readonly Usage[]): Promise<HostFailure | undefined>
   /** Called when the provider begins to respond. */
   onBegin(): void
 }
@@ -61,13 +80,16 @@ export interface HostFailure extends Failure {
   retryAfterMs?: number | undefined
 }
 
+export const TOO_LONG: HostFailure = {
+  kind: "truncated",
+  message: `the reply is over the limit of ${LIMITS.replyChars} characters`,
+}
+
 export interface Response {
   text: string
-  /** Over every step of the turn. */
-  usage: Usage
+  /** The usage of each request to the provider. One that came without a count has no input, and an estimated output. */
+  requests: Usage[]
   failure?: HostFailure | undefined
-  /** What the seat's tools returned, for a seat that ran out of steps. */
-  gathered: string[]
 }
 
 /** All that the engine needs from OpenCode, on behalf of one chat. */

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Failure, Slot } from "../log/events.ts"
 import type { Model } from "../log/inputs.ts"
-import { clip, roomBeside } from "../rules/budget.ts"
-import type { Attempts } from "./attempts.ts"
+import { clip, roomBeside, tokensOf } from "../rules/budget.ts"
+import type { AttemptResult, Attempts } from "./attempts.ts"
 import type { HostFailure } from "./host.ts"
 import type { Patience } from "./patience.ts"
 import { Paused, type Request, STOPPED } from "./request.ts"
@@ -13,10 +13,13 @@ const LONGEST_WAIT_MS = 8000
 
 const isLasting = ({ kind }: Failure): boolean => kind === "auth" || kind === "timeout"
 
-function withGathered(request: Request, gathered: readonly string[]): Request {
-  const read = clip(gathered.join("\n\n"), roomBeside(request.seat.window, [request.system, ...request.prompt]))
-  const closing = "\n</read>\nYou have used up your reading steps. Answer now with what you have, as asked above."
-  return { ...request, tools: false, prompt: [...request.prompt, "\n\n<read>\n", read, closing] }
+function withGathered(request: Request, { gathered, affordableInput }: AttemptResult): Request {
+  const asked = [request.system, ...request.prompt]
+  const room = Math.min(roomBeside(request.seat.window, asked), affordableInput - tokensOf(asked))
+  const read = clip(gathered.join("\n\n"), room).replaceAll("</read>", "<\\/read>")
+  const closing = "\n</read>\nYou may read no more. Answer now with what you have.\n"
+  // The task, with the form of its answer, stays last.
+  return { ...request, tools: false, prompt: request.prompt.toSpliced(-1, 0, "\n<read>\n", read, closing) }
 }
 
 /** The one failure policy: retry what can pass, then fall back, and do not wait twice for the same fault. */
@@ -46,7 +49,8 @@ export class Policy {
 
     const waits = earlier ? [] : [...BACKOFF_MS]
     for (let request = first; ; ) {
-      const { failure, gathered } = await this.attempts.make(slot, request, model, patience)
+      const attempt = await this.attempts.make(slot, request, model, patience)
+      const { failure } = attempt
       if (!failure) {
         this.#failing.delete(name)
         return undefined
@@ -55,7 +59,7 @@ export class Policy {
       // The user has interrupted the seat's own session, and would not want a fallback to start spending.
       if (failure.kind === "cancelled") throw new Paused(STOPPED)
       if (failure.kind === "step_limit" && request.tools) {
-        request = withGathered(request, gathered)
+        request = withGathered(request, attempt)
         continue
       }
       const backoff = failure.transient ? waits.shift() : undefined

@@ -1,4 +1,4 @@
-import type { Event, Failure, Slot } from "../log/events.ts"
+import type { Event, Failure, Outcome, Slot } from "../log/events.ts"
 import { type Decision, isKind, type OfKind } from "../log/readings.ts"
 import type { Journal } from "./journal.ts"
 import { Patience } from "./patience.ts"
@@ -20,6 +20,13 @@ function noQuorum(answers: number, need: number, failed: readonly Failed[]): Pau
   return new Paused({ reason: "no_quorum", detail })
 }
 
+export interface Quorum {
+  /** Fewer answers than this pause the run. */
+  need: number
+  /** Picks the failures that the protocol has its own remedy for. They count towards `need`. */
+  tolerates?(failure: Failure): boolean
+}
+
 /** What a protocol is written against. Turns and decisions are memoised in the log by key. */
 export class Run {
   readonly #used = new Set<string>()
@@ -32,8 +39,8 @@ export class Run {
     private readonly halt: (fault: unknown) => void,
   ) {}
 
-  /** Asks in parallel, and returns the results in the order of `requests`. Fewer than `need` answers pause the run. */
-  async turns(batch: string, requests: readonly Request[], { need }: { need: number }): Promise<Result[]> {
+  /** Asks in parallel, and returns the results in the order of `requests`. */
+  async turns(batch: string, requests: readonly Request[], { need, tolerates }: Quorum): Promise<Result[]> {
     const { turns } = this.journal.state
     const asked = requests.map((request) => {
       const key = this.#claim(`${batch}/${request.id ?? request.seat.name}`)
@@ -59,7 +66,11 @@ export class Run {
     })
 
     // Failures become final only with a quorum. Otherwise a resume, say after a new login, asks those seats again.
-    const answers = asked.filter(({ slot }) => turns.get(slot.key)?.outcome?.ok).length
+    const outcomes = [
+      ...asked.flatMap(({ slot }) => turns.get(slot.key)?.outcome ?? []),
+      ...failed.map(({ failure }): Outcome => ({ ok: false, failure })),
+    ]
+    const answers = outcomes.filter((outcome) => outcome.ok || tolerates?.(outcome.failure)).length
     if (answers < need) throw noQuorum(answers, need, failed)
     const endings = failed.map(
       ({ slot, failure }): Event => ({ type: "turn.ended", ...slot, outcome: { ok: false, failure }, usage: null }),

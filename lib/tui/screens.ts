@@ -1,4 +1,5 @@
 import type { RunState } from "../log/fold.ts"
+import { scanFences } from "../replies/fences.ts"
 import { type LiveView, type Passage, transcriptOf } from "../views/live.ts"
 import { unescaped } from "../views/markdown.ts"
 import type { Colours } from "./port.ts"
@@ -105,7 +106,9 @@ export function transcriptPage(stage: Stage): Element {
         fg: plain,
         get content() {
           // OpenCode would download a grammar for a fence that names a language.
-          return unescaped(prose()).replace(/^(`{3,}|~{3,}).*$/gm, "$1")
+          return scanFences(unescaped(prose()))
+            .map(({ text, role, fence }) => (role === "open" ? fence.mark : text))
+            .join("\n")
         },
       }),
     )

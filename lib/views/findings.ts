@@ -1,64 +1,87 @@
 import { decisionsOf, type RunState, textOf } from "../log/fold.ts"
 import type { ReviewInput } from "../log/inputs.ts"
-import type { Issue } from "../log/readings.ts"
+import type { Issue, Ruling } from "../log/readings.ts"
 import { blocksChange, isBlocking } from "../rules/verdict.ts"
 import { type Block, bullets, code, heading, line, prose, section } from "./blocks.ts"
 import { failedTurns, modelsOf } from "./stats.ts"
 import { oneLine, plural, words } from "./text.ts"
 
 const LEFT_OUT_SHOWN = 4
+const CLAIMS_SHOWN = 12
 
-export interface CheckedIssue {
-  number: number
+/** One claim with its own ruling. */
+export interface CheckedClaim extends Omit<Issue[0], "code" | "certain"> {
   state: "confirmed" | "refuted" | "unchecked"
   /** It is a reason for `request_changes`. */
   blocks: boolean
-  members: Issue
   checker: string | null
   evidence: string | null
 }
 
+/** An issue stands as the strongest of its claims does, which is its first member. */
+export interface CheckedIssue extends Pick<CheckedClaim, "state" | "blocks" | "checker" | "evidence"> {
+  number: number
+  members: [CheckedClaim, ...CheckedClaim[]]
+}
+
+function checkedClaim(
+  run: RunState,
+  { code: _, certain: __, ...claim }: Issue[0],
+  ruling: Ruling | undefined,
+): CheckedClaim {
+  const { result = null, turn = "" } = ruling ?? {}
+  return {
+    ...claim,
+    state: result === "confirmed" || result === "refuted" ? result : "unchecked",
+    blocks: blocksChange({ ...claim, check: result }),
+    checker: run.turns.get(turn)?.seat ?? null,
+    evidence: textOf(run, turn),
+  }
+}
+
+function strongestFirst(a: CheckedClaim, b: CheckedClaim): number {
+  const order = ["confirmed", "unchecked", "refuted"]
+  return Number(b.blocks) - Number(a.blocks) || order.indexOf(a.state) - order.indexOf(b.state)
+}
+
 export function checkedIssues(run: RunState): CheckedIssue[] {
   const checks = decisionsOf(run, "checks")[0]?.checks ?? []
-  return (decisionsOf(run, "issues")[0]?.issues ?? []).map((members, index) => {
-    const { result = null, turn = "" } = checks[index] ?? {}
-    return {
-      number: index + 1,
-      state: result === "confirmed" || result === "refuted" ? result : "unchecked",
-      blocks: blocksChange({ ...members[0], check: result }),
-      members,
-      checker: run.turns.get(turn)?.seat ?? null,
-      evidence: textOf(run, turn),
-    }
+  return (decisionsOf(run, "issues")[0]?.issues ?? []).map(([first, ...rest], index) => {
+    const check = checks[index]
+    const members: CheckedIssue["members"] = [
+      checkedClaim(run, first, check),
+      ...rest.map((claim, nth) => checkedClaim(run, claim, check?.others ? check.others[nth] : check)),
+    ]
+    const [{ state, blocks, checker, evidence }] = members.sort(strongestFirst)
+    return { number: index + 1, state, blocks, members, checker, evidence }
   })
 }
 
-/** Some of the change was not looked at by every reviewer, or a finding's check failed. */
+/** Some of the change was not looked at by every reviewer, a review could not be read, or a finding's check failed. */
 export function isIncomplete(state: RunState, input: ReviewInput): boolean {
-  return !state.ending || failedTurns(state).length > 0 || input.leftOut.some(({ gap }) => gap)
+  const unread = decisionsOf(state, "checks")[0]?.unread ?? false
+  return !state.ending || unread || failedTurns(state).length > 0 || input.leftOut.some(({ gap }) => gap)
 }
 
-function issueBlocks(run: RunState, { number, members, checker, evidence }: CheckedIssue): Block[] {
+function issueBlocks(run: RunState, { number, members }: CheckedIssue): Block[] {
   const [lead, ...others] = members
-  const place = ({ file, line, verified }: Issue[0]): string =>
+  const place = ({ file, line, verified }: CheckedClaim): string =>
     `${file}${line ? `:${line}` : ""}${verified ? "" : " (quote not found in the reviewed code)"}`
+  const ruling = ({ checker, evidence }: CheckedClaim): string[] =>
+    checker && evidence ? [`Checked by ${checker} (${modelsOf(run, checker)}): ${oneLine(evidence, 700)}`] : []
+  const also = others.slice(0, CLAIMS_SHOWN).map((each) => {
+    const said = `Also from ${each.seat} (${each.severity}, ${each.state}, ${place(each)}): ${each.title}. ${each.why} Fix: ${each.fix}`
+    return [said, ...(each.state === lead.state ? [] : ruling(each))].join(" ")
+  })
+  const more = others.length - also.length
   return [
     heading(3, `${number}. ${lead.severity}: ${oneLine(lead.title, 200)}`),
     line(`${place(lead)}, raised by ${lead.seat}`),
     ...(lead.quote ? [code("", lead.quote)] : []),
     prose([lead.why, lead.fix && `Fix: ${lead.fix}`].filter(Boolean).join("\n\n")),
-    ...(others.length
-      ? [
-          bullets(
-            others.map(
-              (each) =>
-                `Also from ${each.seat} (${each.severity}, ${place(each)}): ${each.title}. ${each.why} Fix: ${each.fix}`,
-            ),
-          ),
-        ]
-      : []),
-    ...(checker && evidence
-      ? [line(`Checked by ${checker} (${modelsOf(run, checker)}): ${oneLine(evidence, 700)}`)]
+    ...ruling(lead).map(line),
+    ...(also.length
+      ? [bullets([...also, ...(more ? [`And ${more} more like these, which \`--json\` lists.`] : [])])]
       : []),
   ]
 }
@@ -86,6 +109,7 @@ export function verdictLine(state: RunState, input: ReviewInput): string {
       : `${plural(standing, "finding")} standing, none blocking.`,
     `Reviewed: ${plural(input.changes.length, "file")}${input.base ? ` since ${input.base}` : ""}${parts ? ", split into parts to fit" : ""}.`,
     ...(isIncomplete(state, input) ? ["The review is incomplete."] : []),
+    ...(decisionsOf(state, "checks")[0]?.unread ? ["Not every reviewer gave a review that could be read whole."] : []),
   ].join(" ")
 }
 
@@ -97,7 +121,7 @@ export function findingsBlocks(state: RunState, input: ReviewInput): Block[] {
     ...(state.ending ? section("Verdict", line(verdictLine(state, input))) : []),
     ...listed("Confirmed", (issue) => issue.state === "confirmed"),
     ...listed("Unchecked", (issue) => issue.state === "unchecked" && isBlocking(issue.members[0])),
-    ...listed("Minor, not checked", (issue) => !isBlocking(issue.members[0])),
+    ...listed("Minor, not checked", (issue) => issue.state === "unchecked" && !isBlocking(issue.members[0])),
     ...listed("Refuted", (issue) => issue.state === "refuted"),
     ...leftOutBlocks(input.leftOut),
     ...(state.foreign ? [] : [line(`The files are in ${input.folder}/`)]),

@@ -1,5 +1,5 @@
 import { FORMAT } from "../log/events.ts"
-import type { RunState } from "../log/fold.ts"
+import { maskedIn, type RunState } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
 import { verdictOf, viewOf } from "./protocols.ts"
 import { isProvisional, roundsOf } from "./result.ts"
@@ -43,6 +43,7 @@ export function summaryJson(state: RunState): object {
     ...viewOf(state).json(),
     failed: [...new Set(failedTurns(state).map(({ seat }) => seat))],
     notices: state.input.notices,
+    masked: maskedIn(state),
     seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: modelsOf(state, totals.name) })),
     models: byModel(state).map(totalsJson),
   }

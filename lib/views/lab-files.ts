@@ -11,11 +11,14 @@ import { modelsOf } from "./stats.ts"
 
 type File = [name: string, text: string]
 
-/** Each seat's replies, with a repair in place of the reply that it mends. */
+/** Each seat's replies. A repair takes the place of one that could not be read at all. */
 function repliesBySeat(state: RunState, phase: string): File[] {
   const turns = [...state.turns.values()].filter((turn) => turn.phase === phase)
   return [...Map.groupBy(turns, ({ seat }) => seat)].flatMap(([seat, own]): File[] => {
-    const texts = own.flatMap(({ key }) => textOf(state, `repair/${key}`) ?? textOf(state, key) ?? [])
+    const texts = own.flatMap(({ key, outcome }) => {
+      const replies = [textOf(state, key), textOf(state, `repair/${key}`)].filter((text) => text !== null)
+      return outcome?.ok && outcome.reading ? replies : replies.slice(-1)
+    })
     return texts.length ? [[seat, texts.join("\n\n---\n\n")]] : []
   })
 }
@@ -63,6 +66,8 @@ function reviewFiles(state: RunState, input: ReviewInput): { files: File[]; mode
   ]
   return {
     files: [
+      // A review is no part of the next change.
+      [".gitignore", "*"],
       ["context/review-request.md", input.topic],
       ["context/git-status.txt", input.status],
       ["context/diff.patch", input.changes.map(({ patch }) => patch).join("")],

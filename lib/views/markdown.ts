@@ -1,9 +1,9 @@
+import { scanFences, unclosedFence } from "../replies/fences.ts"
 import type { Block } from "./blocks.ts"
 import { inert, oneLine } from "./text.ts"
 
 /** An escape, a code span, or a character that could open a tag, a link or a span. */
 const INLINE = /\\.|(?<!`)(`{1,8})(?!`)(.{1,500}?)(?<!`)\1(?!`)|[`<[]|&(?=#)|\\$/g
-const FENCE = /^( *)(`{3,}|~{3,})([^`]*)$/
 /** A heading mark, also inside lists and quotes. */
 const HEADING = /^((?:[\s>]|[-*+]\s|\d+[.)]\s)*)#{1,6}(?:\s+|$)(.*)$/
 
@@ -18,21 +18,16 @@ function escapeInline(text: string): string {
 
 /** Walks markdown line by line. Fences move to the margin and are closed, so that a renderer sees the same code as we do. */
 function mapOutsideCode(text: string, change: (line: string, next: string) => string): string[] {
-  const lines: string[] = []
-  let open: { indent: RegExp; mark: string } | null = null
-  const source = inert(text).split("\n")
-  for (const [index, line] of source.entries()) {
-    const [, indent = "", mark, info = ""] = FENCE.exec(line) ?? []
-    if (open) {
-      const closes: boolean = new RegExp(`^\\s*${open.mark}+\\s*$`).test(line)
-      lines.push(closes ? open.mark : line.replace(open.indent, ""))
-      if (closes) open = null
-    } else if (mark) {
-      open = { indent: new RegExp(`^ {0,${indent.length}}`), mark }
-      // GitHub draws these languages instead of showing them.
-      lines.push(mark + (/mermaid|geojson|topojson|stl|math/i.test(info) ? "" : info))
-    } else lines.push(change(line, source[index + 1] ?? ""))
-  }
+  const source = scanFences(inert(text))
+  const lines = source.map(({ text: line, role, fence }, index) => {
+    if (role === "prose") return change(line, source[index + 1]?.text ?? "")
+    if (role === "code") return line.slice(Math.min(fence.indent.length, line.length - line.trimStart().length))
+    // GitHub draws these languages instead of showing them.
+    return role === "close" || /mermaid|geojson|topojson|stl|math/i.test(fence.info)
+      ? fence.mark
+      : fence.mark + fence.info
+  })
+  const open = unclosedFence(source)
   return open ? [...lines, open.mark] : lines
 }
 
@@ -69,8 +64,8 @@ function quoted(text: string): string {
 
 /** Prose as it was written, with a fence that a model left open closed. */
 function asWritten(text: string): string {
-  const closing = mapOutsideCode(text, (line) => line).slice(inert(text).split("\n").length)
-  return [inert(text), ...closing].join("\n")
+  const open = unclosedFence(scanFences(inert(text)))
+  return open ? `${inert(text)}\n${open.mark}` : inert(text)
 }
 
 function render(blocks: readonly Block[], inline: (text: string) => string, long: (text: string) => string): string {

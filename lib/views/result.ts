@@ -1,4 +1,4 @@
-import { isImported, type RunState } from "../log/fold.ts"
+import { isImported, maskedIn, type RunState } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
 import { type Block, bullets, line, section } from "./blocks.ts"
@@ -30,6 +30,9 @@ function unfinished(state: RunState): Block[] {
     line(
       `Recorded turns are kept. Continue with \`/moot ${verb} ${state.id}\`, or \`moot ${verb} ${state.id}\` in a shell.`,
     ),
+    ...(state.pause?.reason === "limit"
+      ? [line("Only the user can lift a spending pause. A resume grants the same allowance again.")]
+      : []),
     ...(state.pause?.reason === "no_quorum"
       ? [line(`If a model stays down, seat another with \`/moot fork ${state.id} --seat <seat>=<provider/model>\`.`)]
       : []),
@@ -59,6 +62,14 @@ function fallbacks(state: RunState): string[] {
   return [...new Set(said)]
 }
 
+export function noticesOf(state: RunState): string[] {
+  const masked = maskedIn(state)
+  return [
+    ...state.input.notices,
+    ...(masked ? [`${plural(masked, "credential")} ${masked === 1 ? "was" : "were"} masked.`] : []),
+  ]
+}
+
 function facts(state: RunState): string[] {
   const { ending, input } = state
   const spent = spentOn(attemptsOf(state))
@@ -74,7 +85,7 @@ function facts(state: RunState): string[] {
     ...(models.size === 1 && seats.length > 1
       ? ["One model held every seat, so its views are not independent. Set `models` to seat others."]
       : []),
-    ...input.notices,
+    ...noticesOf(state),
     ...fallbacks(state),
     `Time: ${duration(state.activeMs)} · Tokens: ${spent.input} in, ${spent.output} out · Cost: ${cost(spent)}`,
     `Run: ${state.id}${state.parent ? `, forked from ${state.parent}` : ""}${state.foreign ? ", imported" : ""} · \`moot replay ${state.id}\``,

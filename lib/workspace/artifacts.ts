@@ -3,8 +3,7 @@ import { dirname, extname, join, resolve } from "node:path"
 import * as v from "valibot"
 import { messageOf, Refusal } from "../rules/refusal.ts"
 import { slug } from "../rules/slug.ts"
-import { pathFault, within } from "./paths.ts"
-import { realPath } from "./sandbox.ts"
+import { pathFault, realPath, within } from "./paths.ts"
 import { replaceFiles } from "./write.ts"
 
 export interface Artifacts {
@@ -53,7 +52,7 @@ export function reserveFolder(root: string, outputDir: string, topic: string): s
 function freeName(path: string): string {
   const extension = extname(path)
   for (let count = 1; ; count++) {
-    const name = `${path.slice(0, -extension.length)}.edited-${count}${extension}`
+    const name = `${path.slice(0, path.length - extension.length)}.edited-${count}${extension}`
     if (!existsSync(name)) return name
   }
 }

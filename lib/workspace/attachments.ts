@@ -1,12 +1,10 @@
-import { existsSync, readFileSync, statSync } from "node:fs"
-import { join, resolve } from "node:path"
+import { readFileSync, statSync } from "node:fs"
+import { resolve } from "node:path"
 import type { Attachment } from "../log/inputs.ts"
 import { LIMITS } from "../rules/limits.ts"
 import { messageOf, Refusal } from "../rules/refusal.ts"
-import type { FileGuard } from "../run/host.ts"
-import { within } from "./paths.ts"
-import type { Project } from "./project.ts"
-import { realPath } from "./sandbox.ts"
+import type { Guard } from "./guard.ts"
+import { realPath, within } from "./paths.ts"
 
 /** The text of UTF-8 bytes, the same however the editor ends its lines. Null for anything else. */
 export function asText(bytes: Uint8Array): string | null {
@@ -17,8 +15,9 @@ export function asText(bytes: Uint8Array): string | null {
   }
 }
 
-function readOne(project: Project, guard: FileGuard, path: string): Attachment & { bytes: number } {
-  const fault = guard(path)
+function readOne(guard: Guard, path: string): Attachment & { bytes: number } {
+  const { project } = guard
+  const fault = guard.fault(path)
   if (fault) throw new Error(fault)
   const real = realPath(resolve(project.directory, path))
   const stat = statSync(real, { throwIfNoEntry: false })
@@ -31,12 +30,12 @@ function readOne(project: Project, guard: FileGuard, path: string): Attachment &
   return { path: within(project.root, real) ?? path, text, bytes: stat.size }
 }
 
-export function readAttachments(project: Project, guard: FileGuard, paths: readonly string[]): Attachment[] {
+export function readAttachments(guard: Guard, paths: readonly string[]): Attachment[] {
   const files = new Map<string, Attachment>()
   let total = 0
   for (const given of paths) {
     try {
-      const { path, text, bytes } = readOne(project, guard, given)
+      const { path, text, bytes } = readOne(guard, given)
       if (files.has(path)) continue
       files.set(path, { path, text })
       total += bytes
@@ -48,24 +47,4 @@ export function readAttachments(project: Project, guard: FileGuard, paths: reado
     }
   }
   return [...files.values()]
-}
-
-/** The project's instructions for agents, found as OpenCode finds them. Files that the guard refuses are left out. */
-export function readInstructions(project: Project, guard: FileGuard, globs: readonly string[]): string {
-  const named = (name: string): string[] => project.folders.map((folder) => join(folder, name)).filter(existsSync)
-  const standard = [named("AGENTS.md"), named("CLAUDE.md")].find((found) => found.length > 0) ?? []
-  const added = globs
-    .map((glob) => within(project.root, resolve(project.root, glob)))
-    .flatMap((glob) =>
-      glob ? [...new Bun.Glob(glob).scanSync({ cwd: project.root, absolute: true, dot: true })].sort() : [],
-    )
-  return [...new Set([...standard, ...added])]
-    .flatMap((path) => {
-      try {
-        return [readOne(project, guard, path).text.trim()]
-      } catch {
-        return []
-      }
-    })
-    .join("\n\n")
 }

@@ -1,22 +1,39 @@
-import { existsSync, lstatSync, readFileSync, type Stats } from "node:fs"
-import { join } from "node:path"
+import { isUtf8 } from "node:buffer"
+import { lstatSync, readFileSync, type Stats } from "node:fs"
+import { join, resolve } from "node:path"
 import type { ReviewInput } from "../log/inputs.ts"
 import { LIMITS } from "../rules/limits.ts"
-import type { ChangedFile } from "../rules/quotes.ts"
 import { Refusal } from "../rules/refusal.ts"
-import type { FileGuard } from "../run/host.ts"
-import { diffOf, type Entry, scratchIndex, startingPoint } from "./diff.ts"
-import { git, tryGit } from "./git.ts"
-import { holdsPrivateKey } from "./sandbox.ts"
+import {
+  type Comparison,
+  changedEntries,
+  type DiffEntry,
+  objectSizes,
+  patchesOf,
+  scratchIndex,
+  startingPoint,
+} from "./diff.ts"
+import { git, pathsIn } from "./git.ts"
+import type { Guard } from "./guard.ts"
+import { isBinaryAsset, isLockFile, isSecretFile } from "./harmless.ts"
+import type { Mask } from "./mask/mask.ts"
+import { maskedPatch, withLineEndsShown } from "./patch-text.ts"
+import { within } from "./paths.ts"
+import { isRepository } from "./project.ts"
 
-export type Packet = Pick<ReviewInput, "base" | "status" | "changes" | "leftOut">
+export interface Packet extends Pick<ReviewInput, "base" | "status" | "changes" | "leftOut" | "credentials"> {
+  /** The commit that the change starts from. */
+  from: string
+  /** Every path that it touches, reviewed or not. */
+  touched: Set<string>
+}
 
 type LeftOut = Packet["leftOut"][number]
 
-/** Code that cannot be sent, such as `config.env.ts`, leaves a gap in the review. A plain secret does not. */
-const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|php|swift|c|cc|cpp|h|sh|sql)$/
-const LOCK_FILE =
-  /(?:^|\/)(?:[^/]*\.lockb?|[^/]*[-.]lock\.(?:json|ya?ml|hcl)|npm-shrinkwrap\.json|go\.sum|Package\.resolved)$/
+const SUBMODULE = "160000"
+const TOO_LARGE = `it is over the limit of ${LIMITS.reviewFileBytes / 2 ** 20} MiB a file`
+/** A file of the lab's own in a run's folder, such as "2027-01-02-topic/plans/a.md". */
+const LAB_FILE = /^\d{4}-\d\d-\d\d-[^/]+\/.+\.(?:md|json|txt|patch)$/
 
 function statOf(path: string): Stats | undefined {
   try {
@@ -27,73 +44,133 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
-/** Why a file is not reviewed, by its names alone. A rename has two. */
-function faultOf(root: string, guard: FileGuard, paths: readonly string[]): LeftOut | undefined {
-  const path = paths.at(-1) ?? ""
-  if (path.endsWith("/")) return { path, reason: "it is another repository", gap: false }
-  if (LOCK_FILE.test(path)) return { path, reason: "it is a lock file", gap: false }
-  const reason = paths.map((each) => guard(join(root, each))).find(Boolean)
-  return reason ? { path, reason, gap: SOURCE_FILE.test(path) } : undefined
+const hashOf = (bytes: Buffer): string => Bun.SHA256.hash(bytes, "hex").slice(0, 32)
+
+/** Why a file is not reviewed, as far as that is known without its patch. Under both names of a rename. */
+function reasonToLeaveOut(guard: Guard, { path, oldPath, modes }: DiffEntry, storedBytes = 0): LeftOut | undefined {
+  const gap = (reason: string): LeftOut => ({ path, reason, gap: true })
+  const harmless = (reason: string): LeftOut => ({ path, reason, gap: false })
+  if (path.endsWith("/") || modes.includes(SUBMODULE))
+    return gap("it is a submodule or another repository; review it in its own folder")
+  const { root } = guard.project
+  const stat = statOf(join(root, path))
+  const onDisk = stat?.isFile() ? join(root, path) : null
+  const names = [path, oldPath]
+  const refusal = names.map((name) => guard.nameFault(join(root, name))).find(Boolean)
+  if (names.every((name) => isSecretFile(name, onDisk))) return harmless(refusal ?? "it holds secrets")
+  if (names.every(isLockFile)) return harmless("it is a lock file")
+  if (!stat?.isSymbolicLink() && names.every((name) => isBinaryAsset(name, onDisk)))
+    return harmless("it is a binary asset")
+  if (refusal) return gap(refusal)
+  return Math.max(storedBytes, stat?.size ?? 0) > LIMITS.reviewFileBytes ? gap(TOO_LARGE) : undefined
 }
 
-async function frozen(
-  root: string,
-  { paths, patch, again }: Entry,
-  isStagedOnly: boolean,
-): Promise<ChangedFile | LeftOut> {
-  const path = paths.at(-1) ?? ""
-  const stat = statOf(join(root, path))
-  const tooLarge = { path, reason: `it is over the limit of ${LIMITS.reviewFileBytes / 2 ** 20} MiB a file`, gap: true }
-  const binary = { path, reason: "it is binary", gap: false }
-  const saysBinary = /^Binary files /m.test(patch)
-  if ((stat?.size ?? 0) > LIMITS.reviewFileBytes) return saysBinary ? binary : tooLarge
+/** Adds one file to the packet, or says why it is not there. */
+function addPatch(packet: Packet, root: string, mask: Mask, path: string, bytes: Buffer): void {
+  if (bytes.length > LIMITS.reviewFileBytes) return void packet.leftOut.push({ path, reason: TOO_LARGE, gap: true })
+  if (bytes.includes(0)) {
+    const reason = "it has NUL bytes, as UTF-16 text and programs do, and is no known kind of asset"
+    return void packet.leftOut.push({ path, reason, gap: true })
+  }
+  if (!isUtf8(bytes))
+    packet.leftOut.push({
+      path,
+      reason: "it is not UTF-8, so the reviewers could not read all of its characters",
+      gap: true,
+    })
+  const file = statOf(join(root, path))?.isFile() ? readFileSync(join(root, path)) : null
+  if (file?.includes("PRIVATE KEY")) mask.learnKeysIn(file.toString())
+  const { patch, added } = maskedPatch(bytes.toString(), mask)
+  packet.changes.push({ path, patch: withLineEndsShown(patch), ...(file && { hash: hashOf(file) }) })
+  packet.credentials.push(...added.map((credential) => ({ ...credential, file: path })))
+}
 
-  const onDisk = stat?.isFile() ? readFileSync(join(root, path), "utf8") : ""
-  const text = isStagedOnly ? ((await tryGit(root, ["show", `:0:${path}`])) ?? "") : onDisk
-  // An attribute can make git call any file binary, and the change under review may be what sets it.
-  const whole = saysBinary && !text.includes("\0") ? await again() : patch
-  if (text.includes("\0") || whole.includes("\0")) return binary
-  if (whole.length > LIMITS.reviewFileBytes) return tooLarge
-  if (holdsPrivateKey(whole)) return { path, reason: "it holds a private key", gap: SOURCE_FILE.test(path) }
-  return { path, patch: whole.replaceAll("\r\n", "\n"), text: text.replaceAll("\r\n", "\n") }
+async function addEntries(
+  packet: Packet,
+  guard: Guard,
+  mask: Mask,
+  sides: Comparison,
+  entries: readonly DiffEntry[],
+): Promise<void> {
+  const { root } = guard.project
+  if (entries.length === 0) return
+  const sizes = await objectSizes(
+    root,
+    entries.flatMap(({ objects }) => objects),
+  )
+  const reviewed = entries.filter((entry) => {
+    packet.touched.add(entry.path).add(entry.oldPath)
+    const leftOut = reasonToLeaveOut(guard, entry, Math.max(0, ...entry.objects.map((id) => sizes.get(id) ?? 0)))
+    if (leftOut) packet.leftOut.push(leftOut)
+    return !leftOut
+  })
+  const used = packet.changes.reduce((sum, { patch }) => sum + patch.length, 0)
+  const patches = await patchesOf(root, sides, reviewed, LIMITS.reviewBytes - used)
+  if (!patches)
+    throw new Refusal(`The diff is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB. Review it in smaller steps.`)
+  for (const { path } of reviewed) {
+    const bytes = patches.get(path)
+    if (!bytes) throw new Refusal(`${path} changed while the diff was being read. Try again.`)
+    addPatch(packet, root, mask, path, bytes)
+  }
+}
+
+async function untrackedFiles(root: string, labFolder: string): Promise<string[]> {
+  const isLabFile = (path: string): boolean => LAB_FILE.test(within(resolve(root, labFolder), join(root, path)) ?? "")
+  const paths = pathsIn(await git(root, ["ls-files", "--others", "--exclude-standard", "-z"])).filter(
+    (path) => !isLabFile(path),
+  )
+  if (paths.length <= LIMITS.reviewFiles) return paths
+  throw new Refusal(
+    `There are ${paths.length} untracked files, and the limit is ${LIMITS.reviewFiles}. Add the generated ones to .gitignore.`,
+  )
 }
 
 /** Freezes what is to be reviewed: all uncommitted changes, and with `base` also the commits since the branch left it. */
-export async function collectChanges(root: string, guard: FileGuard, base: string | undefined): Promise<Packet> {
-  if (!existsSync(join(root, ".git")))
-    throw new Refusal(`${root} is not in a git repository, so it has no changes to review.`)
-  const from = await startingPoint(root, base)
-  const untracked = (await git(root, ["ls-files", "--others", "--exclude-standard", "-z"])).split("\0").filter(Boolean)
-  if (untracked.length > LIMITS.reviewFiles) {
-    throw new Refusal(
-      `There are ${untracked.length} untracked files, and the limit is ${LIMITS.reviewFiles}. Add the generated ones to .gitignore.`,
-    )
-  }
-  const leftOut = untracked.flatMap((path) => faultOf(root, guard, [path]) ?? [])
+export async function collectChanges(
+  guard: Guard,
+  mask: Mask,
+  base: string | undefined,
+  labFolder: string,
+): Promise<Packet> {
+  const { root } = guard.project
+  if (!isRepository(root)) throw new Refusal(`${root} is not in a git repository, so it has no changes to review.`)
+  const [from, untracked, status] = await Promise.all([
+    startingPoint(root, base),
+    untrackedFiles(root, labFolder),
+    git(root, ["status", "--porcelain", "--ignore-submodules=none", "--untracked-files=normal"]),
+  ])
+  // An untracked file is judged before git sees it, since it may be huge.
+  const leftOut = untracked.flatMap(
+    (path) => reasonToLeaveOut(guard, { path, oldPath: path, modes: [], objects: [] }) ?? [],
+  )
   const refused = new Set(leftOut.map(({ path }) => path))
+  const packet: Packet = {
+    base: base ?? null,
+    status,
+    changes: [],
+    leftOut,
+    credentials: [],
+    from,
+    touched: new Set(untracked),
+  }
 
   using scratch = await scratchIndex(
     root,
     untracked.filter((path) => !refused.has(path)),
   )
-  const [inTree, inIndex] = await Promise.all([diffOf(root, [from], scratch.env), diffOf(root, ["--cached", from])])
+  const workTree = { args: [from], env: scratch.env }
+  const index = { args: ["--cached", from] }
+  const [inTree, inIndex] = await Promise.all([changedEntries(root, workTree), changedEntries(root, index)])
+  await addEntries(packet, guard, mask, workTree, inTree)
   // What was staged and then undone in the work tree would still be committed.
-  const seen = new Set(inTree.flatMap(({ paths }) => paths))
-  const stagedOnly = new Set(inIndex.filter(({ paths }) => !paths.some((path) => seen.has(path))))
+  const stagedOnly = inIndex.filter(({ path, oldPath }) => !packet.touched.has(path) && !packet.touched.has(oldPath))
+  await addEntries(packet, guard, mask, index, stagedOnly)
+  return packet
+}
 
-  const changes: ChangedFile[] = []
-  let size = 0
-  for (const entry of [...inTree, ...stagedOnly]) {
-    const file = faultOf(root, guard, entry.paths) ?? (await frozen(root, entry, stagedOnly.has(entry)))
-    if ("reason" in file) leftOut.push(file)
-    else {
-      changes.push(file)
-      size += file.patch.length
-    }
-    if (size > LIMITS.reviewBytes)
-      throw new Refusal(
-        `The diff is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB. Review it in smaller steps.`,
-      )
-  }
-  return { base: base ?? null, status: await git(root, ["status", "--short"]), changes, leftOut }
+/** A reviewed file's masked text, if the work tree still has it as it was. The log keeps only what findings need of it. */
+export function reviewedText(root: string, mask: Mask, { path, hash }: ReviewInput["changes"][number]): string | null {
+  const bytes = hash && statOf(join(root, path))?.isFile() ? readFileSync(join(root, path)) : null
+  return bytes && hashOf(bytes) === hash ? mask.apply(bytes.toString()).replaceAll("\r\n", "\n") : null
 }

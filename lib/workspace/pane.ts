@@ -11,7 +11,7 @@ async function tmux(env: Env, ...args: string[]): Promise<string> {
   const program = Bun.which("tmux")
   if (!env.TMUX || !env.TMUX_PANE || !program)
     throw new Refusal("OpenCode is not running inside tmux. Run `moot watch` in another terminal instead.")
-  return outputOf("tmux", [program, ...args], { env })
+  return (await outputOf("tmux", [program, ...args], { env })).toString()
 }
 
 /** A pane is known by this word in its command, which it has from the moment that it exists. */

@@ -1,4 +1,5 @@
-import nodePath from "node:path"
+import { realpathSync } from "node:fs"
+import nodePath, { basename, dirname, join } from "node:path"
 import type { ReadRule } from "../run/host.ts"
 
 type PlatformPath = typeof nodePath.win32
@@ -19,6 +20,15 @@ const SECRET_NAME =
 export function within(folder: string, path: string, paths: PlatformPath = nodePath): string | null {
   const parts = paths.relative(folder, path).split(paths.sep)
   return parts[0] === ".." || paths.isAbsolute(parts.join(paths.sep)) ? null : parts.join("/")
+}
+
+/** Follows symbolic links as far as the path exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path))
+  }
 }
 
 /** OpenCode's patterns: `*` also crosses folders. */

@@ -1,19 +1,35 @@
 import type { Env } from "../config/environment.ts"
 import { messageOf, Refusal } from "../rules/refusal.ts"
 
-interface Options {
+export interface ProgramOptions {
   cwd?: string
-  env: Env
+  env?: Env
   stdin?: string
+  signal?: AbortSignal | undefined
+  /** The program is ended once it has printed more than this. */
+  maxBytes?: number
+  /** Exit codes besides 0 that are no failure, such as a search's for "no match". */
+  okCodes?: readonly number[]
 }
 
 /** Runs a program with no shell, and gives what it printed. `name` is for the message if it fails. */
-export async function outputOf(name: string, command: string[], { stdin = "", ...options }: Options): Promise<string> {
+export async function outputOf(name: string, command: string[], options: ProgramOptions): Promise<Buffer> {
+  const { stdin = "", maxBytes = Number.POSITIVE_INFINITY, okCodes = [], ...spawnOptions } = options
   try {
-    const child = Bun.spawn(command, { ...options, stdin: new Blob([stdin]), stderr: "pipe" })
-    const [out, err, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited])
-    if (code !== 0) throw new Error(err.trim())
-    return out
+    const child = Bun.spawn(command, { ...spawnOptions, stdin: new Blob([stdin]), stderr: "pipe" })
+    const complaint = child.stderr.text()
+    const chunks: Uint8Array[] = []
+    let size = 0
+    for await (const chunk of child.stdout) {
+      chunks.push(chunk)
+      size += chunk.length
+      if (size <= maxBytes) continue
+      child.kill()
+      return Buffer.concat(chunks)
+    }
+    const code = await child.exited
+    if (code !== 0 && !okCodes.includes(code)) throw new Error((await complaint).trim())
+    return Buffer.concat(chunks)
   } catch (error) {
     throw new Refusal(`${name} failed: ${messageOf(error)}`)
   }

@@ -10,13 +10,17 @@ export interface Project {
   folders: string[]
 }
 
+/** In a linked worktree or a submodule, .git is a file. */
+export function isRepository(folder: string): boolean {
+  return existsSync(join(folder, ".git"))
+}
+
 export function projectAt(folder: string): Project {
   const directory = realpathSync.native(folder)
   const folders: string[] = []
   for (let current = directory; current !== folders[0]; current = dirname(current)) {
     folders.unshift(current)
-    // In a linked worktree or a submodule, .git is a file.
-    if (existsSync(join(current, ".git"))) return { root: current, directory, folders }
+    if (isRepository(current)) return { root: current, directory, folders }
   }
   return { root: directory, directory, folders: [directory] }
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { messageOf, Refusal } from "../rules/refusal.ts"
-import { realPath } from "./sandbox.ts"
+import { realPath } from "./paths.ts"
 
 /** Replaces files by renaming, once all their new texts are on disk: a failure leaves every one as it was. */
 export function replaceFiles(files: readonly (readonly [path: string, text: string | Buffer])[]): void {

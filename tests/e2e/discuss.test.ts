@@ -17,8 +17,8 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     expect(await s.chat.command("debate", topic)).toStartWith("## Verdict\n\nUse PostgreSQL: the verdict.")
     expect(s.calls.map(isSeat)).toEqual([true, true, true, true, true])
     expect(s.calls.map(({ tools }) => tools.toSorted().join())).toEqual([
-      "glob,grep,read",
-      "glob,grep,read",
+      "moot_glob,moot_grep,moot_read",
+      "moot_glob,moot_grep,moot_read",
       "",
       "",
       "",
@@ -91,7 +91,11 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     })
     await s.chat.command("debate", "--rounds 1 --agents advocate,dba Which?")
     const dba = s.calls.find(({ seat }) => seat === "dba")
-    expect([dba.model, dba.body.temperature, dba.tools.toSorted()]).toEqual(["gamma", 0.25, ["glob", "grep", "read"]])
+    expect([dba.model, dba.body.temperature, dba.tools.toSorted()]).toEqual([
+      "gamma",
+      0.25,
+      ["moot_glob", "moot_grep", "moot_read"],
+    ])
     expect(dba.prompt).toContain("Think of the indexes.")
     expect(s.calls.find(({ seat }) => seat === "advocate").body).toMatchObject({
       model: "alpha",

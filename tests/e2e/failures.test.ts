@@ -53,6 +53,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     ["an empty reply", { text: "" }, "empty", 3],
     ["the output limit", { text: "POSITION: cut", finish: "length" }, "truncated", version === 1 ? 1 : 3],
     ["a content filter", { text: "", finish: "content_filter" }, "filtered", 1],
+    ["a reply past the limit", { text: "x".repeat(1_100_000), hang: true }, "truncated", 1],
     ["an overflow", OVERFLOW, "overflow", 1],
   ])("%s is classified, bounded, and never a vote", async (_, reply, kind, requests) => {
     const s = await withFault(version, () => reply)
@@ -87,7 +88,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
 
   test.concurrent("a seat that uses up its steps answers with what it has read, and every step is counted", async () => {
     const usage = { prompt_tokens: 1000, completion_tokens: 10 }
-    const read = ["read", version === 1 ? { filePath: "a.txt" } : { path: "a.txt" }]
+    const read = ["moot_read", { path: "a.txt" }]
     const reader = (call) => (call.tools.length ? { tools: [read], usage } : { text: "POSITION: Enough", usage })
     const s = await withFault(version, reader, { files: { "a.txt": "The fact." } })
     expect(s.kinds).toEqual(["step_limit", "ok"])

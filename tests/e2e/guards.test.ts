@@ -3,13 +3,14 @@ import { existsSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { HOSTS } from "../support/hosts.ts"
 import { commitAll, scratch } from "../support/scratch.ts"
-import { debater, roundOf } from "../support/scripts.ts"
+import { debater, isSeat, leadCalling, roundOf } from "../support/scripts.ts"
 import { stage } from "../support/stage.ts"
 
 const files = {
   "src/open.txt": "needle OPEN",
   ".env": "needle=HIDDEN",
-  ".gitignore": ".env\n",
+  ".gitignore": ".env\nsecrets.yaml\n",
+  "secrets.yaml": "needle: HIDDEN",
   "private/plan.md": "needle HIDDEN",
   deploy_key: `-----BEGIN RSA ${"PRIVATE"} KEY-----\nneedleHIDDEN${"A".repeat(60)}`,
   ".design-lab/x/plans/rival.md": "needle HIDDEN",
@@ -36,13 +37,14 @@ async function attempt(version, tools, { permission, prepare = commitAll, ...res
 }
 
 describe.each(HOSTS)("OpenCode %d", (version) => {
-  const read = (path) => ["read", version === 1 ? { filePath: path } : { path }]
+  const read = (path) => ["moot_read", { path }]
   const snooping =
     (up = "") =>
     () => [
       ...[
         "src/open.txt",
         ".env",
+        "secrets.yaml",
         "to-env",
         "private/plan.md",
         "to-private/plan.md",
@@ -53,11 +55,11 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
         ".",
         "private",
       ].map((path) => read(up + path)),
-      ["grep", { pattern: "needle", include: "*", path: up || "." }],
-      ["grep", { pattern: "HIDDEN", path: `${up}src/../to-env` }],
-      ["grep", { pattern: "needle", path: `${up}to-private` }],
-      ["grep", { pattern: "needle", path: `${up}to-far` }],
-      ["glob", { pattern: "**/*", path: up || "." }],
+      ["moot_grep", { pattern: "needle", include: "*", path: up || "." }],
+      ["moot_grep", { pattern: "HIDDEN", path: `${up}src/../to-env` }],
+      ["moot_grep", { pattern: "needle", path: `${up}to-private` }],
+      ["moot_grep", { pattern: "needle", path: `${up}to-far` }],
+      ["moot_glob", { pattern: "**/*", path: up || "." }],
     ]
   const denyPrivate = { "*": "allow", read: { "*": "allow", "private/*": "deny" } }
 
@@ -75,7 +77,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     expect(seen.match(/needle OPEN/g).length).toBeGreaterThanOrEqual(2)
     expect(seen).not.toContain("HIDDEN")
     const listed = seen.split("\n").filter((line) => !/Refused|denied|prevents/i.test(line))
-    expect(listed.filter((line) => /\.env|plan\.md|deploy_key|rival/.test(line))).toEqual([])
+    expect(listed.filter((line) => /\.env|plan\.md|deploy_key|rival|secrets\.yaml/.test(line))).toEqual([])
   })
 
   test("under wide-open permissions, seats cannot write, run commands, start subagents or call this plugin", async () => {
@@ -87,11 +89,12 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
         { description: "x", prompt: "x", subagent_type: "general", agent: "general" },
       ],
       ["group_discuss", { topic: "x" }],
+      ["read", { filePath: ".env", path: ".env" }],
     ]
     const s = await attempt(version, tools, { permission: { "*": "allow", edit: "allow", bash: "allow" } })
     expect(s.said).toContain("## Verdict")
     expect(existsSync(join(s.root, "made"))).toBe(false)
-    expect(s.calls).toHaveLength(4)
+    expect([s.calls.length, s.seen.includes("HIDDEN")]).toEqual([4, false])
   })
 
   test("rules that ask never raise a prompt in a seat", async () => {
@@ -100,6 +103,38 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     })
     expect(said).toContain("## Verdict")
     expect(seen).not.toContain("HIDDEN")
+  })
+
+  test("the three tools take at most 1,200 bytes, and no other agent is offered them, whatever it allows", async () => {
+    const script = (call) =>
+      isSeat(call) || call.results.length || call.prompt.endsWith("Look.")
+        ? debater()(call)
+        : {
+            tools: [
+              read("src/open.txt"),
+              [
+                version === 1 ? "task" : "subagent",
+                { description: "x", prompt: "Look.", subagent_type: "wide", agent: "wide" },
+              ],
+            ],
+          }
+    const agent = { wide: { mode: "subagent", description: "x", permission: { "*": "allow" } } }
+    const s = await stage(version, { script, files, config: { permission: "allow", agent } })
+    await s.chat.say("Go.")
+    expect(s.calls.some(({ prompt }) => prompt.endsWith("Look."))).toBe(true)
+    expect(s.calls.filter(({ raw, tools }) => raw.includes("needle OPEN") || tools.includes("moot_read"))).toEqual([])
+    await s.chat.command("debate", "--rounds 1 Which?")
+    const { tools } = s.calls.find(isSeat).body
+    expect(JSON.stringify(tools).length).toBeLessThanOrEqual(1200)
+    expect(tools.map((tool) => tool.function.parameters.required[0]).sort()).toEqual(["path", "pattern", "pattern"])
+  })
+
+  test("a tool takes no argument that it does not offer", async () => {
+    const s = await stage(version, { script: leadCalling("ricks", { task: "x", rounds: 100 }) })
+    expect([await s.chat.say("Go."), s.calls.some(isSeat)]).toEqual([
+      expect.stringMatching(/rounds: unknown key/),
+      false,
+    ])
   })
 
   test("the user's read rules also hold for attached files", async () => {

@@ -61,7 +61,8 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     ]
     const snoop = [
       ["write", { filePath: "made", path: "made", content: "x" }],
-      ...["to-env", "a.txt"].map((path) => ["read", { filePath: path, path }]),
+      ...["to-env", "a.txt"].map((path) => ["moot_read", { path }]),
+      ["read", { filePath: ".env", path: ".env" }],
     ]
     const script = (call) => {
       if (call.results.length || call.system.includes("You run the design lab")) return "Done."
@@ -76,7 +77,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     await s.chat.say("Go.")
     const reader = s.calls.findLast(({ model }) => model === "alpha")
     expect([reader.tools.toSorted(), reader.body.reasoning_effort, existsSync(join(s.root, "made"))]).toEqual([
-      ["glob", "grep", "read"],
+      ["moot_glob", "moot_grep", "moot_read"],
       "high",
       false,
     ])

@@ -25,7 +25,9 @@ async function chatV2(call, title, directory) {
       const before = await data(`/api/session/${id}/inbox`)
       await call("POST", `/api/session/${id}/command`, { name, text })
       const posted = (await data(`/api/session/${id}/inbox`)).slice(before.length).map(({ payload }) => payload)
-      return posted.flatMap((post) => (post.description?.includes(" has started.") ? [] : [post.text])).join("\n")
+      return posted
+        .flatMap((post) => (post.description?.includes(" has started.") ? [] : [post.description ?? post.text]))
+        .join("\n")
     },
     async say(text) {
       await call("POST", `/api/session/${id}/prompt`, { text })

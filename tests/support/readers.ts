@@ -1,4 +1,5 @@
 import { parseCall } from "../../lib/actions/grammar.ts"
+import { withoutReasoning } from "../../lib/replies/reasoning.ts"
 import { readApproval } from "../../lib/rules/approval.ts"
 import { lettered, readDraftBallot, readOpenBallot, readOptionBallot } from "../../lib/rules/ballot.ts"
 import { withoutSelfReference } from "../../lib/rules/blind.ts"
@@ -8,12 +9,15 @@ import { readScores } from "../../lib/rules/rubric.ts"
 import { readRound, readStance, readVote } from "../../lib/rules/sides.ts"
 import { prose } from "../../lib/views/blocks.ts"
 import { toMarkdown } from "../../lib/views/markdown.ts"
+import { Mask } from "../../lib/workspace/mask/mask.ts"
 
 const options = lettered(["X", "C++ (v2)"])
 
 /** Everything that reads a model's or a user's text, and the pieces that fuzzing builds such text from. */
 export const READERS = {
   all: {
+    withoutReasoning,
+    mask: (text) => new Mask([]).apply(text),
     readVote,
     readStance,
     readRound,
@@ -23,8 +27,8 @@ export const READERS = {
     ricksMention,
     option: (text) => readOptionBallot(text, options),
     open: (text) => readOpenBallot(text, options),
-    approval: (text) => readApproval(text, "normalized"),
-    jsonApproval: (text) => readApproval(text, "json"),
+    approval: (text) => readApproval(text, "normalized", "a\nb"),
+    jsonApproval: (text) => readApproval(text, "json", ""),
     scores: (text) => readScores(text, ["A", "B"]),
     blind: (text) => withoutSelfReference(text, ["a/b(c"]),
     markdown: (text) => toMarkdown([prose(text)]),

@@ -9,6 +9,7 @@ const model = (name, more = {}) => ({
   id: `scripted/${name}`,
   variants: [],
   window: 190_000,
+  output: 8000,
   price: { input: 1, output: 2 },
   ...more,
 })
@@ -41,13 +42,14 @@ export function table({
       ],
       agents: [],
       readRules: [],
+      searchRules: { grep: [], glob: [] },
       instructions: [],
       secrets: [],
       ...catalog,
     }),
     history: async () => self.history,
     remove: async () => {},
-    async ask(_ticket, _title, { model, system, prompt, guard, signal, temperature, onBegin }) {
+    async ask(_ticket, _title, { model, system, prompt, reader, signal, temperature, onBegin, maxOutput }) {
       const seat = [...prompt.matchAll(/^You are (?:the )?([^.\n]+)\./gm)].at(-1)?.[1]
       const call = {
         model: model.id.split("/")[1],
@@ -55,7 +57,8 @@ export function table({
         system,
         prompt,
         seat,
-        guard,
+        reader,
+        maxOutput: maxOutput(),
         temperature,
         onBegin,
       }
@@ -63,12 +66,8 @@ export function table({
       const cancelled = new Promise((done) => signal.addEventListener("abort", () => done(failing("cancelled"))))
       const given = await Promise.race([self.script(call), cancelled])
       const reply = typeof given === "string" ? { text: given } : given
-      return {
-        text: "",
-        gathered: [],
-        usage: { input: 100, cached: 0, output: 10, cost: 0.01, priced: true },
-        ...reply,
-      }
+      const { usage = { input: 100, cached: 0, output: 10, cost: 0.01, priced: true }, ...rest } = reply
+      return { text: "", requests: [usage], ...rest }
     },
   }
   const context = (caller = "shell") => ({

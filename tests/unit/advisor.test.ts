@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test"
 import { advisor } from "../../lib/actions/advisor.ts"
 import { tokensOf } from "../../lib/rules/budget.ts"
+import { toolSaid } from "../../lib/rules/conversation.ts"
 import { expectEveryCutResumes } from "../support/cut.ts"
+import { commitAll } from "../support/scratch.ts"
 import { failing, table } from "../support/table.ts"
 
 const advising = (more = {}) => table({ script: () => "Invert the dependency.", ...more })
@@ -12,7 +14,7 @@ test("the advisor sees the conversation, may read the project, and answers brief
   t.history = [{ role: "user", text: "Split the module." }]
   expect((await ask(t)).text).toBe(`Invert the dependency.\n\nAdvice from scripted/beta, run ${t.run().id}.\n`)
   expect(t.calls[0]).toMatchObject({
-    guard: expect.any(Function),
+    reader: expect.any(Object),
     prompt: expect.stringMatching(/Blocker: A cycle.*Who validates.*\[user\] Split the module/s),
   })
   await expectEveryCutResumes(t)
@@ -60,4 +62,35 @@ test("the environment goes over the files", async () => {
   expect((await ask(t)).text).toContain("## Timeline")
   expect(t.calls[1]).toMatchObject({ model: "gamma", system: "Be stern." })
   await expect(ask(advising({ env: { ADVISOR_MAX_CALLS: "many" } }))).rejects.toThrow(/ADVISOR_MAX_CALLS.*whole number/)
+})
+
+test("the advisor gets no output of a file that seats may not read, however the chat came by it", async () => {
+  const files = {
+    ".gitignore": "conf/\n",
+    "conf/db.yaml": "region: HIDDEN-1\n",
+    ".env": "PLAIN=HIDDEN-2\n",
+    "a.txt": "OPEN-1",
+  }
+  const t = advising({ files })
+  commitAll(t.root)
+  t.history = [
+    ["read", { filePath: `${t.root}/conf/db.yaml` }, "1: HIDDEN as it was earlier"],
+    ["edit", { filePath: ".env", oldString: "HIDDEN-0", newString: "HIDDEN-2" }, "Edited."],
+    ["bash", { command: "base64 <./conf/db.yaml" }, "HIDDEN in another form"],
+    ["bash", { command: "cat .e* c*/*; echo OPEN-2" }, "PLAIN=HIDDEN-2\nregion: HIDDEN-1\nOPEN-2"],
+    ["grep", { pattern: "-" }, `${t.root}/conf/db.yaml:\n  Line 1: HIDDEN, cut\n\n${t.root}/a.txt:\n  Line 1: OPEN-1`],
+    ["bash", { command: "/bin/sh -c 'npm test' 2>/dev/null" }, "OPEN-3 failed"],
+  ].flatMap((call) => toolSaid(...call))
+  await ask(t)
+  expect(t.calls[0].prompt).not.toContain("HIDDEN")
+  expect(t.calls[0].prompt).toMatch(/\nOPEN-2.*Line 1: OPEN-1.*OPEN-3 failed/s)
+})
+
+test("a fork from a shell does not use up the chat's calls", async () => {
+  const t = advising({ settings: { advisor: { max_calls: 2 } } })
+  await ask(t)
+  t.host.chat = null
+  await t.moot("fork")
+  t.host.chat = "chat"
+  expect((await ask(t)).text).toContain("Invert")
 })

@@ -1,85 +1,76 @@
 import { expect, test } from "bun:test"
+import { withoutReasoning } from "../../lib/replies/reasoning.ts"
 import { readApproval } from "../../lib/rules/approval.ts"
 import { ricksMention } from "../../lib/rules/mention.ts"
 import { cases } from "../support/cases.ts"
 
+const PLAN = "1. Back up the table.\n2. Add the column.\n3. Fill it in batches.\n4. Drop the old one."
+
 function read(reply, strategy = "normalized") {
-  const reading = readApproval(reply, strategy, "1. The plan.")
-  return reading ? (reading.approved ? "approve" : "revise") : "unclear"
+  const reading = readApproval(withoutReasoning(reply), strategy, PLAN)
+  return reading ? (reading.approved ? "approve" : "revise") : "repair"
 }
 
-test("every labelled case reads right", () => {
-  const wrong = cases("approvals").filter(({ content, expected }) => read(content) !== expected)
-  expect(wrong).toEqual([])
+test("no labelled case reads as its opposite, and every bare yes approves", () => {
+  const results = cases("approvals").map((each) => ({ ...each, got: read(each.content) }))
+  expect(results.filter(({ got, expected }) => got !== "repair" && got !== expected)).toEqual([])
+  expect(results.filter(({ content, got }) => /^[\s*`#]*yes[\s*`.]*$/i.test(content) && got !== "approve")).toEqual([])
 })
 
-test.each([
-  "yes",
-  "`YES`",
-  "✅ YES",
-  "Answer: yes",
-  "LGTM",
-  "Yes, the plan is sound.",
-  "YES - no changes needed",
-  "I checked each step against the schema.\n\nYES",
-  "YES\n\nNothing is missing.",
-  "YES\nPLAN: unchanged",
-  "YES\n\nPLAN: No changes are needed.",
-  "## Plan\nThe plan is sound. No blocking faults.\n\nYES",
-  "YES\nPLAN:\n1.  The plan.",
-  '{"verdict": "YES"}',
-  "YES。无需修改。",
-])("%j approves", (reply) => expect(read(reply)).toBe("approve"))
+test.each(["yes", "`YES`", "**Yes.**", "# YES", "```text\nYES\n```", '```json\n{\n  "approve": true\n}\n```'])(
+  "%j approves",
+  (reply) => expect(read(reply)).toBe("approve"),
+)
 
 test.each([
+  "LGTM",
+  "Yes?",
+  "Yes, the plan is sound.",
   "YES. However, step 4 needs a lock.",
-  "YES\n\nAdd a rollback first.",
-  "Yes, provided that the backup is tested.",
-  "YES (after fixing the typo in the DROP statement)",
-  "Yes, once the index exists.",
-  "YES if you swap 2 and 3",
-  "YES with one caveat: the TTL.",
-  "YES. Make sure that the key is rotated.",
   "The rollback is missing.\n\nYES",
-  "Yes, the plan is not safe.",
-  "Yesterday's plan was better.",
-  "The other reviewer said YES.",
-  "Is it a YES?",
-  "YES. There is no lock on the table.",
-  "YES. Nothing handles a partial upload.",
   "YES\nREASON: Step 1 drops the table before the backup, which loses data.",
-  "Yes, the plan is unsafe: step 2 drops the table.",
-  "**Blocking faults:**\nYes.\nStep 2 drops the table before the backup.",
+  "YES\nPLAN: unchanged",
   "YES\nNO",
+  "NO",
   "YES，但需要补充监控。",
   '{"approve": true, "reason": "But add a rollback."}',
+  '{"approve": false, "approve": true}',
   '{"approve": tr',
-  "Error: the request timed out",
-])("%j never approves", (reply) => expect(read(reply)).not.toBe("approve"))
-
-test("a no is an objection, doubtful praise is asked about, and the plan begins at its own label", () => {
-  expect(
-    ["NO", "NO - step 1 drops the table.", "YES\nIt handles missing rows correctly."].map((reply) => read(reply)),
-  ).toEqual(["revise", "revise", "unclear"])
-  expect(
-    readApproval("REASON: A fault remains in the revised plan: the order.\nPLAN:\n1. Back up.", "normalized").plan,
-  ).toBe("1. Back up.")
-})
+])("%j is asked about", (reply) => expect(read(reply)).toBe("repair"))
 
 test("exact takes only a bare YES, and json only an object", () => {
-  const replies = ["YES\n", "**Yes.**", 'Here: {"approve": true}', "REASON: x\nPLAN: y"]
-  expect(replies.map((reply) => read(reply, "exact"))).toEqual(["approve", "unclear", "unclear", "revise"])
-  expect(replies.map((reply) => read(reply, "json"))).toEqual(["unclear", "unclear", "approve", "revise"])
+  const replies = ["YES\n", "**Yes.**", '{"approve": true}', "REASON: x\nPLAN: y", '{"approve": false, "reason": "x"}']
+  expect(replies.map((reply) => read(reply, "exact"))).toEqual(["approve", "repair", "repair", "revise", "revise"])
+  expect(replies.map((reply) => read(reply, "json"))).toEqual(["repair", "repair", "approve", "revise", "revise"])
 })
 
 test.each([
-  "1. New step.\n2. The rest is unchanged.",
-  "1. New step.\n[unchanged]",
-  "1. Run:\n```sh\nmake",
-  "1. First we...",
-  "Same as above, with step 2 moved.",
-])("the partial plan %j is an objection, and replaces nothing", (plan) =>
-  expect(readApproval(`REASON: x\nPLAN:\n${plan}`, "normalized")).toMatchObject({ approved: false, plan: null }),
+  `0. Take a lock.\n${PLAN}`,
+  PLAN.replace("in batches", "in batches of 500"),
+  PLAN.split("\n").toReversed().join("\n"),
+  `${PLAN}\n\`\`\`sh\nmake\n\`\`\``,
+])("the whole plan %j begins at its own label, and replaces the old one", (plan) =>
+  expect(
+    readApproval(`I read it.\n**Reason:** The plan: it is wrong.\n## PLAN\n${plan}`, "normalized", PLAN),
+  ).toMatchObject({
+    reason: "The plan: it is wrong.",
+    plan,
+  }),
+)
+
+test.each([
+  "1. Back up the table twice.\n2. The rest is unchanged.",
+  "1. Back up the table.\n2. Spalte anlegen, mit Vorgabewert.\n(Rest wie oben)",
+  "0. Take a lock.\n0b. Check it.\n0c. Log it.\n1. Back up the table.\n其余不变",
+  "1. Back up the table.\n2. Add the column.",
+  `${PLAN}\n\`\`\`sh\nmake`,
+  "unchanged",
+])("the partial plan %j is an objection that replaces nothing, and the drafter still sees it", (plan) =>
+  expect(readApproval(`REASON: x\nPLAN:\n${plan}`, "normalized", PLAN)).toMatchObject({
+    approved: false,
+    plan: null,
+    reason: `x\n${plan}`,
+  }),
 )
 
 test.each([

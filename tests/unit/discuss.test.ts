@@ -213,8 +213,10 @@ describe("settings change the run", () => {
       ["never", 0],
     ]) {
       const { calls } = await after({ seat_tools })
-      expect(calls.filter(({ guard }) => guard)).toHaveLength(turns)
-      expect(calls.filter(({ system }) => system.includes("House rules."))).toEqual(calls.filter(({ guard }) => guard))
+      expect(calls.filter(({ reader }) => reader)).toHaveLength(turns)
+      expect(calls.filter(({ system }) => system.includes("House rules."))).toEqual(
+        calls.filter(({ reader }) => reader),
+      )
     }
   })
 
@@ -271,4 +273,42 @@ test("a tool's result fits OpenCode's limit, and keeps its tally and run id", as
   expect(Buffer.byteLength(text)).toBeLessThan(50 * 1024)
   expect(text.split("\n").length).toBeLessThan(2000)
   expect(text).toMatch(new RegExp(`the verdict\\..*## Tally.*${t.run().id}.*Shortened`, "s"))
+})
+
+test("no seat, summary or result is given another's reasoning, and the log keeps it", async () => {
+  const script = (call) => `<think>PRIVATE</think>${"reason ".repeat(900)}\n${stubborn(call)}`
+  const t = table({ script, settings: { context_budget: { input_tokens: 2000 } } })
+  const { text } = await t.moot("debate Which?")
+  expect(t.calls.at(-1).prompt).toContain("<summary>")
+  expect(t.calls.map(({ prompt }) => prompt).join("") + text).not.toContain("PRIVATE")
+  expect((await t.moot("replay")).text).toContain("PRIVATE")
+})
+
+test("a joint plan of one round is answered, not split, since nobody voted", async () =>
+  expect(await table().json("discuss --rounds 1 Plan it")).toMatchObject({ outcome: "answered", tallies: [] }))
+
+test("a reply past the limit is a failure, and is not logged", async () => {
+  const t = table({ script: (call) => (call.seat === "reviewer" ? `${"x".repeat(2e6)}\nPOSITION: A` : stubborn(call)) })
+  const { text } = await t.moot(`debate --rounds 1 ${THREE} Which?`)
+  expect([text, JSON.stringify(t.run().events).length < 50_000]).toEqual([
+    expect.stringContaining("over the limit of 1000000"),
+    true,
+  ])
+})
+
+test.each(["-h", "-?", "--rounds 2 -h"])("debate %s gives help, and costs nothing", async (line) => {
+  const t = table()
+  expect([(await t.moot(`debate ${line}`)).text, (await t.moot(["debate", "Which one?", "-h"])).text]).toEqual(
+    Array(2).fill(expect.stringContaining("moot debate [--preset")),
+  )
+  for (const args of [["-v"], ["-r", "2", "x"], ["—rounds", "2", "x"], ["Which one?", "--round", "2"]])
+    await expect(t.moot(["debate", ...args])).rejects.toThrow(/Unknown flag/)
+  expect(t.calls).toEqual([])
+  expect((await t.json("debate -- -h or --help?")).topic).toBe("-h or --help?")
+})
+
+test("moot.jsonc counts like moot.json, and setup edits it", async () => {
+  const t = table({ files: { ".opencode/moot.jsonc": '// Ours\n{ "limits": { "max_cost": 0.0001 } }' } })
+  expect([(await t.json("debate Which?")).pause.reason, t.calls]).toEqual(["limit", []])
+  expect((await t.json("setup max rounds 2")).saved).toEqual([join(t.root, ".opencode/moot.jsonc")])
 })

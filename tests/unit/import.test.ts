@@ -50,5 +50,5 @@ test("an imported run brings no process, tools or models of its own", async () =
   await expect(t.moot("resume")).rejects.toThrow(/only replays/)
   await expect(t.moot("fork")).rejects.toThrow(/scripted\/delta, which is not among your models/)
   expect((await t.json("fork --seat advocate=scripted/beta --seat critic=scripted/beta")).status).toBe("finished")
-  expect(t.calls.filter(({ guard, model }) => guard || model === "delta")).toEqual([])
+  expect(t.calls.filter(({ reader, model }) => reader || model === "delta")).toEqual([])
 })

@@ -41,7 +41,9 @@ test("ask gives each model the question alone, keeps them out of the lab's folde
     "responses/gamma.md",
     "summary.md",
   ])
-  expect(t.calls[0].guard(`${folder}/responses/beta.md`)).toContain("other models' work")
+  expect(await t.calls[0].reader.call("moot_read", { path: `${folder}/responses/beta.md` })).toContain(
+    "other models' work",
+  )
   expect(t.calls.at(-1).prompt).not.toMatch(/alpha|beta|gamma/)
   await expectEveryCutResumes(t)
 })
@@ -86,7 +88,9 @@ describe("blind review", () => {
     const seen = t.calls.slice(0, 3).map(({ prompt }) => [...prompt.matchAll(/Merit (\d)/g)].map(([, merit]) => merit))
     expect(seen.map((merits) => merits.toSorted().join(""))).toEqual(["46", "48", "68"])
     expect(seen.map(([first]) => first).sort()).toEqual(["4", "6", "8"])
-    expect(t.calls.filter(({ guard, system, prompt }) => guard || /alpha|beta|gamma/.test(system + prompt))).toEqual([])
+    expect(t.calls.filter(({ reader, system, prompt }) => reader || /alpha|beta|gamma/.test(system + prompt))).toEqual(
+      [],
+    )
     expect(filesIn(t, t.folder).join(" ")).toBe(
       "blinds/mapping.json blinds/plans-blind/plan-a.md blinds/plans-blind/plan-b.md blinds/plans-blind/plan-c.md manifest.json " +
         "plans/alpha.md plans/beta.md plans/gamma.md prompt.md reviews/review-alpha.md reviews/review-beta.md reviews/review-gamma.md summary.md",
@@ -134,14 +138,20 @@ describe("blind review", () => {
 
   test("marks are read through markup, and never when one is missing or off the scale", () => {
     const review =
-      "**Plan A**\n| Clarity | 8/10 |\n| Feasibility | 7.5 |\n- **Scalability:** 6\nmaintainability: 7, completeness: 9"
+      "**Plan A**\n**SCORES A:** Clarity=8/10, feasibility = 7.5, scalability=6 maintainability=7 completeness=9."
     expect(readScores(review, ["A"]).plans[0].marks).toEqual([8, 7.5, 6, 7, 9])
-    for (const bad of [review.replace("9", "90"), review.replace("8/10", "4/5"), review.replace("Clarity", "Style")])
+    for (const bad of [
+      review.replace("9", "90"),
+      review.replace("8/10", "4/5"),
+      review.replace("Clarity", "Style"),
+      `${review} if it is sharded`,
+      `${review}\n${review.replace("9", "2")}`,
+    ])
       expect(readScores(bad, ["A"])).toBeNull()
     expect(readScores(review, ["A", "B"])).toBeNull()
     const sixes = "clarity=6 feasibility=6 scalability=6 maintainability=6 completeness=6"
     const { plans } = readScores(
-      `## Plan A\nSCORES A: ${sixes}\nWith a queue, feasibility: 9.\n## Plan B\n## Faults\nSCORES B:\n${sixes}`,
+      `## Plan A\nSCORES A: ${sixes}\nWith a queue, feasibility: 9.\n## Plan B\n## Faults\nSCORES B: ${sixes}`,
       ["A", "B"],
     )
     expect(plans.flatMap(({ marks }) => marks)).toEqual(Array(10).fill(6))

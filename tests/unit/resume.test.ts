@@ -88,18 +88,6 @@ test("a pid that now belongs to another process does not keep a run alive", asyn
 })
 
 describe("limits", () => {
-  test.each([{ max_cost: 0.015 }, { max_tokens: 200 }])(
-    "%j pauses a run, and each resume grants a fresh allowance",
-    async (limits) => {
-      const t = table({ settings: { limits } })
-      expect((await t.moot("debate Which?")).text).toContain(`limits.${Object.keys(limits)[0]}`)
-      expect([t.summary().pause.reason, t.calls.length]).toEqual(["limit", 2])
-      await t.moot("resume")
-      expect([t.summary().status, t.calls.length]).toEqual(["paused", 4])
-      expect((await t.json("resume")).status).toBe("finished")
-    },
-  )
-
   test("failed attempts count towards the cost", async () => {
     const t = table({ script: (call) => (call.seat === "reviewer" ? failing() : debater()(call)) })
     expect((await t.json(`debate --rounds 1 ${THREE} Which?`)).cost).toBeCloseTo(0.04)
@@ -211,4 +199,14 @@ test("tally recounts with no model call", async () => {
   expect(outcomes.map(({ outcome }) => outcome)).toEqual(["split", "consensus", "consensus", "split"])
   await expect(t.moot("tally --without nobody")).rejects.toThrow(/Unknown seat/)
   expect(t.calls).toEqual([])
+})
+
+test("a bare stop finds a running run behind any number of newer ones", async () => {
+  const t = table({ script: () => new Promise(() => {}) })
+  const going = t.moot("debate Which?")
+  await until(() => t.calls.length === 2)
+  t.script = debater()
+  for (let count = 0; count < 21; count++) await t.moot("lab --models scripted/beta Which?")
+  expect((await t.moot("stop")).text).toContain("is paused")
+  expect((await going).exit).toBe(3)
 })

@@ -31,7 +31,7 @@ test("a revision passes on, and consensus is everyone's YES to one text that nob
     false,
     false,
   ])
-  expect([t.calls[0].model, t.calls[0].guard]).toEqual(["lead", expect.any(Function)])
+  expect([t.calls[0].model, t.calls[0].reader]).toEqual(["lead", expect.any(Object)])
   expect(t.calls[3].prompt).toContain("<fixed-earlier>\nIt lacks rollback.")
   expect(text).toMatch(
     /## Final answer.*## Summary.*reviewer-2 \| scripted\/beta \| 1 \| 1 \| 0.*## Timeline.*revision \| It lacks rollback/s,
@@ -51,11 +51,13 @@ test("in parallel a lone revision becomes the plan, and several are merged by th
 test("a yes that demands a change goes to the drafter, and is no approval", async () => {
   const script = (call) =>
     call.seat === "reviewer-1" && !call.prompt.includes("step 1\nrollback")
-      ? "YES, but add a rollback."
+      ? isRepair(call)
+        ? "REASON: It lacks a rollback."
+        : "YES, but add a rollback."
       : reviewing({ other: "rollback" })(call)
   const t = ricks(script, {}, 1)
   expect((await t.json("ricks Plan it")).verdict).toBe("step 1\nrollback")
-  expect(asked(t)).toBe("drafter 1 drafter 1")
+  expect(asked(t)).toBe("drafter 1 1 drafter 1")
 })
 
 test.each([
@@ -70,23 +72,34 @@ test.each([
   const half = ricks(unless("reviewer-2", reply), {}, 2)
   expect(await half.json("ricks Plan it")).toMatchObject({ status: "paused", outcome: null })
   half.script = reviewing()
-  expect(await half.json("resume")).toMatchObject({ outcome: "consensus", provisional: false })
-})
-
-test("a reviewer whose revision is cut off gives its reason alone, and is not dropped", async () => {
-  const objector = ({ prompt }) =>
-    prompt.includes("step 1\nrollback")
-      ? "YES"
-      : prompt.includes("too long")
-        ? "REASON: No rollback."
-        : failing("truncated")
-  const t = ricks((call) => (call.seat === "reviewer-2" ? objector(call) : reviewing({ other: "rollback" })(call)))
-  expect(await t.json("ricks Plan it")).toMatchObject({
+  // The first reply that was cut off stays a failed turn.
+  expect(await half.json("resume")).toMatchObject({
     outcome: "consensus",
-    verdict: "step 1\nrollback",
-    reviewers: { 1: { approvals: 1 } },
+    provisional: reply.failure?.kind === "truncated",
   })
 })
+
+test.each([1, 2, 3])(
+  "of %d reviewers, one whose revision is cut off gives its reason alone, and is not dropped",
+  async (count) => {
+    const objector = ({ prompt }) =>
+      prompt.includes("step 1\nrollback")
+        ? "YES"
+        : prompt.includes("too long")
+          ? "REASON: No rollback."
+          : failing("truncated")
+    const t = ricks(
+      (call) => (call.seat === "reviewer-1" ? objector(call) : reviewing({ other: "rollback" })(call)),
+      {},
+      count,
+    )
+    expect(await t.json("ricks Plan it")).toMatchObject({
+      outcome: "consensus",
+      verdict: "step 1\nrollback",
+      reviewers: { 0: { approvals: 1 } },
+    })
+  },
+)
 
 test("a plan that returns to an earlier text stops as a split, and a note reopens it", async () => {
   const t = ricks((call) =>

@@ -1,10 +1,9 @@
 import * as v from "valibot"
 import type { Model } from "../../log/inputs.ts"
-import { secretsIn } from "../../rules/redact.ts"
-import type { ModelInfo } from "../../run/host.ts"
+import type { Catalog, ModelInfo } from "../../run/host.ts"
 import { isOwnAgent } from "../agents.ts"
-import { modelInfo } from "../models.ts"
-import { type HostCatalog, rulesOfLead } from "../permissions.ts"
+import { modelInfo, secretsIn } from "../models.ts"
+import { rulesOfLead } from "../permissions.ts"
 import { Agents, type Api, Message, type ModelRef, Providers, Session } from "./api.ts"
 import { RELAY } from "./relay.ts"
 
@@ -15,6 +14,9 @@ export interface Caller {
   model?: ModelRef | undefined
   message?: string
 }
+
+/** OpenCode 1 asks no model for a longer answer. */
+const MOST_OUTPUT = 32_000
 
 function modelOf({ providerID, modelID, variant }: ModelRef): Model {
   return { id: `${providerID}/${modelID}`, variant: variant ?? null }
@@ -56,12 +58,17 @@ export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["pr
     .filter(({ id }) => id !== RELAY.providerID)
     .flatMap(({ id, models }) =>
       Object.entries(models).map(([name, { cost, limit, variants }]) =>
-        modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost),
+        modelInfo(
+          `${id}/${name}`,
+          Object.keys(variants ?? {}),
+          { ...limit, output: Math.min(limit.output, MOST_OUTPUT) },
+          cost,
+        ),
       ),
     )
 }
 
-export async function readCatalog(api: Api, given: Caller, instructions: string[]): Promise<HostCatalog> {
+export async function readCatalog(api: Api, given: Caller, instructions: string[]): Promise<Catalog> {
   const [caller, { providers }, agents, { version }] = await Promise.all([
     identify(api, given),
     api.call(Providers, "GET", "/config/providers"),

@@ -1,10 +1,13 @@
 import type { Hooks } from "@opencode-ai/plugin"
+import { oneLine } from "../../views/text.ts"
+import { SEAT_AGENT } from "../agents.ts"
 import type { Surface } from "../surface.ts"
 import { isUntitled, titleFor } from "../titles.ts"
 import { Session } from "./api.ts"
 import { realDefault } from "./catalog.ts"
 import { hostFor, type Instance } from "./host.ts"
 import { RELAY, RELAY_AGENT, RELAY_HEADER, type Relay } from "./relay.ts"
+import type { WaitingCommands } from "./waiting.ts"
 
 type Message = Parameters<NonNullable<Hooks["chat.message"]>>[1]
 
@@ -19,6 +22,7 @@ export function commandHooks(
   surface: Surface,
   instance: Instance,
   relay: Relay,
+  waiting: WaitingCommands,
 ): Required<Pick<Hooks, "command.execute.before" | "chat.message" | "chat.headers">> {
   const { api } = instance
   /** The command that each session's next message comes from. Null is one that goes to the chat's model. */
@@ -36,7 +40,16 @@ export function commandHooks(
     const run = (signal: AbortSignal): Promise<string> => surface.runCommand(line, host, signal)
     // A stop cannot wait its turn behind the very run that it is meant to stop.
     const stopping = /^\s*stop\b/.test(line) ? run(new AbortController().signal) : null
-    relay.queue(session, (signal) => stopping ?? run(signal))
+    const arrival = Promise.withResolvers<void>()
+    const toast = { message: `${oneLine(shown, 40)} waits until the chat is idle.`, variant: "info" }
+    const isWanted = await waiting.untilIdle(session, arrival.promise, () => {
+      if (!stopping) api.send("POST", "/tui/show-toast", toast).catch(() => {})
+    })
+    relay.queue(message.id, async (signal) => {
+      arrival.resolve()
+      return stopping ?? (isWanted ? run(signal) : "This was not run, since you interrupted the chat.")
+    })
+    message.time.created = Date.now()
     message.model = RELAY
     message.agent = RELAY_AGENT
     await title(session, shown)
@@ -57,11 +70,9 @@ export function commandHooks(
 
     async "chat.message"({ sessionID }, output) {
       const { message } = output
-      if (instance.seats.has(sessionID)) {
-        // Allowing `read` also offers these, when an MCP server has resources.
-        message.tools = { list_mcp_resources: false, list_mcp_resource_templates: false, read_mcp_resource: false }
-        return
-      }
+      // A seat is known by its agent, whichever process or copy of this plugin asks it.
+      if (message.agent === SEAT_AGENT) return
+      if (output.parts.some((part) => !("synthetic" in part && part.synthetic))) surface.userSpoke(sessionID)
       const command = typed.get(sessionID)
       typed.delete(sessionID)
       if (command) return divert(output, command.shown, command.line)
@@ -88,8 +99,8 @@ export function commandHooks(
       if (message.model.providerID === RELAY.providerID) message.model = (await realDefault(api)) ?? message.model
     },
 
-    async "chat.headers"({ sessionID, agent }, { headers }) {
-      if (agent === RELAY_AGENT) headers[RELAY_HEADER] = sessionID
+    async "chat.headers"({ message, agent }, { headers }) {
+      if (agent === RELAY_AGENT) headers[RELAY_HEADER] = message.id
     },
   }
 }

@@ -4,8 +4,8 @@ import type { Host, HostFailure, Question, Response } from "../../run/host.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure } from "../failures.ts"
 import { hasPrice, splitModel } from "../models.ts"
-import { DENY_ALL } from "../permissions.ts"
-import { SeatTurn } from "../seat.ts"
+import { seatPermissions } from "../permissions.ts"
+import { SeatTurn, type Step } from "../seat.ts"
 import { type Api, ApiError, Message, Session } from "./api.ts"
 import { type Caller, readCatalog } from "./catalog.ts"
 import { errorFailure } from "./failures.ts"
@@ -13,24 +13,44 @@ import { errorFailure } from "./failures.ts"
 /** What the plugin's hosts, one for each call, have in common. */
 export interface Instance {
   api: Api
-  directory: string
   instructions: string[]
   /** The turns under way, by session. */
   seats: Map<string, SeatTurn>
 }
 
-function responseOf(
-  turn: SeatTurn,
+export function stepsOf(
   messages: readonly Message[],
-  priced: boolean,
-  refused: HostFailure | undefined,
-): Response {
-  const steps = messages.flatMap(({ info, parts }) => {
+): (Step & Extract<Message["info"], { role: "assistant" }> & { usedTools: boolean })[] {
+  return messages.flatMap(({ info, parts }) => {
     const text = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("")
     return info.role === "assistant" && !info.summary
       ? [{ ...info, text, usedTools: parts.some(({ type }) => type === "tool") }]
       : []
   })
+}
+
+/** OpenCode puts a file that the user mentions into the message as two parts: this line, and what it read. */
+const MENTIONED_FILE = /^Called the Read tool with the following input: (\{.*\})$/s
+
+function saidIn({ info: { role }, parts }: Message): Said[] {
+  const mentionAt = (index: number): string | undefined =>
+    parts[index]?.synthetic ? MENTIONED_FILE.exec(parts[index].text)?.[1] : undefined
+  return parts.flatMap(({ type, text, ignored, tool = "", state }, index): Said[] => {
+    if (type === "tool") return toolSaid(tool, state?.input, state?.output ?? state?.error)
+    const mention = mentionAt(index - 1)
+    if (mention) return toolSaid("read", JSON.parse(mention), text)
+    return type === "text" && text && !ignored && !mentionAt(index) ? [{ role, text }] : []
+  })
+}
+
+/** The user's own chat, above any subagents' sessions. */
+export async function topSession(api: Api, session: string): Promise<string> {
+  const { parentID } = await api.call(Session, "GET", `/session/${session}`)
+  return parentID ? topSession(api, parentID) : session
+}
+
+function responseOf(turn: SeatTurn, messages: readonly Message[], refused: HostFailure | undefined): Response {
+  const steps = stepsOf(messages)
   const last = steps.at(-1)
   // An answer that fills the window sets off a compaction, which is blocked. The answer itself is whole.
   const answered = last?.finish === "stop" && !last.error && !last.usedTools
@@ -38,10 +58,10 @@ function responseOf(
     ? undefined
     : (turn.failure ?? (last?.error ? errorFailure(last.error) : (refused ?? finishFailure(last?.finish ?? "none"))))
   const text = answered ? last.text : (steps.findLast((step) => step.text)?.text ?? "")
-  return turn.response(text, steps, priced, failure ?? (answered ? undefined : finishFailure("tool-calls")))
+  return turn.response(text, steps, failure ?? (answered ? undefined : finishFailure("tool-calls")))
 }
 
-export function hostFor({ api, directory, instructions, seats }: Instance, caller: Caller): Host {
+export function hostFor({ api, instructions, seats }: Instance, caller: Caller): Host {
   const sessions = new Map<string, string>()
   let catalog: ReturnType<typeof readCatalog> | undefined
   const known = (): ReturnType<typeof readCatalog> => {
@@ -57,18 +77,13 @@ export function hostFor({ api, directory, instructions, seats }: Instance, calle
       const messages = caller.session
         ? await api.call(v.array(Message), "GET", `/session/${caller.session}/message`)
         : []
-      return messages.flatMap(({ info: { role }, parts }) =>
-        parts.flatMap(({ type, text, ignored, tool = "", state }): Said[] => {
-          if (type === "tool") return toolSaid(tool, state?.input, state?.output ?? state?.error)
-          return type === "text" && text && !ignored ? [{ role, text }] : []
-        }),
-      )
+      return messages.flatMap(saidIn)
     },
 
     async ask(ticket: string, title: string, question: Question): Promise<Response> {
-      const { model, prompt, guard } = question
-      const { readerRules, models } = await known()
-      const permission = (guard ? readerRules : [DENY_ALL]).map(({ tool, pattern, effect }) => ({
+      const { model, prompt, reader } = question
+      const { models } = await known()
+      const permission = seatPermissions(reader !== null).map(({ tool, pattern, effect }) => ({
         permission: tool,
         pattern,
         action: effect,
@@ -79,7 +94,7 @@ export function hostFor({ api, directory, instructions, seats }: Instance, calle
       sessions.set(ticket, session)
       using turn = new SeatTurn(
         question,
-        directory,
+        hasPrice(models, model.id),
         () => void api.send("POST", `/session/${session}/abort`).catch(() => {}),
       )
       seats.set(session, turn)
@@ -96,7 +111,7 @@ export function hostFor({ api, directory, instructions, seats }: Instance, calle
         )
         // The prompt's own reply covers only the last step, and after an overflow not even that.
         const messages = await api.call(v.array(Message), "GET", `/session/${session}/message`)
-        return responseOf(turn, messages, hasPrice(models, model.id), refused)
+        return responseOf(turn, messages, refused)
       } finally {
         seats.delete(session)
       }

@@ -8,7 +8,7 @@ import type { Config } from "@opencode-ai/plugin"
 export const RELAY = { providerID: "moot", modelID: "command" }
 /** The agent must change with the model, or the terminal's model picker follows the message to the relay. */
 export const RELAY_AGENT = "moot-command"
-export const RELAY_HEADER = "x-moot-session"
+export const RELAY_HEADER = "x-moot-message"
 
 export type Job = (signal: AbortSignal) => Promise<string>
 
@@ -19,15 +19,11 @@ function completion(text: string): Response {
 }
 
 export class Relay {
-  readonly #waiting = new Map<string, Job[]>()
+  readonly #jobs = new Map<string, Job>()
 
-  /** Commands typed while the chat is busy wait here, and run in order when OpenCode gets to the last of them. */
-  queue(session: string, job: Job): void {
-    this.#waiting.set(session, [...(this.#waiting.get(session) ?? []), job])
-  }
-
-  drop(session: string): void {
-    this.#waiting.delete(session)
+  /** Sets what the reply to a user's message is. */
+  queue(message: string, job: Job): void {
+    this.#jobs.set(message, job)
   }
 
   register(config: Config): void {
@@ -53,12 +49,10 @@ export class Relay {
   }
 
   readonly #fetch = async (_: unknown, init?: RequestInit): Promise<Response> => {
-    const session = new Headers(init?.headers).get(RELAY_HEADER) ?? ""
-    const jobs = this.#waiting.get(session) ?? []
-    this.drop(session)
-    const signal = init?.signal ?? new AbortController().signal
-    const outputs: string[] = []
-    for (const job of jobs) if (!signal.aborted) outputs.push(await job(signal))
-    return completion(outputs.join("\n\n") || "This is not a model. Pick another one, and send your message again.")
+    const message = new Headers(init?.headers).get(RELAY_HEADER) ?? ""
+    const job = this.#jobs.get(message)
+    this.#jobs.delete(message)
+    const output = await job?.(init?.signal ?? new AbortController().signal)
+    return completion(output || "This is not a model. Pick another one, and send your message again.")
   }
 }

@@ -1,31 +1,29 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
 import { cacheHalves } from "../models.ts"
-import type { Reading } from "../reading.ts"
-import type { Cause, SeatTurn } from "../seat.ts"
-import { HostError } from "./api.ts"
+import type { Cause, SeatTurn, Step } from "../seat.ts"
+import { HostError, Message } from "./api.ts"
 import { errorFailure, retryFailure } from "./failures.ts"
+import { stepsOf } from "./host.ts"
 
+const Delta = v.object({
+  type: v.literal("message.part.delta"),
+  properties: v.object({ sessionID: v.string(), delta: v.string() }),
+})
 const Retry = v.object({ type: v.literal("retry"), message: v.string(), next: v.number() })
 
-/** The hooks that keep a seat to its prompt, its files and its caps. They leave every other session alone. */
+/** The hooks that keep a seat to its prompt and its caps. They leave every other session alone. */
 export function seatHooks(
   seats: ReadonlyMap<string, SeatTurn>,
-  readers: ReadonlyMap<string, Reading>,
 ): Required<
-  Pick<
-    Hooks,
-    | "event"
-    | "chat.params"
-    | "experimental.chat.messages.transform"
-    | "experimental.chat.system.transform"
-    | "tool.execute.before"
-    | "tool.execute.after"
-  >
+  Pick<Hooks, "event" | "chat.params" | "experimental.chat.messages.transform" | "experimental.chat.system.transform">
 > {
-  const previousStep = new WeakMap<SeatTurn, Cause>()
+  const previousStep = new WeakMap<SeatTurn, { cause: Cause; steps: Step[] }>()
   return {
     async event({ event }) {
+      const unlisted: unknown = event
+      if (v.is(Delta, unlisted))
+        return seats.get(unlisted.properties.sessionID)?.streamed(unlisted.properties.delta.length)
       if (event.type === "message.part.updated" && event.properties.part.type === "step-start") {
         seats.get(event.properties.part.sessionID)?.begin()
       } else if (event.type === "session.status" && v.is(Retry, event.properties.status)) {
@@ -44,7 +42,8 @@ export function seatHooks(
       const turn = last && seats.get(last.info.sessionID)
       if (!turn) return
       const calledTool = last.parts.some((part) => part.type === "tool")
-      previousStep.set(turn, last.info.role === "user" || calledTool ? "nothing" : "cut_stream")
+      const cause = last.info.role === "user" || calledTool ? "nothing" : "cut_stream"
+      previousStep.set(turn, { cause, steps: stepsOf(v.parse(v.array(Message), messages)) })
 
       const [first] = messages
       const [part] = first?.parts ?? []
@@ -61,21 +60,15 @@ export function seatHooks(
     async "chat.params"({ sessionID, agent, model }, output) {
       const turn = seats.get(sessionID)
       if (!turn) return
-      turn.admit(agent === "compaction" ? "overflow" : (previousStep.get(turn) ?? "nothing"))
-      const { temperature, cache } = turn.question
+      const { cause = "nothing", steps = [] } = previousStep.get(turn) ?? {}
+      await turn.admit(agent === "compaction" ? "overflow" : cause, async () => steps)
+      const { temperature, cache, maxOutput } = turn.question
+      // OpenCode leaves this out for the providers that refuse it.
+      if (output.maxOutputTokens)
+        output.maxOutputTokens = Math.min(output.maxOutputTokens, maxOutput() ?? Number.POSITIVE_INFINITY)
       // OpenCode sets this to the session's id, which would send each turn to a cache of its own.
       if (output.options.promptCacheKey) output.options.promptCacheKey = cache.key
       if (temperature !== null && model.capabilities.temperature) output.temperature = temperature
-    },
-
-    async "tool.execute.before"({ tool, sessionID }, { args }) {
-      const reading = seats.get(sessionID) ?? readers.get(sessionID)
-      reading?.beforeTool(tool, args)
-    },
-
-    async "tool.execute.after"({ tool, sessionID, args }, result) {
-      const reading = seats.get(sessionID) ?? readers.get(sessionID)
-      if (reading) result.output = reading.afterTool(tool, args, result.output)
     },
   }
 }

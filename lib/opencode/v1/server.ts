@@ -1,23 +1,39 @@
 import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin"
 import * as v from "valibot"
+import { READ_TOOL_NAMES } from "../../workspace/read-tools.ts"
 import { hiddenAgent, isReader } from "../agents.ts"
-import type { Reading } from "../reading.ts"
 import { takeShellJob } from "../shell-job.ts"
 import { Surface } from "../surface.ts"
 import { Api } from "./api.ts"
 import { commandHooks } from "./commands.ts"
-import { hostFor, type Instance } from "./host.ts"
+import { hostFor, type Instance, topSession } from "./host.ts"
 import { RELAY_AGENT, Relay } from "./relay.ts"
 import { seatHooks } from "./seat-hooks.ts"
+import { WaitingCommands } from "./waiting.ts"
 
 const WithSkills = v.object({ skills: v.optional(v.looseObject({ paths: v.optional(v.array(v.string()), []) }), {}) })
 
+/** The instances that have this plugin, known by their client. Every copy of this module sees the same set. */
+const SERVED = Symbol.for("opencode-moot.served")
+const shared: typeof globalThis & { [SERVED]?: WeakSet<object> } = globalThis
+
+/** Rules that end by hiding the seats' tools. OpenCode offers a plugin's tool to every agent that does not deny it. */
+function denyingReadTools(rules: unknown): object {
+  const own = typeof rules === "string" ? { "*": rules } : (rules ?? {})
+  return { ...own, ...Object.fromEntries(READ_TOOL_NAMES.map((tool) => [tool, "deny"])) }
+}
+
 export const server: Plugin = async ({ client, directory }, options): Promise<Hooks> => {
+  // The user's settings and the `moot` command may both name this plugin. The first copy has the user's options.
+  shared[SERVED] ??= new WeakSet()
+  if (shared[SERVED].has(client)) return {}
+  shared[SERVED].add(client)
+
   const surface = new Surface(directory, options)
-  const instance: Instance = { api: new Api(client), directory, instructions: [], seats: new Map() }
+  const instance: Instance = { api: new Api(client), instructions: [], seats: new Map() }
   const relay = new Relay()
-  const readers = new Map<string, Reading>()
-  const seats = seatHooks(instance.seats, readers)
+  const waiting = new WaitingCommands(instance.api)
+  const seats = seatHooks(instance.seats)
   takeShellJob(surface, async () => hostFor(instance, { session: null }))
 
   const tools = surface.tools.map((tool): [string, ToolDefinition] => [
@@ -25,20 +41,37 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     {
       description: tool.description,
       args: {},
-      execute: (input, { sessionID, messageID, abort }) =>
-        surface.runTool(tool, input, hostFor(instance, { session: sessionID, message: messageID }), abort),
+      async execute(input, { sessionID, messageID, abort }) {
+        const host = hostFor(instance, { session: sessionID, message: messageID })
+        return surface.runTool(tool, input, host, await topSession(instance.api, sessionID), abort)
+      },
+    },
+  ])
+  const readTools = surface.readTools.map(({ name, description }): [string, ToolDefinition] => [
+    name,
+    {
+      description,
+      args: {},
+      async execute(input, { sessionID, agent, abort }) {
+        const turn = instance.seats.get(sessionID)
+        if (turn) return turn.useTool(name, input)
+        if (!isReader(agent)) throw new Error(`You cannot use ${name}.`)
+        return surface.readFor(name, input, hostFor(instance, { session: sessionID }), abort)
+      },
     },
   ])
 
   return {
     ...seats,
-    ...commandHooks(surface, instance, relay),
-    tool: Object.fromEntries(tools),
+    ...commandHooks(surface, instance, relay, waiting),
+    tool: Object.fromEntries([...tools, ...readTools]),
     dispose: () => surface.close(),
 
     async config(config) {
       instance.instructions = config.instructions ?? []
       relay.register(config)
+      for (const owner of [config, ...Object.values(config.agent ?? {})])
+        if (owner && (owner === config || owner.permission)) owner.permission = denyingReadTools(owner.permission)
       const agents = [...surface.agents, hiddenAgent(RELAY_AGENT)].map(({ name, tools, ...agent }) => {
         const permission = tools && { "*": "deny", ...Object.fromEntries(tools.map((tool) => [tool, "allow"])) }
         // The user may adjust an agent of ours, but not widen the tools of a restricted one.
@@ -54,15 +87,8 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     },
 
     async "tool.definition"({ toolID }, output) {
-      const tool = surface.tools.find(({ name }) => name === toolID)
+      const tool = [...surface.tools, ...surface.readTools].find(({ name }) => name === toolID)
       if (tool) Object.assign(output, { jsonSchema: (await import("../tool-schema.ts")).jsonSchemaOf(tool) })
-    },
-
-    async "chat.params"(input, output) {
-      const { sessionID, agent } = input
-      if (isReader(agent) && !readers.has(sessionID))
-        readers.set(sessionID, await surface.reading(hostFor(instance, { session: sessionID })))
-      await seats["chat.params"](input, output)
     },
 
     async "experimental.chat.system.transform"(input, output) {
@@ -73,10 +99,9 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     },
 
     async event(input) {
-      if (input.event.type === "session.idle") {
-        relay.drop(input.event.properties.sessionID)
-        readers.delete(input.event.properties.sessionID)
-      }
+      const { event } = input
+      if (event.type === "session.error" && event.properties.error?.name === "MessageAbortedError")
+        waiting.interrupted(event.properties.sessionID ?? "")
       await seats.event(input)
     },
   }

@@ -1,10 +1,9 @@
 import * as v from "valibot"
 import type { Model } from "../../log/inputs.ts"
-import { secretsIn } from "../../rules/redact.ts"
-import type { ModelInfo } from "../../run/host.ts"
+import type { Catalog, ModelInfo } from "../../run/host.ts"
 import { isOwnAgent } from "../agents.ts"
-import { modelInfo } from "../models.ts"
-import { type HostCatalog, rulesOfLead } from "../permissions.ts"
+import { modelInfo, secretsIn } from "../models.ts"
+import { rulesOfLead } from "../permissions.ts"
 import { Agents, DefaultModel, type ModelRef, Models, type PluginContext, Session } from "./context.ts"
 
 /** OpenCode's own agents. Their prompts describe tools that seats do not have. */
@@ -25,7 +24,7 @@ export function modelsOf({ data }: v.InferOutput<typeof Models>): ModelInfo[] {
   )
 }
 
-export async function readCatalog(ctx: PluginContext, sessionID: string | null): Promise<HostCatalog> {
+export async function readCatalog(ctx: PluginContext, sessionID: string | null): Promise<Catalog> {
   const [session, models, preferred, agents, providers] = await Promise.all([
     sessionID ? ctx.session.get({ sessionID }).then(v.parser(Session)) : null,
     ctx.model.list().then(v.parser(Models)),

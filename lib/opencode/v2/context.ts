@@ -45,13 +45,6 @@ interface SessionEvents {
 
 interface ToolEvents {
   "execute.before": { sessionID: string; agent: string; tool: string; input: unknown }
-  "execute.after": {
-    sessionID: string
-    agent: string
-    tool: string
-    input: unknown
-    result?: { content: string | TextPart[]; output?: unknown }
-  }
 }
 
 interface ToolDefinition {
@@ -89,7 +82,11 @@ export interface PluginContext {
   model: { list(): Promise<unknown>; default(): Promise<unknown> }
   plugin: { list(): Promise<{ data: unknown[] }> }
   provider: { list(): Promise<unknown> }
-  event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string; data?: { sessionID?: string } }> }
+  event: {
+    subscribe(options: {
+      signal: AbortSignal
+    }): AsyncIterable<{ type: string; data?: { sessionID?: string; delta?: string } }>
+  }
 }
 
 export const Session = v.object({

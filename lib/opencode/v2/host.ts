@@ -1,14 +1,14 @@
 import * as v from "valibot"
 import type { Model } from "../../log/inputs.ts"
 import { type Said, toolSaid } from "../../rules/conversation.ts"
-import type { Host, HostFailure, Question, Response } from "../../run/host.ts"
+import type { Catalog, Host, HostFailure, Question, Response } from "../../run/host.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure, httpFailure } from "../failures.ts"
 import { hasPrice, splitModel } from "../models.ts"
-import { DENY_ALL, type HostCatalog } from "../permissions.ts"
-import { SeatTurn } from "../seat.ts"
+import { seatPermissions } from "../permissions.ts"
+import { SeatTurn, type Step } from "../seat.ts"
 import { readCatalog } from "./catalog.ts"
-import { type HostError, Messages, type ModelRef, type PluginContext } from "./context.ts"
+import { type HostError, Messages, type ModelRef, type PluginContext, Session } from "./context.ts"
 
 function errorFailure({ type, message, status, retryAfterMs }: HostError): HostFailure {
   if (type === "provider.content-filter") return { kind: "filtered", message }
@@ -23,13 +23,27 @@ function errorFailure({ type, message, status, retryAfterMs }: HostError): HostF
   return status ? httpFailure(status, message, retryAfterMs) : { kind: "provider_error", message }
 }
 
-function responseOf(turn: SeatTurn, messages: Messages, priced: boolean): Response {
-  const steps = messages
+export async function messagesOf(ctx: PluginContext, sessionID: string): Promise<Messages> {
+  return v.parse(Messages, await ctx.session.context({ sessionID }))
+}
+
+export function stepsOf(messages: Messages): (Step & { finish?: string | undefined })[] {
+  return messages
     .filter(({ type }) => type === "assistant")
     .map((step) => ({
       ...step,
       text: step.content.flatMap(({ type, text }) => (type === "text" ? [text] : [])).join(""),
     }))
+}
+
+/** The user's own chat, above any subagents' sessions. */
+export async function topSession(ctx: PluginContext, sessionID: string): Promise<string> {
+  const { parentID } = v.parse(Session, await ctx.session.get({ sessionID }))
+  return parentID ? topSession(ctx, parentID) : sessionID
+}
+
+function responseOf(turn: SeatTurn, messages: Messages): Response {
+  const steps = stepsOf(messages)
   const end = messages.findLast(({ type }) => type === "idle")
   // OpenCode 2 asks a model that reached its output limit to go on, so one reply may span several steps.
   const reply = steps.slice(
@@ -46,7 +60,6 @@ function responseOf(turn: SeatTurn, messages: Messages, priced: boolean): Respon
   return turn.response(
     reply.map(({ text }) => text).join(""),
     steps,
-    priced,
     answered ? undefined : (turn.failure ?? unfinished()),
   )
 }
@@ -59,8 +72,8 @@ export function modelRef({ id, variant }: Model): ModelRef {
 const sessionOf = (ticket: string): string => `ses_moot${ticket}`
 
 export function hostFor(ctx: PluginContext, seats: Map<string, SeatTurn>, chat: string | null): Host {
-  let catalog: Promise<HostCatalog> | undefined
-  const known = (): Promise<HostCatalog> => {
+  let catalog: Promise<Catalog> | undefined
+  const known = (): Promise<Catalog> => {
     catalog ??= readCatalog(ctx, chat)
     return catalog
   }
@@ -70,7 +83,7 @@ export function hostFor(ctx: PluginContext, seats: Map<string, SeatTurn>, chat: 
     catalog: known,
 
     async history(): Promise<Said[]> {
-      const messages = chat ? v.parse(Messages, await ctx.session.context({ sessionID: chat })) : []
+      const messages = chat ? await messagesOf(ctx, chat) : []
       return messages.flatMap(({ type, text, summary, content }): Said[] => {
         if (type !== "assistant") return text || summary ? [{ role: "user", text: text || summary }] : []
         return content.flatMap(({ type, text, name = "", state }): Said[] => {
@@ -87,14 +100,14 @@ export function hostFor(ctx: PluginContext, seats: Map<string, SeatTurn>, chat: 
 
     async ask(ticket: string, title: string, question: Question): Promise<Response> {
       const sessionID = sessionOf(ticket)
-      const { readerRules, models } = await known()
+      const { models } = await known()
       await ctx.session.create({
         id: sessionID,
         title,
         agent: SEAT_AGENT,
         ...(chat ? { parentID: chat } : { location: { directory: ctx.location.directory } }),
         model: modelRef(question.model),
-        permissions: (question.guard ? readerRules : [DENY_ALL]).map(({ tool, pattern, effect }) => ({
+        permissions: seatPermissions(question.reader !== null).map(({ tool, pattern, effect }) => ({
           action: tool,
           resource: pattern,
           effect,
@@ -102,18 +115,14 @@ export function hostFor(ctx: PluginContext, seats: Map<string, SeatTurn>, chat: 
       })
       using turn = new SeatTurn(
         question,
-        ctx.location.directory,
+        hasPrice(models, question.model.id),
         () => void ctx.session.interrupt({ sessionID }).catch(() => {}),
       )
       seats.set(sessionID, turn)
       try {
         await ctx.session.prompt({ sessionID, text: question.prompt })
         await ctx.session.wait({ sessionID })
-        return responseOf(
-          turn,
-          v.parse(Messages, await ctx.session.context({ sessionID })),
-          hasPrice(models, question.model.id),
-        )
+        return responseOf(turn, await messagesOf(ctx, sessionID))
       } finally {
         seats.delete(sessionID)
       }

@@ -1,8 +1,9 @@
-import { isReader, READ_TOOLS } from "../agents.ts"
+import { isReadTool } from "../../workspace/read-tools.ts"
+import { isReader, SEAT_AGENT } from "../agents.ts"
 import { cacheHalves } from "../models.ts"
-import type { Reading } from "../reading.ts"
 import type { SeatTurn } from "../seat.ts"
 import type { PluginContext } from "./context.ts"
+import { messagesOf, stepsOf } from "./host.ts"
 
 async function watchResponses(
   ctx: PluginContext,
@@ -10,27 +11,30 @@ async function watchResponses(
   signal: AbortSignal,
 ): Promise<void> {
   for await (const { type, data } of ctx.event.subscribe({ signal })) {
-    if (type === "session.step.started") seats.get(data?.sessionID ?? "")?.begin()
+    const turn = seats.get(data?.sessionID ?? "")
+    if (type === "session.step.started") turn?.begin()
+    else if (type.endsWith(".delta")) turn?.streamed(data?.delta?.length ?? 0)
   }
 }
 
-/** The hooks that keep a seat to its prompt, its files and its caps. They leave every other session alone. */
+/** The hooks that keep a seat to its prompt, its tools and its caps. They leave every other session alone. */
 export async function hookSeats(
   ctx: PluginContext,
   seats: ReadonlyMap<string, SeatTurn>,
-  reader: () => Promise<Reading>,
   signal: AbortSignal,
 ): Promise<void> {
   // The subscription ends in an error when the plugin is unloaded.
   watchResponses(ctx, seats, signal).catch(() => {})
 
-  await ctx.session.hook("context", (request) => {
+  await ctx.session.hook("context", async (request) => {
     // The user's own permissions are appended to an agent's, and would give a model's subagent more than reading.
-    for (const tool of isReader(request.agent) ? Object.keys(request.tools) : [])
-      if (!READ_TOOLS.includes(tool)) delete request.tools[tool]
+    const reads = isReader(request.agent) || request.agent === SEAT_AGENT
+    for (const tool of Object.keys(request.tools)) if (isReadTool(tool) !== reads) delete request.tools[tool]
     const turn = seats.get(request.sessionID)
     if (!turn) return
-    turn.admit("nothing")
+    await turn.admit("nothing", async () => stepsOf(await messagesOf(ctx, request.sessionID)))
+    const maxOutput = turn.question.maxOutput()
+    if (maxOutput !== null) request.options.maxTokens = maxOutput
     request.system = [{ type: "text", text: turn.question.system }]
     const [first] = request.messages
     const halves = cacheHalves(turn.question)
@@ -47,21 +51,9 @@ export async function hookSeats(
     if (seats.has(retry.sessionID)) retry.decision = { retry: false }
   })
 
-  await ctx.session.hook("compaction", ({ sessionID }) => seats.get(sessionID)?.admit("overflow"))
+  await ctx.session.hook("compaction", ({ sessionID }) => seats.get(sessionID)?.admit("overflow", async () => []))
 
-  const readingOf = async (call: { sessionID: string; agent: string }): Promise<Reading | undefined> =>
-    isReader(call.agent) ? reader() : seats.get(call.sessionID)
-
-  await ctx.tool.hook("execute.before", async (call) => (await readingOf(call))?.beforeTool(call.tool, call.input))
-
-  await ctx.tool.hook("execute.after", async (call) => {
-    const reading = await readingOf(call)
-    if (!reading || !call.result) return
-    const { content } = call.result
-    const parts = typeof content === "string" ? [{ type: "text", text: content }] : content
-    const shown = parts.map((part) =>
-      part.text === undefined ? part : { ...part, text: reading.afterTool(call.tool, call.input, part.text) },
-    )
-    call.result = { ...call.result, content: shown }
+  await ctx.tool.hook("execute.before", ({ agent, tool }) => {
+    if (isReader(agent) && !isReadTool(tool)) throw new Error(`You cannot use ${tool}.`)
   })
 }

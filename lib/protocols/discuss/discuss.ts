@@ -3,14 +3,13 @@ import { buildsDraft, type DiscussInput } from "../../log/inputs.ts"
 import { isKind } from "../../log/readings.ts"
 import { YES_OR_NO } from "../../rules/ballot.ts"
 import { tokensOf } from "../../rules/budget.ts"
-import { withoutThinking } from "../../rules/speech.ts"
 import { stopAfter } from "../../rules/stop.ts"
 import { type Cast, nextPoll, type Poll, quorumOf } from "../../rules/tally.ts"
 import type { Answer, Result } from "../../run/request.ts"
 import type { Run } from "../../run/run.ts"
 import { historyBudget, type Passage, withinBudget } from "../compact.ts"
 import { request } from "../prompt.ts"
-import { turnsWithBallots } from "../repair.ts"
+import { turnsWithRepairs } from "../repair.ts"
 import { ballotPaper, firstChoices } from "./ballots.ts"
 import { argumentsOf, digest, draftOf, type Round } from "./history.ts"
 import * as prompts from "./prompts.ts"
@@ -72,9 +71,17 @@ async function holdRound(
   })
   const need = quorumOf(input.seats.length)
   // The opening of a joint plan is not counted, so a missing position line is not worth a turn.
-  const results = await (buildsDraft(input) && number === 1
-    ? run.turns(batch, requests, { need })
-    : turnsWithBallots(run, input, batch, requests, { need, ask: [...paper.listing, prompts.REPAIR + paper.ask] }))
+  const isCounted = !buildsDraft(input) || number > 1
+  const ask = [...paper.listing, prompts.REPAIR + paper.ask]
+  const answers = await turnsWithRepairs(run, input, batch, requests, {
+    need,
+    mustRead: false,
+    repairOf: ({ reading }) => (isCounted && !reading ? { ask, withPrompt: false } : null),
+  })
+  // The first reply stays the argument, and a seat that still gives no ballot abstains.
+  const results = answers.map(({ first, repair }) =>
+    first.ok && repair?.ok ? { ...first, reading: repair.reading } : first,
+  )
   return { number, draft, results }
 }
 
@@ -106,7 +113,7 @@ export async function discuss(run: Run, input: DiscussInput): Promise<Ending> {
   for (;;) {
     const last = rounds.at(-1)
     const draft = onDraft && last ? await writeDraft(run, input, last) : null
-    const round = await holdRound(run, input, rounds, poll, draft && withoutThinking(draft.text))
+    const round = await holdRound(run, input, rounds, poll, draft?.text ?? null)
     rounds.push(round)
 
     const counted = !onDraft || draft !== null
@@ -124,7 +131,8 @@ export async function discuss(run: Run, input: DiscussInput): Promise<Ending> {
 
     const { stop } = decision
     if (!stop) continue
-    const outcome = stop === "consensus" ? "consensus" : "split"
+    // A joint plan that had only its opening was never put to a vote.
+    const outcome = stop === "consensus" ? "consensus" : counted ? "split" : "answered"
     if (draft && stop === "consensus") return { outcome, stop, result: draft.key }
     const history = rounds.flatMap((each) => [...draftOf(each), ...argumentsOf(each)])
     const task = [...(counted ? prompts.finalCount(poll) : []), prompts.verdictTask(input)]

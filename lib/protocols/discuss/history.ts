@@ -1,6 +1,5 @@
 import { isKind } from "../../log/readings.ts"
 import type { Choice } from "../../rules/ballot.ts"
-import { withoutThinking } from "../../rules/speech.ts"
 import type { Result } from "../../run/request.ts"
 import type { Passage } from "../compact.ts"
 import { tagged } from "../prompt.ts"
@@ -14,7 +13,7 @@ export interface Round {
 
 export function argumentsOf({ number, results }: Round): Passage[] {
   return results.flatMap((result) =>
-    result.ok ? [tagged("argument", withoutThinking(result.text), { by: result.seat.name, round: number })] : [],
+    result.ok ? [tagged("argument", result.text, { by: result.seat.name, round: number })] : [],
   )
 }
 

@@ -1,11 +1,10 @@
 import type { DiscussInput, Seat } from "../../log/inputs.ts"
-import type { Choice } from "../../rules/ballot.ts"
+import { type Choice, showsLetters } from "../../rules/ballot.ts"
 import { type Poll, tally } from "../../rules/tally.ts"
 import { tagged } from "../prompt.ts"
 
 export function choiceList(tag: "options" | "positions", choices: readonly Choice[]): string[] {
-  // Beside an option called "C", a letter could mean two things.
-  const bare = tag === "options" && choices.some(({ text }) => /^[a-z]$/i.test(text))
+  const bare = tag === "options" && !showsLetters(choices)
   return tagged(tag, choices.map(({ letter, text }) => (bare ? `- ${text}` : `${letter}. ${text}`)).join("\n"))
 }
 
@@ -42,7 +41,9 @@ export const BALLOTS = {
   draft: "End with one line:\nVOTE: <yes or no>",
 } as const
 
-export const REPAIR = "Your reply has no ballot that can be read. Give only the ballot that it stands for. "
+export const REPAIR =
+  "Your reply does not end in one plain ballot. Say what you meant, with the ballot alone and no further word. " +
+  "Backing that depends on a change is not backing. "
 
 export const FIRST_DRAFT =
   "\nWrite one joint plan from these contributions: concrete, complete, and ready to act on. Where they conflict, " +

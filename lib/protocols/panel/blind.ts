@@ -63,7 +63,7 @@ export async function blindReview(run: Run, input: PanelInput): Promise<{ passag
   const labels = input.plans.map(({ label }) => label)
   const ask = prompts.REPAIR
   const requests = reviewRequests(input)
-  const reviews = await turnsThatRead(run, "review", requests, {
+  const reviews = await turnsThatRead(run, input, "review", requests, {
     need: Math.min(requests.length, majorityOf(requests.length)),
     ask,
   })
@@ -72,7 +72,9 @@ export async function blindReview(run: Run, input: PanelInput): Promise<{ passag
     ({ plan, model }) => input.plans.find(({ label }) => label === plan)?.model !== model,
   )
   const byJudge = labels.length === 2 || !isComparable(byPeers, labels)
-  const judged = byJudge ? scoresOf(await turnsThatRead(run, "scores", judgeRequests(input), { need: 2, ask })) : []
+  const judged = byJudge
+    ? scoresOf(await turnsThatRead(run, input, "scores", judgeRequests(input), { need: 2, ask }))
+    : []
 
   const { ranks } = run.decide("ranking", 1, () => ({
     kind: "ranking",

@@ -1,6 +1,5 @@
 import type { Ending } from "../../log/events.ts"
 import type { PanelInput, Seat } from "../../log/inputs.ts"
-import { withoutThinking } from "../../rules/speech.ts"
 import { quorumOf } from "../../rules/tally.ts"
 import type { Request } from "../../run/request.ts"
 import type { Run } from "../../run/run.ts"
@@ -33,7 +32,7 @@ async function workApart(run: Run, input: PanelInput): Promise<{ passages: Passa
   })
   // The judge is given numbers, not names: models favour their own text.
   const passages = results.flatMap((result, index) =>
-    result.ok ? [tagged("answer", withoutThinking(result.text), { by: `Expert ${index + 1}` })] : [],
+    result.ok ? [tagged("answer", result.text, { by: `Expert ${index + 1}` })] : [],
   )
   return { passages, closing: [] }
 }

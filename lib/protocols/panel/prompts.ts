@@ -24,7 +24,7 @@ export function score(labels: readonly string[]): string {
 }
 
 export const REPAIR =
-  "Your reply lacks a whole set of marks, each from 0 to 10, for some plan. Give the review again.\n"
+  "Your reply lacks the one SCORES line, with every mark from 0 to 10, for some plan. Give the review again.\n"
 
 const COMPARE =
   "Say where they agree, where they differ and which side has the better evidence, and any point that only one made."

@@ -22,7 +22,8 @@ export const FORMAT: Record<Strategy, string> = {
 }
 
 export const REPAIR =
-  "Your reply could not be read as an approval or as a revision. A yes that asks for a change is a revision.\n"
+  "Your reply is in neither form. Say what you meant, in one of them and with no further word. " +
+  "A yes that asks for a change is a revision.\n"
 
 export const MERGE =
   "You are the drafter. Rewrite the plan so that it mends every sound objection, and change nothing else. " +

@@ -1,9 +1,9 @@
-import type { Ending } from "../../log/events.ts"
+import type { Ending, Failure } from "../../log/events.ts"
 import type { RefineInput, Seat } from "../../log/inputs.ts"
 import { isKind } from "../../log/readings.ts"
-import { isSamePlan, readApproval } from "../../rules/approval.ts"
+import { readApproval } from "../../rules/approval.ts"
 import { clip, newestThatFit, tokensOf } from "../../rules/budget.ts"
-import { withoutThinking } from "../../rules/speech.ts"
+import { isSamePlan } from "../../rules/revision.ts"
 import { majorityOf } from "../../rules/tally.ts"
 import type { Run } from "../../run/run.ts"
 import { historyBudget } from "../compact.ts"
@@ -39,7 +39,7 @@ async function askDrafter(run: Run, input: RefineInput, batch: string, round: nu
   const step =
     round === 0 ? ({ phase: "draft", access: "opening" } as const) : ({ phase: "merge", access: "later" } as const)
   const { key, text } = await run.turn(batch, request(input, input.judge, { ...step, round, prompt }))
-  return { key, text: withoutThinking(text) }
+  return { key, text }
 }
 
 /** Asks `reviewers` about the plan, notes their approvals, drops those that fail, and returns the objections. */
@@ -65,17 +65,19 @@ async function review(
     })
   })
   const mayDrop = board.active.size - majorityOf(input.seats.length)
-  const terms = { need: Math.max(0, reviewers.length - mayDrop), ask: prompts.REPAIR + format }
-  const first = await turnsThatRead(run, batch, requests, terms)
+  const need = Math.max(0, reviewers.length - mayDrop)
   // A reply that outgrew its model's limit was a revision. Dropping its author would make a consensus out of dissent.
-  const cutOff = requests.filter((_, index) => first[index]?.ok === false && first[index].failure.kind === "truncated")
+  const isCutOff = ({ kind }: Failure): boolean => kind === "truncated"
+  const terms = { need, tolerates: isCutOff, ask: prompts.REPAIR + format }
+  const first = await turnsThatRead(run, input, batch, requests, terms)
+  const cutOff = requests.filter((_, index) => first[index]?.ok === false && isCutOff(first[index].failure))
   const briefly = cutOff.map((asked) => ({
     ...asked,
     mustRead: true,
     tools: false,
     prompt: [...asked.prompt, prompts.REASON_ONLY],
   }))
-  const second = await run.turns(`brief/${batch}`, briefly, { need: 0 })
+  const second = await run.turns(`brief/${batch}`, briefly, { need: need - first.filter(({ ok }) => ok).length })
   const results = first.map((result) => second.find(({ seat }) => seat === result.seat) ?? result)
   return results.flatMap((result) => {
     if (!result.ok || !isKind(result.reading, "approval")) board.active.delete(result.seat)

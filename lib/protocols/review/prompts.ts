@@ -1,18 +1,29 @@
 export const FORMAT =
   "For each fault write:\nFINDING: <one line>\nSEVERITY: <critical, major or minor>\nFILE: <a changed file's path>\n" +
   "LINE: <number in the new file>\nQUOTE: <the faulty code, copied exactly>\nWHY: <the input or state that makes it fail, and what then happens>\n" +
-  "FIX: <the smallest change that mends it>\nIf there is none, end with the line:\nNONE FOUND"
+  "FIX: <the smallest change that mends it>\nIf there is none, your whole reply is these two words, with nothing before or after:\nNONE FOUND"
 
 export const REVIEW =
   "Review this change. Look for wrong behaviour, security holes, lost data, races, broken callers and missing error " +
   "handling that it brings in. Follow a suspicion into the code before you report it. Leave out style, and faults " +
   "that were there before. Critical and major mean that it must not be merged as it is.\n"
 
-export const REPAIR = "Your reply could not be read. Give the same review again, in this form.\n"
+export const REPAIR =
+  "Your review is not in the form below. Give it again, with every fault that it names. " +
+  "If you could not review the change, say only that.\n"
+
+export function repairBlocks(read: readonly { title: string }[]): string {
+  const recorded = read.length
+    ? `These are recorded: ${JSON.stringify(read.map(({ title }) => title.slice(0, 80)))}. `
+    : ""
+  return `${recorded}Some findings in your review are not in the form below. Give each of those again.\n`
+}
+
+export const CHECK_REPAIR = "Your reply does not end in evidence and one plain ruling. Say what you meant. "
 
 export const CHECK_FORMAT =
   "End with:\nEVIDENCE: <the code that settles it, with its file>\nCHECK: <confirmed, refuted or unsure>"
 
 export const CHECK =
   "Another reviewer made this claim. Try to refute it from the code: look for a guard, a caller or a type that rules " +
-  "the failure out. It is refuted only if the code shows every version of the claim to be wrong, and confirmed only if you can trace the failure.\n"
+  "the failure out. It is refuted only if the code shows it to be wrong, and confirmed only if you can trace the failure.\n"

@@ -1,7 +1,15 @@
-import { pack, tokensOf } from "../../rules/budget.ts"
+import type { ReviewInput, Seat } from "../../log/inputs.ts"
+import { pack, roomBeside, tokensOf } from "../../rules/budget.ts"
 import type { ChangedFile } from "../../rules/quotes.ts"
+import { materials, systemPrompt } from "../prompt.ts"
 
 const TAG_TOKENS = 20
+/** The rest of a window is for what the reviewer reads, and for a repair turn. */
+const DIFF_SHARE = 0.7
+
+export function roomFor(input: ReviewInput, seat: Seat): number {
+  return Math.floor(roomBeside(seat.window, [systemPrompt(input, true), ...materials(input)]) * DIFF_SHARE)
+}
 
 /** A patch that is too large alone goes in stretches, each under its file's header. No line is lost. */
 function piecesOf({ patch }: ChangedFile, tokens: number): string[] {

@@ -1,10 +1,11 @@
 import { describe, expect, test } from "bun:test"
 import { symlinkSync } from "node:fs"
 import { join, win32 } from "node:path"
-import { readAttachments, readInstructions } from "../../lib/workspace/attachments.ts"
+import { readAttachments } from "../../lib/workspace/attachments.ts"
+import { Guard } from "../../lib/workspace/guard.ts"
+import { readInstructions } from "../../lib/workspace/instructions.ts"
 import { pathFault } from "../../lib/workspace/paths.ts"
 import { projectAt } from "../../lib/workspace/project.ts"
-import { guardFor } from "../../lib/workspace/sandbox.ts"
 import { commitAll, git, scratch } from "../support/scratch.ts"
 
 const KEY = `-----BEGIN OPENSSH ${"PRIVATE"} KEY-----\n${"b3Bl".repeat(17)}\n`
@@ -39,8 +40,8 @@ const rules = [
   { pattern: "private/*", effect: "deny" },
   { pattern: "private/open.md", effect: "allow" },
 ]
-const guard = guardFor(project, rules)
-const attach = (...paths) => readAttachments(project, guard, paths)
+const guard = new Guard(project, rules)
+const attach = (...paths) => readAttachments(guard, paths)
 
 describe("attachments", () => {
   test("are read once each, the same however they were saved", () => {
@@ -64,7 +65,7 @@ describe("attachments", () => {
     [["private/plan.md"], /read rule "private\/\*"/],
     [["to-private/plan.md"], /read rule/],
     [["to-far"], /outside the project/],
-    [["to-deep/../far.txt"], /outside the project/],
+    [["to-deep/../far.txt"], /no such file/],
     [[join(outside, "far.txt")], /outside the project/],
     [["image.png"], /not UTF-8 text/],
     [["many"], /not a regular file/],
@@ -75,11 +76,11 @@ describe("attachments", () => {
   ])("%j is refused with its cause", (paths, message) => expect(() => attach(...paths)).toThrow(message))
 })
 
-test("instructions come from AGENTS.md and the user's globs, but never through a link to a secret", () => {
+test("instructions come from AGENTS.md and the user's globs, but never through a link to a secret", async () => {
   const folder = scratch({ ".env": "S=1", "sub/AGENTS.md": "inner", "docs/style.md": "style" })
   symlinkSync(".env", join(commitAll(folder), "AGENTS.md"))
   const inner = projectAt(join(folder, "sub"))
-  expect(readInstructions(inner, guardFor(inner, []), ["docs/*.md", "https://example.com/x", "../*"])).toBe(
+  expect(await readInstructions(new Guard(inner, []), ["docs/*.md", "https://example.com/x", "../*"])).toBe(
     "inner\n\nstyle",
   )
 })

@@ -1,0 +1,75 @@
+import type { ReviewInput, Seat } from "../../log/inputs.ts"
+import { type Issue, isKind, type Ruling } from "../../log/readings.ts"
+import { comparable } from "../../replies/markers.ts"
+import { clip } from "../../rules/budget.ts"
+import { readCheck } from "../../rules/findings.ts"
+import { isBlocking } from "../../rules/verdict.ts"
+import type { Request } from "../../run/request.ts"
+import type { Run } from "../../run/run.ts"
+import { request, tagged } from "../prompt.ts"
+import { turnsThatRead } from "../repair.ts"
+import { CHECK_TOKENS } from "./issues.ts"
+import * as prompts from "./prompts.ts"
+import { roomFor } from "./split.ts"
+
+/** Further wordings of one finding are not paid for. They stay unchecked, and so they stand. */
+const MOST_CHECKS_OF_ONE = 6
+
+const wordingOf = ({ title, why }: Issue[0]): string => comparable(`${title} ${why}`)
+
+function checkRequest(input: ReviewInput, seat: Seat, id: string, claim: Issue[0], code: string | undefined): Request {
+  const { title, file, line, verified, quote, why } = claim
+  const patch = input.changes.find(({ path }) => path === file)?.patch
+  const tokens = Math.min(CHECK_TOKENS, roomFor(input, seat) / 3)
+  const stated = `${title}\nAt ${file}:${line ?? "?"}${verified ? "" : " (this quote is not in the changed code)"}:\n${quote}\n${why}`
+  const prompt = [
+    ...(patch ? tagged("diff", clip(patch, tokens)) : []),
+    ...(code ? tagged("code", clip(code, tokens), { path: file }) : []),
+    ...tagged("claim", clip(stated, tokens)),
+    prompts.CHECK + prompts.CHECK_FORMAT,
+  ]
+  return request(input, seat, { id, phase: "check", round: 2, access: "opening", prompt, read: readCheck })
+}
+
+/**
+ * A ruling for each claim of each issue. Merging may have put two faults together, so every wording in a blocking issue
+ * is checked by itself, by one of the `able` seats that had no part in it.
+ */
+export async function rulingsOn(
+  run: Run,
+  input: ReviewInput,
+  issues: readonly Issue[],
+  able: readonly Seat[],
+): Promise<Ruling[][]> {
+  const requests: Request[] = []
+  const checkIds = issues.map((issue, index) => {
+    const [lead] = issue
+    const others = able.filter(({ name }) => !issue.some(({ seat }) => seat === name))
+    const checker = others[index % others.length] ?? input.judge
+    const byWording = new Map<string, string>()
+    return issue.map((claim) => {
+      const wording = wordingOf(claim)
+      if (isBlocking(lead) && !lead.certain && !byWording.has(wording) && byWording.size < MOST_CHECKS_OF_ONE) {
+        const id = byWording.size ? `${index + 1}.${byWording.size + 1}` : String(index + 1)
+        byWording.set(wording, id)
+        requests.push(checkRequest(input, checker, id, claim, lead.code))
+      }
+      return byWording.get(wording)
+    })
+  })
+  const checks = await turnsThatRead(run, input, "check", requests, {
+    need: 0,
+    ask: prompts.CHECK_REPAIR + prompts.CHECK_FORMAT,
+  })
+  const byId = new Map(requests.map(({ id }, index) => [id, checks[index]]))
+  return checkIds.map((ids, index) =>
+    ids.map((id): Ruling => {
+      if (issues[index]?.[0].certain) return { turn: "", result: "confirmed" }
+      const check = byId.get(id)
+      return {
+        turn: check?.key ?? "",
+        result: check?.ok && isKind(check.reading, "check") ? check.reading.result : null,
+      }
+    }),
+  )
+}

@@ -1,0 +1,166 @@
+import { existsSync, readFileSync, statSync } from "node:fs"
+import { isAbsolute, join, resolve } from "node:path"
+import type * as v from "valibot"
+import { check } from "../rules/check.ts"
+import { messageOf, Refusal } from "../rules/refusal.ts"
+import type { FileReader, ReadRule, SearchRules } from "../run/host.ts"
+import type { Guard } from "./guard.ts"
+import type { Mask } from "./mask/mask.ts"
+import { matchesWildcard, within } from "./paths.ts"
+import { READ_TOOLS, type ReadToolName } from "./read-tools.ts"
+import type { Match, Scope } from "./source.ts"
+
+type Arguments<Name extends ReadToolName> = v.InferOutput<(typeof READ_TOOLS)[Name]["schema"]>
+
+/** Under the hosts' own limits on a tool's output, past which they write the rest to a file. */
+const OUTPUT = { bytes: 45_000, lines: 1900 }
+const LINE_CHARS = { read: 2000, grep: 300 }
+const RESULTS = { grep: 100, glob: 200 }
+const MOST_BRACES = 4
+const NARROW = "(There are more. Narrow the path or the pattern.)"
+
+const cut = (line: string, chars: number): string =>
+  line.length > chars ? `${line.slice(0, chars).toWellFormed()}…` : line
+
+/** As many of the first lines as one result holds. */
+function firstThatFit(lines: readonly string[], most: number): string[] {
+  let bytes = 0
+  const over = lines.findIndex((line, index) => {
+    bytes += Buffer.byteLength(line) + 1
+    return index >= most || bytes > OUTPUT.bytes
+  })
+  return over < 0 ? [...lines] : lines.slice(0, over)
+}
+
+function listing(lines: readonly string[], most: number, hasMore = false): string {
+  const shown = firstThatFit(lines, most)
+  return [...shown, ...(hasMore || shown.length < lines.length ? [NARROW] : [])].join("\n") || "Nothing found."
+}
+
+function refuseByRule(tool: string, rules: readonly ReadRule[], pattern: string): void {
+  const rule = rules.findLast((each) => matchesWildcard(each.pattern, pattern))
+  if (rule && rule.effect !== "allow") throw new Refusal(`The user's OpenCode rules do not allow this ${tool}.`)
+}
+
+/** The seats' read, grep and glob, the same on every host. Nothing leaves them but through the guard and the mask. */
+export class Reader implements FileReader {
+  constructor(
+    private readonly guard: Guard,
+    private readonly mask: Mask,
+    private readonly rules: SearchRules,
+  ) {}
+
+  async call(tool: ReadToolName, input: unknown, signal?: AbortSignal): Promise<string> {
+    const parsed = <Name extends ReadToolName>(name: Name): Arguments<Name> =>
+      check(READ_TOOLS[name].schema, input, "Bad argument")
+    try {
+      if (tool === "moot_read") return await this.#read(parsed(tool), signal)
+      return await (tool === "moot_grep" ? this.#grep(parsed(tool), signal) : this.#glob(parsed(tool), signal))
+    } catch (error) {
+      return this.mask.apply(messageOf(error))
+    }
+  }
+
+  /** The place in the project that a seat means. It knows paths from the root, and the user may have named others. */
+  async #open(given = "."): Promise<string> {
+    const { root, directory } = this.guard.project
+    const isThere = (path: string): boolean => within(root, path) !== null && existsSync(path)
+    const path = [resolve(root, given), resolve(directory, given)].find(isThere) ?? resolve(root, given)
+    const fault =
+      (await this.guard.closed([path])).get(path) ?? (existsSync(path) ? undefined : "there is no such file")
+    if (fault) throw new Refusal(`Refused ${given}: ${fault}.`)
+    return this.guard.placeOf(path)
+  }
+
+  #absolute(place: string): string {
+    return join(this.guard.project.root, place)
+  }
+
+  #isShown(place: string): boolean {
+    return existsSync(this.#absolute(place)) && !this.guard.fault(this.#absolute(place))
+  }
+
+  async #scope(given: string | undefined, glob: string | undefined, signal: AbortSignal | undefined): Promise<Scope> {
+    const path = await this.#open(given)
+    if (!glob || !statSync(this.#absolute(path)).isDirectory()) return { path, globs: [], signal }
+    const relative = isAbsolute(glob) ? within(this.#absolute(path), glob) : glob.replace(/^\.\//, "")
+    if (relative === null || relative.split("/").includes(".."))
+      throw new Refusal(`Refused ${glob}: it leads out of the folder.`)
+    if (relative.split("{").length > MOST_BRACES + 1) throw new Refusal(`Use at most ${MOST_BRACES} pairs of braces.`)
+    return { path, globs: Bun.$.braces(relative).map((each) => (each.includes("/") ? each : `**/${each}`)), signal }
+  }
+
+  async #read({ path, offset = 1, limit = 0 }: Arguments<"moot_read">, signal?: AbortSignal): Promise<string> {
+    const place = await this.#open(path)
+    const stat = statSync(this.#absolute(place))
+    if (stat.isDirectory()) return this.#listFolder(place, signal)
+    const bytes = stat.isFile() ? readFileSync(this.#absolute(place)) : null
+    if (!bytes || bytes.includes(0)) throw new Refusal(`Refused ${path}: it is not text.`)
+    const all = new TextDecoder()
+      .decode(bytes)
+      .replace(/\r?\n$/, "")
+      .split(/\r?\n/)
+    const from = Math.max(1, Math.floor(offset))
+    if (from > all.length) throw new Refusal(`${path} has only ${all.length} lines.`)
+    const wanted = all.slice(from - 1, from - 1 + Math.min(limit > 0 ? limit : OUTPUT.lines, OUTPUT.lines))
+    const sent = firstThatFit(
+      wanted.map((line) => cut(line, LINE_CHARS.read)),
+      OUTPUT.lines,
+    ).length
+    // Lines are masked whole, since half a credential would not be known for one.
+    const masked = this.mask.apply(wanted.slice(0, sent).join("\n")).split("\n")
+    const shown = firstThatFit(
+      masked.map((line, index) => `${from + index}: ${cut(line, LINE_CHARS.read)}`),
+      OUTPUT.lines,
+    )
+    const next = from + shown.length
+    return [...shown, ...(next <= all.length ? [`(${all.length} lines in all. Go on with offset ${next}.)`] : [])].join(
+      "\n",
+    )
+  }
+
+  async #listFolder(folder: string, signal: AbortSignal | undefined): Promise<string> {
+    const files = await this.guard.source.list({ path: folder, globs: [], signal })
+    const entryOf = (file: string): string => /^[^/]*\/?/.exec(file.slice(folder ? folder.length + 1 : 0))?.[0] ?? ""
+    const entries = Map.groupBy(files, entryOf)
+      .entries()
+      .filter(([, inside]) => inside.some((file) => this.#isShown(file)))
+      .map(([entry]) => entry)
+    return this.mask.apply(listing([...entries.take(RESULTS.glob + 1)], RESULTS.glob))
+  }
+
+  async #glob({ pattern, path }: Arguments<"moot_glob">, signal?: AbortSignal): Promise<string> {
+    refuseByRule("glob", this.rules.glob, pattern)
+    const files = await this.guard.source.list(await this.#scope(path, pattern, signal))
+    const shown = files.values().filter((file) => this.#isShown(file))
+    return this.mask.apply(listing([...shown.take(RESULTS.glob + 1)], RESULTS.glob))
+  }
+
+  async #grep({ pattern, path, include }: Arguments<"moot_grep">, signal?: AbortSignal): Promise<string> {
+    refuseByRule("grep", this.rules.grep, pattern)
+    const { matches, isCut } = await this.guard.source.search(pattern, await this.#scope(path, include, signal))
+    const lines = Map.groupBy(matches, (match) => match.path)
+      .entries()
+      .filter(([file]) => this.#isShown(file))
+      .flatMap(([, found]) => found)
+      .flatMap((match) => this.#matchLine(match, pattern))
+    return listing([...lines.take(RESULTS.grep + 1)], RESULTS.grep, isCut)
+  }
+
+  #matchLine({ path, line, text }: Match, pattern: string): string[] {
+    const masked = this.mask.apply(text)
+    // Whether a pattern matched within a credential would give it away, a letter at a time.
+    if (masked !== text && !matchesSafely(pattern, masked)) return []
+    return [`${path}:${line}: ${cut(masked.trim(), LINE_CHARS.grep)}`]
+  }
+}
+
+function matchesSafely(pattern: string, text: string): boolean {
+  try {
+    return new RegExp(pattern.replace(/^\(\?i\)/, ""), pattern.startsWith("(?i)") ? "i" : "").test(
+      text.slice(0, LINE_CHARS.read),
+    )
+  } catch {
+    return false
+  }
+}

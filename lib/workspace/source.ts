@@ -1,0 +1,185 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { type GitOptions, git, pathsIn, tryGit } from "./git.ts"
+import { within } from "./paths.ts"
+import { isRepository } from "./project.ts"
+
+export interface Match {
+  path: string
+  line: number
+  text: string
+}
+
+/** Where to look: a file or a folder, and globs from there. */
+export interface Scope {
+  path: string
+  globs: readonly string[]
+  signal?: AbortSignal | undefined
+}
+
+/** The files that seats may see, before the guard. Paths are from the project's root, with forward slashes. */
+export interface Source {
+  /** Those among `paths` that are no part of it. */
+  excluded(paths: readonly string[]): Promise<Set<string>>
+  /** The ignored files that may be the user's own, such as settings. Large ignored folders are passed over. */
+  excludedFiles(): Promise<string[]>
+  list(scope: Scope): Promise<string[]>
+  search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }>
+}
+
+const SEARCH_BYTES = 4 * 2 ** 20
+const SMALL_FOLDER_FILES = 50
+/** The path up to and with its first folder of installed dependencies. */
+const DEPENDENCY_FOLDER = /^(?:.*?\/)??(node_modules|vendor|site-packages)(?=\/|$)/
+/** What a folder outside git is taken to ignore, besides what its own .gitignore files say. */
+const IGNORED_OUTSIDE_GIT = ["node_modules/", ".venv/", "*.tfstate*", "*.tfvars", ".dev.vars*"].concat(
+  ["secrets", "credentials"].flatMap((name) => ["json", "yaml", "yml", "toml"].map((type) => `${name}.${type}`)),
+)
+
+const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")))
+const joined = (...parts: string[]): string => parts.filter(Boolean).join("/")
+
+/** The work tree: tracked files, and untracked ones that git does not ignore. Git serves a plain folder too. */
+export class WorkTree implements Source {
+  constructor(private readonly root: string) {}
+
+  async excluded(paths: readonly string[]): Promise<Set<string>> {
+    const dependencyOf = (path: string): string[] => {
+      const [folder, name] = DEPENDENCY_FOLDER.exec(path) ?? []
+      // A virtual environment is ignored from its top. Other dependencies lie in a folder of the project's own.
+      return folder ? [folder, name === "site-packages" ? "" : parentOf(folder)] : []
+    }
+    const ignored = await this.#ignored([...paths, ...paths.flatMap(dependencyOf)])
+    const isDependency = (path: string): boolean => {
+      const [folder = "", parent = ""] = dependencyOf(path)
+      return ignored.has(folder) && !ignored.has(parent)
+    }
+    return new Set(paths.filter((path) => ignored.has(path) && !isDependency(path)))
+  }
+
+  async excludedFiles(): Promise<string[]> {
+    const listed = await this.#git(
+      "",
+      ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"],
+      {},
+    )
+    const inSmallFolder = (folder: string): string[] => {
+      const found = new Bun.Glob("**").scanSync({ cwd: join(this.root, folder), dot: true })
+      const files = [...Iterator.from(found).take(SMALL_FOLDER_FILES + 1)]
+      return files.length > SMALL_FOLDER_FILES ? [] : files.map((file) => folder + file)
+    }
+    return pathsIn(listed)
+      .filter((path) => !DEPENDENCY_FOLDER.test(path))
+      .flatMap((path) => (path.endsWith("/") ? inSmallFolder(path) : path))
+  }
+
+  async list(scope: Scope): Promise<string[]> {
+    const outputs = await this.#inEachRepository(scope, ["ls-files", "-z", "--cached", "--others"], {})
+    return [
+      ...new Set(outputs.flatMap(([folder, output]) => pathsIn(output).map((path) => joined(folder, path)))),
+    ].sort()
+  }
+
+  async search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }> {
+    const plainOutput = ["-z", "--line-number", "--no-column", "--no-color", "--no-recurse-submodules"]
+    const grep = (syntax: string): Promise<[string, string][]> =>
+      this.#inEachRepository(scope, ["grep", "--untracked", "-I", ...plainOutput, syntax, "-e", pattern], {
+        maxBytes: SEARCH_BYTES,
+        okCodes: [1],
+      })
+    // Some builds of git lack Perl's syntax.
+    const outputs = await grep("--perl-regexp").catch(() => grep("--extended-regexp"))
+    const matches = outputs.flatMap(([folder, output]) =>
+      [...output.matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n/gy)].map(([, path = "", line, text = ""]) => ({
+        path: joined(folder, path),
+        line: Number(line),
+        text,
+      })),
+    )
+    return { matches, isCut: outputs.some(([, output]) => Buffer.byteLength(output) > SEARCH_BYTES) }
+  }
+
+  /** The innermost repository that holds `path`, such as a submodule. "" is the project's own. */
+  #repositoryOf(path: string): string {
+    return path === "" || isRepository(join(this.root, path)) ? path : this.#repositoryOf(parentOf(path))
+  }
+
+  /** A path in a nested repository is also ignored if that repository is. */
+  async #ignored(given: readonly string[]): Promise<Set<string>> {
+    const paths = [...new Set(given)].filter(Boolean)
+    const ignored = new Set<string>()
+    for (const [repository, own] of Map.groupBy(paths, (path) => this.#repositoryOf(parentOf(path)))) {
+      const isInIgnored = repository !== "" && (await this.#ignored([repository])).size > 0
+      // "./" keeps a name that begins with a colon from being read as a pathspec.
+      const stdin = own.map((path) => `./${path.slice(repository.length).replace(/^\//, "")}\0`).join("")
+      const output = await this.#git(repository, ["check-ignore", "-z", "--stdin"], {
+        stdin,
+        okCodes: [1],
+        globs: true,
+      })
+      for (const path of isInIgnored ? own : pathsIn(output).map((each) => joined(repository, each.slice(2))))
+        ignored.add(path)
+    }
+    return ignored
+  }
+
+  /** Runs a listing command over a scope, and over the submodules in it. Gives each folder with its output. */
+  async #inEachRepository(
+    { path, globs, signal }: Scope,
+    args: string[],
+    options: GitOptions,
+  ): Promise<[string, string][]> {
+    const repository = this.#repositoryOf(path)
+    const inside = path.slice(repository.length).replace(/^\//, "")
+    const literal = inside.replace(/[*?[\\]/g, "\\$&")
+    const pathspecs = globs.length
+      ? globs.map((glob) => `:(glob)${joined(literal, glob)}`)
+      : [`:(literal)${inside || "."}`]
+    // The caller has checked the scope, so one that git ignores is a dependency.
+    const isIgnored = DEPENDENCY_FOLDER.test(path) && (await this.#ignored([path])).size > 0
+    const exclusion = isIgnored ? (args[0] === "grep" ? ["--no-exclude-standard"] : []) : ["--exclude-standard"]
+    const own = await this.#git(repository, [...args, ...exclusion, "--", ...pathspecs], {
+      ...options,
+      signal,
+      globs: true,
+    })
+    const anywhere = globs.filter((glob) => glob.startsWith("**"))
+    const submodules = globs.length === 0 || anywhere.length ? await this.#submodulesUnder(repository, path) : []
+    const nested = await Promise.all(
+      submodules.map((submodule) =>
+        this.#inEachRepository({ path: submodule, globs: anywhere, signal }, args, options),
+      ),
+    )
+    return [[repository, own], ...nested.flat()]
+  }
+
+  async #submodulesUnder(repository: string, path: string): Promise<string[]> {
+    const folder = join(this.root, repository)
+    if (!existsSync(join(folder, ".gitmodules"))) return []
+    const staged = await tryGit(folder, ["ls-files", "-z", "--stage"])
+    return pathsIn(staged ?? "")
+      .flatMap((entry) =>
+        entry.startsWith("160000") ? [joined(repository, entry.slice(entry.indexOf("\t") + 1))] : [],
+      )
+      .filter(
+        (submodule) =>
+          within(join(this.root, path), join(this.root, submodule)) && isRepository(join(this.root, submodule)),
+      )
+  }
+
+  /** A plain folder is lent an empty repository, so that one piece of code serves both. */
+  async #git(repository: string, args: string[], options: GitOptions): Promise<string> {
+    const folder = join(this.root, repository)
+    if (isRepository(folder)) return git(folder, args, options)
+    const lent = mkdtempSync(join(tmpdir(), "moot-"))
+    try {
+      await git(lent, ["init", "--quiet", "--bare", "--template="])
+      writeFileSync(join(lent, "ignore"), IGNORED_OUTSIDE_GIT.join("\n"))
+      const env = { GIT_DIR: lent, GIT_WORK_TREE: folder }
+      return await git(folder, ["-c", `core.excludesFile=${join(lent, "ignore")}`, ...args], { ...options, env })
+    } finally {
+      rmSync(lent, { recursive: true, force: true })
+    }
+  }
+}
