@@ -35,6 +35,8 @@ export class Meter {
   held = NOTHING
   /** The cap on that request's answer, if the limit calls for one. */
   maxOutput: number | null = null
+  /** The last answer ran up to that cap. */
+  reachedCap = false
   #reported = 0
 
   constructor(
@@ -105,6 +107,7 @@ export class Meter {
       const listed = this.#amount(input, output).max_cost
       if (listed > 0 && cost > listed) seen.priceFactor *= cost / listed
       if (this.#reported++ === 0) seen.hiddenInput = Math.max(seen.hiddenInput, input - this.input)
+      if (output > 0) this.reachedCap = this.maxOutput !== null && output >= 0.9 * this.maxOutput
       seen.output = Math.max(seen.output, output)
       this.input = (input || this.input) + output
     }

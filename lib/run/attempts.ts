@@ -92,7 +92,7 @@ export class Attempts {
         patience.answered(Date.now() - startedAt)
       }
       // The model is not at fault for a reply that the limit cut short.
-      const wasCapped = failure?.kind === "truncated" && failure !== TOO_LONG && meter.maxOutput !== null
+      const wasCapped = failure?.kind === "truncated" && meter.reachedCap
       if (wasCapped || (failure?.kind === "step_limit" && !tools)) throw meter.pause()
       return { failure, gathered, affordableInput: meter.affordableInput() }
     })

@@ -8,7 +8,7 @@ export interface ModelInfo {
   variants: string[]
   /** Input tokens, with room left for the answer. */
   window: number
-  /** The most tokens that the host lets it answer with. */
+  /** The tokens of its longest answer. */
   output: number
   /** US dollars for a million tokens; null where the host knows no price. */
   price: { input: number; output: number } | null

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { HOSTS } from "../support/hosts.ts"
+import { scriptedProvider } from "../support/provider.ts"
 import { debater, isSeat } from "../support/scripts.ts"
 import { stage } from "../support/stage.ts"
 
@@ -51,6 +52,20 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     const s = await dear(version, (call) => ({ text: debater()(call), written: 30_000 }))
     expect(await s.chat.command("debate", `${FOUR} Which?`)).toMatch(/## Paused.*limits\.max_cost/s)
     expect(s.bill.dollars).toBeLessThanOrEqual(1.1)
+  })
+
+  test("a cap also holds for a model that thinks", async () => {
+    const provider = await scriptedProvider(() => ({ status: 401 }))
+    const models = {
+      "claude-sonnet-4-5": { reasoning: true, cost: PRICE, limit: { context: 200_000, output: 64_000 } },
+    }
+    const anthropic = { npm: "@ai-sdk/anthropic", options: { baseURL: provider.url, apiKey: "x" }, models }
+    const config = { enabled_providers: ["anthropic"], model: "anthropic/claude-sonnet-4-5", provider: { anthropic } }
+    const s = await stage(version, { config, settings: { default_variant: "max", limits: { max_cost: 1 } } })
+    await s.chat.command("debate", "Which?")
+    const { max_tokens, thinking } = provider.calls[0].body
+    expect((max_tokens * PRICE.output) / 1e6).toBeLessThan(1)
+    expect(thinking.budget_tokens).toBeLessThan(max_tokens)
   })
 
   test("the chat's model gets one allowance for a message, also through a subagent, and cannot lift the pause", async () => {

@@ -19,7 +19,7 @@ function describe(body, raw) {
     system: said("system").join("\n"),
     prompt,
     seat: [...prompt.matchAll(/^You are (?:the )?([^.\n]+)\./gm)].at(-1)?.[1],
-    tools: (body.tools ?? []).map((tool) => tool.function.name),
+    tools: (body.tools ?? []).map((tool) => tool.function?.name ?? tool.name),
     results: sinceUser.filter(({ role }) => role === "tool").map(({ content }) => textOf(content)),
     at: Date.now(),
     open: true,

@@ -328,7 +328,7 @@ describe("each claim has its own ruling", () => {
       ),
     )
     expect((await t.json("review")).outcome).toBe("request_changes")
-    expect(t.calls.length).toBeLessThan(200)
+    expect(t.calls.length).toBeLessThanOrEqual(43)
     t.script = codeReviewing(
       { alpha: flood(200, (index) => ({ title: "fault ".repeat(100), file: `f${index}.js` })) },
       `EVIDENCE: a.js ${"x ".repeat(400)}\nCHECK: confirmed`,

@@ -15,9 +15,6 @@ export interface Caller {
   message?: string
 }
 
-/** OpenCode 1 asks no model for a longer answer. */
-const MOST_OUTPUT = 32_000
-
 function modelOf({ providerID, modelID, variant }: ModelRef): Model {
   return { id: `${providerID}/${modelID}`, variant: variant ?? null }
 }
@@ -58,12 +55,7 @@ export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["pr
     .filter(({ id }) => id !== RELAY.providerID)
     .flatMap(({ id, models }) =>
       Object.entries(models).map(([name, { cost, limit, variants }]) =>
-        modelInfo(
-          `${id}/${name}`,
-          Object.keys(variants ?? {}),
-          { ...limit, output: Math.min(limit.output, MOST_OUTPUT) },
-          cost,
-        ),
+        modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost),
       ),
     )
 }

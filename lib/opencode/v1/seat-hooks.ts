@@ -12,6 +12,25 @@ const Delta = v.object({
 })
 const Retry = v.object({ type: v.literal("retry"), message: v.string(), next: v.number() })
 
+const Thinking = v.looseObject({ budgetTokens: v.number() })
+/** Anthropic refuses a smaller budget. */
+const LEAST_THINKING = 1024
+
+/** The SDK adds a thinking budget to the answer's length, so a cap is shared between the two. */
+function capOutput(
+  params: { maxOutputTokens: number | undefined; options: Record<string, unknown> },
+  cap: number | null,
+): void {
+  const { maxOutputTokens, options } = params
+  // OpenCode leaves the length out for the providers that refuse one.
+  if (cap === null || !maxOutputTokens) return
+  const key = ["thinking", "reasoningConfig"].find((name) => v.is(Thinking, options[name]))
+  const thinking = key ? v.parse(Thinking, options[key]) : null
+  const budgetTokens = thinking ? Math.min(thinking.budgetTokens, Math.max(LEAST_THINKING, cap >> 1)) : 0
+  if (key) options[key] = { ...thinking, budgetTokens }
+  params.maxOutputTokens = Math.max(1, Math.min(maxOutputTokens, cap - budgetTokens))
+}
+
 /** The hooks that keep a seat to its prompt and its caps. They leave every other session alone. */
 export function seatHooks(
   seats: ReadonlyMap<string, SeatTurn>,
@@ -63,9 +82,7 @@ export function seatHooks(
       const { cause = "nothing", steps = [] } = previousStep.get(turn) ?? {}
       await turn.admit(agent === "compaction" ? "overflow" : cause, async () => steps)
       const { temperature, cache, maxOutput } = turn.question
-      // OpenCode leaves this out for the providers that refuse it.
-      if (output.maxOutputTokens)
-        output.maxOutputTokens = Math.min(output.maxOutputTokens, maxOutput() ?? Number.POSITIVE_INFINITY)
+      capOutput(output, maxOutput())
       // OpenCode sets this to the session's id, which would send each turn to a cache of its own.
       if (output.options.promptCacheKey) output.options.promptCacheKey = cache.key
       if (temperature !== null && model.capabilities.temperature) output.temperature = temperature

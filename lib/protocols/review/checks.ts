@@ -12,7 +12,8 @@ import { CHECK_TOKENS } from "./issues.ts"
 import * as prompts from "./prompts.ts"
 import { roomFor } from "./split.ts"
 
-/** Further wordings of one finding are not paid for. They stay unchecked, and so they stand. */
+/** Further claims are not paid for. They stay unchecked, and so they stand. */
+const MOST_CHECKS = 40
 const MOST_CHECKS_OF_ONE = 6
 
 const wordingOf = ({ title, why }: Issue[0]): string => comparable(`${title} ${why}`)
@@ -49,7 +50,8 @@ export async function rulingsOn(
     const byWording = new Map<string, string>()
     return issue.map((claim) => {
       const wording = wordingOf(claim)
-      if (isBlocking(lead) && !lead.certain && !byWording.has(wording) && byWording.size < MOST_CHECKS_OF_ONE) {
+      const hasRoom = requests.length < MOST_CHECKS && byWording.size < MOST_CHECKS_OF_ONE
+      if (isBlocking(lead) && !lead.certain && !byWording.has(wording) && hasRoom) {
         const id = byWording.size ? `${index + 1}.${byWording.size + 1}` : String(index + 1)
         byWording.set(wording, id)
         requests.push(checkRequest(input, checker, id, claim, lead.code))
