@@ -12,7 +12,7 @@ const files = (pattern) => [...new Bun.Glob(pattern).scanSync(REPO)]
 
 test("imports point one way", () => {
   const layers = [
-    ["rules"],
+    ["rules", "replies", "features"],
     ["config", "log"],
     ["run"],
     ["protocols", "views", "workspace"],
