@@ -1,7 +1,8 @@
 import * as v from "valibot"
+import { readRound } from "../features/consensus/read-round.ts"
+import { readStance, readVote, type Stance } from "../features/consensus/read-side.ts"
 import { check, fields, Share, whole } from "./check.ts"
 import { LIMITS } from "./limits.ts"
-import { readRound, readStance, readVote, type Stance } from "./sides.ts"
 import { tally } from "./tally.ts"
 
 /* The four consensus functions. This file is the package's `./consensus` export, so each checks its own input. */

@@ -8,8 +8,8 @@ import {
   extractStances,
   extractVotes,
 } from "opencode-moot/consensus"
+import { readStance, readVote } from "../../lib/features/consensus/read-side.ts"
 import { SKILLS } from "../../lib/opencode/skills.ts"
-import { readStance, readVote } from "../../lib/rules/sides.ts"
 import { cases } from "../support/cases.ts"
 import { READERS } from "../support/readers.ts"
 import { REPO } from "../support/scratch.ts"
@@ -71,6 +71,73 @@ test("the last vote counts, an abstention takes it back, and any name is only a 
   )
   expect(JSON.stringify(extractVotes({ messages }))).toBe('{"__proto__":true}')
 })
+
+test.each([
+  "VOTE: yes\nVOTE: no",
+  "VOTE: yes VOTE: no",
+  "VOTE: yes or VOTE: no",
+  "VOTE: yes but with doubts\nVOTE: no",
+  "VOTE: yes\nThis change alters the final stage.\nVOTE: no",
+  "VOTE: yes\nI have not changed my mind.\nVOTE: no",
+  "Final vote: yes\nFinal vote: no",
+  "Final vote: yes\nVote: no",
+  "VOTE: yes\nVOTE: no\nVOTE: no",
+  "VOTE: yes\nVerdict: reject",
+  "VOTE: yes\nI vote no.",
+  "```\nVOTE: yes\nVOTE: no\n```",
+  "投票：赞成\n把超时改为五秒。\n投票：反对",
+  "【贊成】【反對】",
+])("a contradiction is no vote, and takes back the earlier one: %j", (content) => {
+  expect(extractVotes({ messages: said(["a", "VOTE: yes"], ["a", content]) })).toEqual({})
+})
+
+test("contradicting stances take back the earlier one", () => {
+  const messages = said(["a", "STANCE: support"], ["b", "STANCE: support"], ["a", "STANCE: support\nSTANCE: oppose"])
+  expect(extractStances({ messages })).toEqual({ b: "support" })
+  expect(calculateDeliberationConsensus({ messages })).toMatchObject({ achieved: false, convergence_history: [1, 0] })
+})
+
+test.each([
+  "VOTE: yes\nChanged: VOTE: no",
+  "VOTE: yes\nVOTE: no (correction)",
+  "VOTE: yes\nOn reflection, the risk is too high.\nVOTE: no",
+  "VOTE: no\nVOTE: yes\nFinal vote: no",
+  "投票：赞成\n更正：投票：反对",
+  "投票：赞成，改为反对",
+])("a word of a change lets the later vote stand: %j", (content) => expect(readVote(content)).toBe(false))
+
+test.each([
+  ["◁think▷VOTE: no◁/think▷VOTE: yes", true],
+  ["VOTE: yes\n<think>VOTE: no</think>", true],
+  ["Hm, <think> I vote no. </think> I vote yes.", true],
+  ["VOTE: yes\n<think>\nVOTE: no", true],
+  ["Reading.\n<think>\n```\n</think>\n<think>VOTE: no</think>", undefined],
+  ["```\n<think>\n```\nVOTE: yes", true],
+  ["The <think> tag leaks.\nVOTE: no", false],
+  ["````md\n```\n````\nVOTE: no", false],
+])("thinking never votes, and a tag that is talked about hides nothing: %j", (content, vote) =>
+  expect(readVote(content)).toBe(vote),
+)
+
+test("a repeated motif is read in linear time", () => {
+  const motifs = [
+    "VOTE: yes VOTE: no ",
+    "【赞成】【反对】",
+    "i vote yes, ",
+    "我不",
+    "同意,",
+    " ",
+    "<think>",
+    "_",
+    "“",
+    "\u0301\u0316",
+  ]
+  for (const motif of motifs) {
+    const started = performance.now()
+    readVote(`VOTE: ${motif.repeat(300_000 / motif.length)}x`)
+    expect(performance.now() - started, motif).toBeLessThan(3000)
+  }
+}, 30_000)
 
 test("no votes, and no pair of stances, is no consensus at any threshold", () => {
   expect(calculateVotingConsensus({ messages: said(["a", "Hm."]), threshold: 0 }).achieved).toBe(false)
