@@ -41,9 +41,22 @@ export const FUNCTIONS: ReadonlyMap<string, ConsensusFunction> = new Map(
 const SHAPE =
   'Expected JSON such as {"messages": [{"agent_name": "a", "content": "vote: yes"}]}. In a shell, - reads it from standard input.'
 
+const overLimit = (): Refusal => new Refusal(`The input is over the limit of ${LIMITS.consensusChars / 2 ** 20} MiB.`)
+
+/** Stops at the limit, so that a huge or endless input cannot fill the memory. */
+async function readStandardInput(): Promise<string> {
+  const chunks: Uint8Array[] = []
+  let bytes = 0
+  for await (const chunk of Bun.stdin.stream()) {
+    bytes += chunk.length
+    if (bytes > LIMITS.consensusChars) throw overLimit()
+    chunks.push(chunk)
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks))
+}
+
 function parsed(source: string): unknown {
-  if (source.length > LIMITS.consensusChars)
-    throw new Refusal(`The input is over the limit of ${LIMITS.consensusChars / 2 ** 20} MiB.`)
+  if (source.length > LIMITS.consensusChars) throw overLimit()
   try {
     // In a chat the shell's quotes around the JSON are still there.
     return JSON.parse(source.trim().replace(/^'(.*)'$/s, "$1"))
@@ -59,6 +72,6 @@ export const consensus = action(fields({ text: v.optional(v.string(), "") }), as
     throw new Refusal(`Name a function, then give its JSON. The functions are: ${[...FUNCTIONS.keys()].join(", ")}.`)
   if (!known) throw unknownChoice("function", name.slice(0, 80), [...FUNCTIONS.keys()])
   const source = text.trim().slice(name.length).trim()
-  const answer = jsonText(known.call(parsed(source === "-" && caller === "shell" ? await Bun.stdin.text() : source)))
+  const answer = jsonText(known.call(parsed(source === "-" && caller === "shell" ? await readStandardInput() : source)))
   return { text: caller === "chat" ? `\`\`\`json\n${answer}\`\`\`\n` : answer }
 })

@@ -13,6 +13,7 @@ import { SKILLS } from "../../lib/opencode/skills.ts"
 import { cases } from "../support/cases.ts"
 import { READERS } from "../support/readers.ts"
 import { REPO } from "../support/scratch.ts"
+import { MOOT } from "../support/shell.ts"
 import { table } from "../support/table.ts"
 
 const said = (...pairs) => pairs.map(([agent_name, content]) => ({ agent_name, content }))
@@ -137,6 +138,22 @@ test("a repeated motif is read in linear time", () => {
     readVote(`VOTE: ${motif.repeat(300_000 / motif.length)}x`)
     expect(performance.now() - started, motif).toBeLessThan(3000)
   }
+}, 30_000)
+
+test("standard input is read no further than the limit", async () => {
+  const mebibyte = new Uint8Array(2 ** 20).fill(32)
+  const child = Bun.spawn([MOOT, "consensus", "extractVotes", "-"], {
+    env: { PATH: `${join(REPO, "node_modules/.bin")}:/usr/bin:/bin` },
+    stdin: "pipe",
+    stderr: "pipe",
+    timeout: 20_000,
+  })
+  // The pipe stays open, so a reader that waits for its end never answers.
+  for (let sent = 0; sent < 128; sent++) await child.stdin.write(mebibyte)
+  await child.stdin.write(" ")
+  await child.stdin.flush()
+  expect(await child.stderr.text()).toContain("over the limit of 128 MiB")
+  expect(await child.exited).toBe(2)
 }, 30_000)
 
 test("no votes, and no pair of stances, is no consensus at any threshold", () => {
