@@ -1,7 +1,7 @@
 import { parseCall } from "../../lib/actions/grammar.ts"
-import { withoutReasoning } from "../../lib/replies/reasoning.ts"
 import { readRound } from "../../lib/features/consensus/read-round.ts"
 import { readStance, readVote } from "../../lib/features/consensus/read-side.ts"
+import { withoutReasoning } from "../../lib/replies/reasoning.ts"
 import { readApproval } from "../../lib/rules/approval.ts"
 import { lettered, readDraftBallot, readOpenBallot, readOptionBallot } from "../../lib/rules/ballot.ts"
 import { withoutSelfReference } from "../../lib/rules/blind.ts"
