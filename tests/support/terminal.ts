@@ -16,10 +16,15 @@ export function terminal(command, { cwd, env, columns = 160, rows = 50 }) {
   const close = () => tmux("kill-server")
   onCleanUp(close)
   const screen = (...flags) => tmux("capture-pane", "-p", ...flags)
-  const sees = (pattern, ...flags) =>
-    until(() => screen(...flags).match(pattern)?.input, String(pattern), 20_000).catch((error) => {
+  const waitFor = (condition, what) =>
+    until(condition, what, 20_000).catch((error) => {
       throw new Error(`${error.message}, on this screen:\n${screen()}`)
     })
+  const sees = (pattern, ...flags) => waitFor(() => screen(...flags).match(pattern)?.input, String(pattern))
+  function cursorLine() {
+    const row = tmux("display-message", "-p", "#{cursor_y}").trim()
+    return screen("-S", row, "-E", row)
+  }
   return {
     tmux,
     screen,
@@ -27,7 +32,8 @@ export function terminal(command, { cwd, env, columns = 160, rows = 50 }) {
     keys: (...keys) => tmux("send-keys", ...keys),
     async enter(text) {
       tmux("send-keys", "-l", text)
-      await sees(RegExp.escape(text.slice(-20)))
+      // A dialog's list may show the text before it is typed, and an Enter that comes with the text beats the filter.
+      await waitFor(() => cursorLine().includes(text.slice(-20)), `"${text}" at the cursor`)
       tmux("send-keys", "Enter")
     },
     [Symbol.dispose]: close,
