@@ -1,5 +1,5 @@
 import { Database, SQLiteError } from "bun:sqlite"
-import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs"
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { messageOf, Refusal } from "../rules/refusal.ts"
 import { FORMAT } from "./events.ts"
@@ -78,23 +78,26 @@ function versionOf(db: Database, path: string): number {
   return version
 }
 
-/** SQLite does not wait for the lock that a switch to WAL takes, so processes that create the log together retry. */
-function switchToWal(db: Database): void {
-  for (const deadline = Date.now() + BUSY_MS; ; Bun.sleepSync(5)) {
-    try {
-      db.run("PRAGMA journal_mode = WAL")
-      return
-    } catch (error) {
-      if (!(error instanceof SQLiteError && error.code?.startsWith("SQLITE_BUSY")) || Date.now() > deadline) throw error
-    }
+/**
+ * A write-ahead log keeps its locks on `log.db-shm`. OpenCode's file finder opens that file, and a process that closes a
+ * file loses all its locks on it. The next reader then empties the file under the writer, which crashes OpenCode.
+ * With a rollback journal the locks are on `log.db`, which the finder skips for its extension.
+ */
+function leaveWal(db: Database): void {
+  try {
+    db.run("PRAGMA journal_mode = DELETE")
+  } catch (error) {
+    // Another program has the log open. A later opening makes the switch.
+    if (!(error instanceof SQLiteError && error.code?.startsWith("SQLITE_BUSY"))) throw error
   }
 }
 
 function createFile(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
   writeFileSync(join(dirname(path), ".gitignore"), "*\n")
-  // SQLite gives its side files the mode of this one.
-  appendFileSync(path, "", { mode: 0o600 })
+  // Only SQLite can close the file without dropping the locks of another thread that has just opened it.
+  new Database(path).close()
+  chmodSync(path, 0o600)
 }
 
 /** Opens the log. Without `create`, a project that has none gets an empty one in memory, and no file. */
@@ -105,11 +108,11 @@ export function openDatabase(path: string, create: boolean): Database {
   try {
     db.run(`PRAGMA busy_timeout = ${BUSY_MS}`)
     if (versionOf(db, path) === 0) {
-      switchToWal(db)
       db.transaction(() => {
         if (versionOf(db, path) === 0) db.run(SCHEMA)
       }).immediate()
     }
+    leaveWal(db)
     // Deleted text is overwritten, also where a page split had left a copy of it.
     db.run("PRAGMA secure_delete = ON; PRAGMA synchronous = FULL")
     return db
