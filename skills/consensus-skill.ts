@@ -1,3 +1,3 @@
-import { shell } from "../lib/cli/shell.ts"
+import { shell } from "../lib/hosts/cli/shell.ts"
 
 await shell(["consensus", ...process.argv.slice(2)])

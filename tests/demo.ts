@@ -1,7 +1,7 @@
+import { realHost } from "./support/real-host.ts"
 import { cleanUp, commitAll } from "./support/scratch.ts"
-import { isVerdict, roundOf } from "./support/scripts.ts"
+import { isVerdict } from "./support/scripts.ts"
 import { moot } from "./support/shell.ts"
-import { stage } from "./support/stage.ts"
 
 const TOPIC = "PostgreSQL or MySQL for a high-write log?"
 
@@ -22,8 +22,8 @@ const show = (title, text) => console.log(`\n━━━ ${title}\n\n${text.trimEn
 
 try {
   console.log("The real OpenCode and this plugin, on a scripted provider on loopback. No real model is called.")
-  const { chat, server, root } = await stage(1, {
-    script: (call) => (isVerdict(call) ? VERDICT : LINES[call.seat][roundOf(call) - 1]),
+  const { chat, server, root } = await realHost(1, {
+    script: (call) => (isVerdict(call) ? VERDICT : LINES[call.seat][call.round - 1]),
     settings: { models: ["scripted/alpha", "scripted/beta"], judge: "scripted/gamma" },
     prepare: commitAll,
   })

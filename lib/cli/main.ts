@@ -1,3 +1,3 @@
-import { shell } from "./shell.ts"
+import { shell } from "../hosts/cli/shell.ts"
 
 await shell(process.argv.slice(2))

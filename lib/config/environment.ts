@@ -1,6 +1,5 @@
+import type { Env } from "../base/process.ts"
 import type { JsoncFile } from "./jsonc.ts"
-
-export type Env = Record<string, string | undefined>
 
 const SWITCHES = new Map([
   ["true", true],

@@ -1,13 +1,13 @@
 import { join } from "node:path"
 import { isRecord, type JsoncFile, parseJsonc, readSettingsText, valueAt } from "./jsonc.ts"
-import { discussionFields, type Feature } from "./schema.ts"
+import { discussionFields, type Switch } from "./schema.ts"
 
 /* The settings files of the plugins that this one stands in for, mapped onto the one schema. */
 
 type Convert = (value: unknown, file: unknown) => unknown
 
 interface ForeignFile {
-  feature: Feature
+  feature: Switch
   names: string[]
   /** For a file that is not all ours: the block that is, and that it may also stand in the project's own folder. */
   block?: string
@@ -144,7 +144,7 @@ function mapped({ keys, block, implied }: ForeignFile, name: string, file: Jsonc
 }
 
 /** One feature's files in a settings folder. `beside` is the project folder that holds that folder, if any. */
-export function foreignLayers(feature: Feature, folder: string, beside?: string): ForeignLayer[] {
+export function foreignLayers(feature: Switch, folder: string, beside?: string): ForeignLayer[] {
   return FILES.filter((file) => file.feature === feature).flatMap((file) =>
     (file.block && beside ? [beside, folder] : [folder])
       .flatMap((place) => file.names.map((name) => join(place, name)))

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs"
 import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser"
-import { LIMITS } from "../rules/limits.ts"
-import { messageOf, Refusal } from "../rules/refusal.ts"
+import { LIMITS } from "../base/limits.ts"
+import { messageOf, Refusal } from "../base/refusal.ts"
 
 type Path = (string | number)[]
 

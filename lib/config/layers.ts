@@ -1,17 +1,18 @@
 import { homedir } from "node:os"
 import { join } from "node:path"
 import * as v from "valibot"
-import { describeFault, faultOf } from "../rules/check.ts"
-import { Refusal } from "../rules/refusal.ts"
-import { advisorEnvironment, type Env } from "./environment.ts"
+import type { Env } from "../base/process.ts"
+import type { Project } from "../base/project.ts"
+import { Refusal } from "../base/refusal.ts"
+import { describeFault, faultOf } from "../base/schema.ts"
+import { advisorEnvironment } from "./environment.ts"
 import { foreignLayers } from "./foreign.ts"
 import { isRecord, type JsoncFile, readJsonc } from "./jsonc.ts"
-import { type Feature, Settings } from "./schema.ts"
+import { Settings, type Switch } from "./schema.ts"
 
-/** Where settings come from. */
-export interface Sources {
-  /** From the project's root down to the folder that OpenCode runs in. */
-  folders: readonly string[]
+/** Where the plugin runs, which decides where its settings come from. */
+export interface Place {
+  project: Project
   /** The plugin's options in `opencode.json`. */
   options: unknown
   env: Env
@@ -39,21 +40,8 @@ function fileLayers(folder: string): Layer[] {
   })
 }
 
-/**
- * Lowest first. Other plugins' files and variables count only for their own `feature`.
- * Each layer is checked alone, so that a fault names its own file and line.
- */
-export function layersOf({ folders, options, env }: Sources, feature?: Feature): Layer[] {
-  const inFolder = (folder: string, beside?: string): Layer[] => [
-    ...(feature ? foreignLayers(feature, folder, beside) : []),
-    ...fileLayers(folder),
-  ]
-  const layers: Layer[] = [
-    ...inFolder(globalFolder(env)),
-    { name: "plugin options", value: options ?? {}, where: () => "The plugin's options in opencode.json" },
-    ...folders.flatMap((folder) => inFolder(join(folder, ".opencode"), folder)),
-    ...(feature === "advisor" ? [{ name: "environment", ...advisorEnvironment(env) }] : []),
-  ]
+/** Each layer is checked alone, so that a fault names its own file and line. */
+function checked(layers: Layer[]): Layer[] {
   for (const { value, where } of layers) {
     if (Array.isArray(value)) throw new Refusal(`${where([])}: expected an object, not a list`)
     const [issue] = v.safeParse(Settings, value, { abortEarly: true }).issues ?? []
@@ -75,15 +63,44 @@ export function merged(layers: readonly Layer[]): Settings {
   return v.parse(Settings, all)
 }
 
-export function loadSettings(sources: Sources, feature?: Feature): Settings {
-  return merged(layersOf(sources, feature))
-}
+/** The settings as they stand for one call. It reads each file at most once. */
+export class SettingsReader {
+  readonly #read = new Map<string, Layer[]>()
 
-/** For what must go on despite bad settings, such as OpenCode's start. A run or `doctor` reports the fault. */
-export function settingsOrDefaults(sources: Sources, feature?: Feature): Settings {
-  try {
-    return loadSettings(sources, feature)
-  } catch {
-    return feature ? settingsOrDefaults(sources) : merged([])
+  constructor(private readonly place: Place) {}
+
+  #once(key: string, read: () => Layer[]): Layer[] {
+    const layers = this.#read.get(key) ?? checked(read())
+    this.#read.set(key, layers)
+    return layers
+  }
+
+  /** Lowest first. Other plugins' files and variables count only for their own `feature`. */
+  layers(feature?: Switch): Layer[] {
+    const { project, options, env } = this.place
+    const inFolder = (folder: string, beside?: string): Layer[] => [
+      ...(feature ? this.#once(`${feature} ${folder}`, () => foreignLayers(feature, folder, beside)) : []),
+      ...this.#once(folder, () => fileLayers(folder)),
+    ]
+    const given = { name: "plugin options", value: options ?? {}, where: () => "The plugin's options in opencode.json" }
+    return [
+      ...inFolder(globalFolder(env)),
+      ...this.#once("options", () => [given]),
+      ...project.folders.flatMap((folder) => inFolder(join(folder, ".opencode"), folder)),
+      ...(feature === "advisor" ? checked([{ name: "environment", ...advisorEnvironment(env) }]) : []),
+    ]
+  }
+
+  load(feature?: Switch): Settings {
+    return merged(this.layers(feature))
+  }
+
+  /** For what must go on despite bad settings, such as OpenCode's start. A run or `doctor` reports the fault. */
+  loadOrDefaults(feature?: Switch): Settings {
+    try {
+      return this.load(feature)
+    } catch {
+      return feature ? this.loadOrDefaults() : merged([])
+    }
   }
 }

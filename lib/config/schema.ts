@@ -1,6 +1,6 @@
 import * as v from "valibot"
-import { fields, list, Share, text, whole } from "../rules/check.ts"
-import { LIMITS } from "../rules/limits.ts"
+import { LIMITS } from "../base/limits.ts"
+import { fields, list, Share, text, whole } from "../base/schema.ts"
 
 const DAY_MS = 86_400_000
 const Flag = v.boolean("expected true or false")
@@ -57,8 +57,9 @@ export const discussionFields = {
 const Preset = fields({ description: v.optional(v.string("expected text")), ...discussionFields })
 export type Preset = v.InferOutput<typeof Preset>
 
-export const FEATURES = ["discuss", "ricks", "lab", "advisor", "skills"] as const
-export type Feature = (typeof FEATURES)[number]
+/** What the setting `disable` can switch off. Other plugins' settings files belong to one of these each. */
+export const SWITCHES = ["discuss", "ricks", "lab", "advisor", "skills"] as const
+export type Switch = (typeof SWITCHES)[number]
 
 export const Settings = fields({
   $schema: v.optional(v.string()),
@@ -79,7 +80,7 @@ export const Settings = fields({
     }),
     {},
   ),
-  disable: v.optional(v.array(v.picklist(FEATURES), "expected a list"), []),
+  disable: v.optional(v.array(v.picklist(SWITCHES), "expected a list"), []),
   mode: v.optional(Mode, "debate"),
   rounds: v.optional(Rounds, 3),
   presets: v.optional(v.record(v.string(), Preset, "expected an object of presets by name"), {}),

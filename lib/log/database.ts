@@ -1,43 +1,21 @@
 import { Database, SQLiteError } from "bun:sqlite"
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs"
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs"
+import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
-import { messageOf, Refusal } from "../rules/refusal.ts"
-import { FORMAT } from "./events.ts"
+import { messageOf, Refusal } from "../base/refusal.ts"
+import { FORMAT, formatOf, migrate } from "./schema.ts"
 
 const BUSY_MS = 15_000
-
-const SCHEMA = `
-  CREATE TABLE runs (n INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE);
-  CREATE TABLE events (
-    run INTEGER NOT NULL, seq INTEGER NOT NULL, at INTEGER NOT NULL, type TEXT NOT NULL, data TEXT NOT NULL,
-    PRIMARY KEY (run, seq)
-  );
-  CREATE INDEX runs_by_chat ON events (data ->> 'chat') WHERE type = 'run.started';
-  CREATE TABLE texts (id INTEGER PRIMARY KEY AUTOINCREMENT, hash BLOB NOT NULL UNIQUE, body TEXT NOT NULL);
-  CREATE TABLE run_texts (run INTEGER NOT NULL, text INTEGER NOT NULL, PRIMARY KEY (run, text)) WITHOUT ROWID;
-  CREATE INDEX run_texts_by_text ON run_texts (text);
-
-  CREATE TRIGGER events_never_change BEFORE UPDATE ON events
-    BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
-  CREATE TRIGGER events_go_only_with_their_run BEFORE DELETE ON events WHEN EXISTS (SELECT 1 FROM runs WHERE n = OLD.run)
-    BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
-  CREATE TRIGGER events_are_never_replaced BEFORE INSERT ON events
-    WHEN EXISTS (SELECT 1 FROM events WHERE run = NEW.run AND seq = NEW.seq)
-    BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
-  CREATE TRIGGER texts_never_change BEFORE UPDATE ON texts
-    BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
-  CREATE TRIGGER texts_stay_while_used BEFORE DELETE ON texts WHEN EXISTS (SELECT 1 FROM run_texts WHERE text = OLD.id)
-    BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
-
-  CREATE VIRTUAL TABLE run_words USING fts5 (topic, verdict, turns, content = '', contentless_delete = 1, tokenize = 'porter unicode61');
-  CREATE TABLE run_facts (run INTEGER PRIMARY KEY, facts TEXT NOT NULL);
-  CREATE TABLE stale_runs (run INTEGER PRIMARY KEY);
-  CREATE TRIGGER events_outdate_the_index AFTER INSERT ON events BEGIN INSERT OR IGNORE INTO stale_runs VALUES (NEW.run); END;
-
-  CREATE TABLE stop_requests (run TEXT PRIMARY KEY, seq INTEGER NOT NULL);
-  CREATE TABLE open_sessions (ticket TEXT PRIMARY KEY, host TEXT NOT NULL, owner TEXT NOT NULL);
-  PRAGMA user_version = ${FORMAT};
-`
 
 export function logPath(root: string): string {
   return join(root, ".moot", "log.db")
@@ -62,20 +40,18 @@ export function explained(error: unknown, path: string): unknown {
   return error
 }
 
-export function damaged(path: string, detail: string): Refusal {
+function damaged(path: string, detail: string): Refusal {
   return new Refusal(
     `The log ${path} is damaged (${detail}). It was left as it is. Move it aside to start a new one; \`sqlite3 log.db .recover\` may save its runs.`,
   )
 }
 
-function versionOf(db: Database, path: string): number {
-  const version = db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0
-  if (version > FORMAT) {
-    throw new Refusal(
-      `The log ${path} has format ${version}, from a newer opencode-moot; this one reads format ${FORMAT}. Upgrade the plugin. The log was left as it is.`,
-    )
-  }
-  return version
+function refuseNewer(db: Database, path: string): void {
+  const format = formatOf(db)
+  if (format <= FORMAT) return
+  throw new Refusal(
+    `The log ${path} has format ${format}, from a newer opencode-moot; this one reads format ${FORMAT}. Upgrade the plugin. The log was left as it is.`,
+  )
 }
 
 /**
@@ -100,24 +76,67 @@ function createFile(path: string): void {
   chmodSync(path, 0o600)
 }
 
-/** Opens the log. Without `create`, a project that has none gets an empty one in memory, and no file. */
-export function openDatabase(path: string, create: boolean): Database {
-  const exists = existsSync(path)
-  if (!exists && create) createFile(path)
-  const db = new Database(exists || create ? path : ":memory:", { strict: true })
+/** Why this process cannot write the log, or nothing if it can. */
+export function writeFault(path: string): unknown {
+  try {
+    for (const part of [path, dirname(path)]) accessSync(part, constants.W_OK)
+    return undefined
+  } catch (error) {
+    return error
+  }
+}
+
+function connect(file: string, path: string): Database {
+  const db = new Database(file, { strict: true })
   try {
     db.run(`PRAGMA busy_timeout = ${BUSY_MS}`)
-    if (versionOf(db, path) === 0) {
-      db.transaction(() => {
-        if (versionOf(db, path) === 0) db.run(SCHEMA)
-      }).immediate()
-    }
+    refuseNewer(db, path)
     leaveWal(db)
     // Deleted text is overwritten, also where a page split had left a copy of it.
     db.run("PRAGMA secure_delete = ON; PRAGMA synchronous = FULL")
+    migrate(db)
     return db
   } catch (error) {
     db.close()
     throw error
   }
+}
+
+export interface Connection {
+  db: Database
+  close(): void
+}
+
+/** Reading may need to migrate the log or update its index, so a log that cannot be written is read from a copy. */
+function connectToCopy(path: string): Connection {
+  const folder = mkdtempSync(join(tmpdir(), "moot-"))
+  const remove = (): void => rmSync(folder, { recursive: true, force: true })
+  try {
+    for (const suffix of ["", "-wal", "-journal"].filter((each) => existsSync(path + each))) {
+      copyFileSync(path + suffix, join(folder, `log.db${suffix}`), constants.COPYFILE_FICLONE)
+      chmodSync(join(folder, `log.db${suffix}`), 0o600)
+    }
+    const db = connect(join(folder, "log.db"), path)
+    return {
+      db,
+      close() {
+        db.close()
+        remove()
+      },
+    }
+  } catch (error) {
+    remove()
+    throw error
+  }
+}
+
+/** Opens the log. Without `create`, a project that has none gets an empty one in memory, and no file. */
+export function openDatabase(path: string, create: boolean): Connection {
+  if (create && !existsSync(path)) createFile(path)
+  const exists = existsSync(path)
+  const fault = exists && writeFault(path)
+  if (fault && create) throw fault
+  if (fault) return connectToCopy(path)
+  const db = connect(exists ? path : ":memory:", path)
+  return { db, close: () => db.close() }
 }

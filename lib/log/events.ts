@@ -1,9 +1,15 @@
 import * as v from "valibot"
-import { Count, Input, Model } from "./inputs.ts"
-import { Decision, Reading } from "./readings.ts"
+import type { CommonInput } from "./input.ts"
+import { Count, inputFields, Model } from "./input.ts"
 
-/** The log's `user_version`, and the `format` of an exported run. */
-export const FORMAT = 1
+/* The envelopes that the log stores. A protocol's own input, readings and decisions pass through, for it to decode. */
+
+export interface Kinded {
+  kind: string
+}
+
+const Input: v.GenericSchema<unknown, CommonInput> = v.looseObject(inputFields)
+const Payload: v.GenericSchema<unknown, Kinded> = v.looseObject({ kind: v.string() })
 
 export const RunId = v.pipe(v.string(), v.regex(/^[0-9a-z]{4,32}$/, "expected a run id"))
 
@@ -39,12 +45,15 @@ const Failure = v.object({
 })
 export type Failure = v.InferOutput<typeof Failure>
 
-const Answer = v.object({ ok: v.literal(true), model: Model, text: v.string(), reading: v.nullable(Reading) })
-const Outcome = v.variant("ok", [Answer, v.object({ ok: v.literal(false), failure: Failure })])
-export type Outcome = v.InferOutput<typeof Outcome>
+const Answer = v.object({ ok: v.literal(true), model: Model, text: v.string(), reading: v.nullable(Payload) })
+const NoAnswer = v.object({ ok: v.literal(false), failure: Failure })
+const Outcome = v.variant("ok", [Answer, NoAnswer])
+export type Outcome<Reading = Kinded> =
+  (Omit<v.InferOutput<typeof Answer>, "reading"> & { reading: Reading | null }) | v.InferOutput<typeof NoAnswer>
 
 const Ending = v.object({
-  outcome: v.picklist(["consensus", "split", "approve", "comment", "request_changes", "answered"]),
+  /** Each protocol has its own, such as "consensus" or "approve". */
+  outcome: v.string(),
   stop: v.string(),
   /** The key of the turn whose text is the result. */
   result: v.nullable(v.string()),
@@ -54,15 +63,15 @@ export type Ending = v.InferOutput<typeof Ending>
 const Pause = v.object({ reason: v.picklist(["stopped", "no_quorum", "limit", "error"]), detail: v.string() })
 export type Pause = v.InferOutput<typeof Pause>
 
-const Slot = v.object({ key: v.string(), seat: v.string(), phase: v.string(), round: v.nullable(Count) })
-export type Slot = v.InferOutput<typeof Slot>
+const TurnId = v.object({ key: v.string(), seat: v.string(), phase: v.string(), round: v.nullable(Count) })
+export type TurnId = v.InferOutput<typeof TurnId>
 
 const claim = { owner: v.nullable(Owner), chat: v.nullable(v.string()) }
 
 /** The credentials that were first masked since the event before. */
 const masked = v.optional(Count)
 
-export const Event = v.variant("type", [
+export const RunEvent = v.variant("type", [
   v.object({ type: v.literal("run.started"), input: Input, ...claim }),
   v.object({ type: v.literal("run.resumed"), ...claim }),
   v.object({ type: v.literal("run.forked"), from: RunId, input: Input, ...claim }),
@@ -71,7 +80,7 @@ export const Event = v.variant("type", [
   v.object({ type: v.literal("run.finished"), ...Ending.entries }),
   v.object({
     type: v.literal("turn.started"),
-    ...Slot.entries,
+    ...TurnId.entries,
     model: Model,
     tools: v.boolean(),
     system: v.string(),
@@ -86,10 +95,13 @@ export const Event = v.variant("type", [
     usage: Usage,
     masked,
   }),
-  v.object({ type: v.literal("turn.ended"), ...Slot.entries, outcome: Outcome, usage: v.nullable(Usage), masked }),
-  v.object({ type: v.literal("decision.made"), key: v.string(), decision: Decision }),
+  v.object({ type: v.literal("turn.ended"), ...TurnId.entries, outcome: Outcome, usage: v.nullable(Usage), masked }),
+  v.object({ type: v.literal("decision.made"), key: v.string(), decision: Payload }),
 ])
-export type Event = v.InferOutput<typeof Event>
+export type RunEvent = v.InferOutput<typeof RunEvent>
 
 /** An event in its place: `seq` counts from 1 within a run, and `at` is in epoch milliseconds. */
-export type Stamped = Event & { seq: number; at: number }
+export type LoggedEvent = RunEvent & { seq: number; at: number }
+
+const LAST_DATE = 8.64e15
+export const Timestamp = v.pipe(Count, v.maxValue(LAST_DATE))

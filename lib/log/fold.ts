@@ -1,8 +1,6 @@
-import { withoutReasoning } from "../replies/reasoning.ts"
-import { Refusal } from "../rules/refusal.ts"
-import type { Ending, Failure, Outcome, Owner, Pause, Slot, Stamped, Usage } from "./events.ts"
-import type { Input, Model } from "./inputs.ts"
-import { type Decision, isKind, type OfKind } from "./readings.ts"
+import type { Ending, Failure, Kinded, LoggedEvent, Outcome, Owner, Pause, TurnId, Usage } from "./events.ts"
+import type { CommonInput, Model } from "./input.ts"
+import { UnreadableRun } from "./unreadable.ts"
 
 /** One request to one model. Without `endedAt` it is under way, or its process was killed. */
 export interface Attempt {
@@ -15,18 +13,33 @@ export interface Attempt {
   inherited: boolean
 }
 
-export interface Turn extends Slot {
-  attempts: Attempt[]
-  /** Its text is the answer alone. The event keeps the reply as it came, with its reasoning. */
-  outcome?: Outcome
+/** The types of what one protocol logs. */
+export interface Payloads {
+  input: CommonInput
+  reading: Kinded
+  decision: Kinded
 }
 
-export interface RunState {
+export type OfKind<Union extends Kinded, Kind extends Union["kind"]> = Extract<Union, { kind: Kind }>
+
+export function isKind<Union extends Kinded, Kind extends Union["kind"]>(
+  value: Union | null | undefined,
+  kind: Kind,
+): value is OfKind<Union, Kind> {
+  return value?.kind === kind
+}
+
+export interface Turn<P extends Payloads = Payloads> extends TurnId {
+  attempts: Attempt[]
+  outcome?: Outcome<P["reading"]>
+}
+
+export interface RunState<P extends Payloads = Payloads> {
   id: string
-  input: Input
-  events: Stamped[]
-  turns: Map<string, Turn>
-  decisions: Map<string, Decision>
+  input: P["input"]
+  events: LoggedEvent[]
+  turns: Map<string, Turn<P>>
+  decisions: Map<string, P["decision"]>
   createdAt: number
   /** Time spent running, without the pauses and without a parent's. */
   activeMs: number
@@ -36,11 +49,13 @@ export interface RunState {
   parent: string | null
   /** This run, or one that it was forked from, came from another machine. */
   foreign: boolean
+  /** It came from another machine, and only replays. A fork of it can go on, on the importer's own models. */
+  imported: boolean
   pause: Pause | null
   ending: Ending | null
 }
 
-function turnAt(state: RunState, { key, seat, phase, round }: Slot): Turn {
+function turnAt(state: RunState, { key, seat, phase, round }: TurnId): Turn {
   const turn = state.turns.get(key) ?? { key, seat, phase, round, attempts: [] }
   state.turns.set(key, turn)
   return turn
@@ -51,7 +66,7 @@ function closeAttempt(turn: Turn | undefined, end: Pick<Attempt, "endedAt" | "us
   if (attempt) Object.assign(attempt, end)
 }
 
-export function apply(state: RunState, event: Stamped): void {
+export function apply(state: RunState, event: LoggedEvent): void {
   const previous = state.events.at(-1)
   if (previous && /^(turn|decision)\.|^run\.(paused|finished)/.test(event.type) && !state.pause) {
     state.activeMs += event.at - previous.at
@@ -63,12 +78,12 @@ export function apply(state: RunState, event: Stamped): void {
       Object.assign(state, { owner: event.owner, chat: event.chat, pause: null })
       break
     case "run.forked":
-      Object.assign(state, { owner: event.owner, chat: event.chat, pause: null, ending: null })
+      Object.assign(state, { owner: event.owner, chat: event.chat, pause: null, ending: null, imported: false })
       Object.assign(state, { input: event.input, parent: event.from, createdAt: event.at, activeMs: 0 })
       for (const turn of state.turns.values()) for (const attempt of turn.attempts) attempt.inherited = true
       break
     case "run.imported":
-      Object.assign(state, { owner: null, chat: null, foreign: true })
+      Object.assign(state, { owner: null, chat: null, foreign: true, imported: true })
       break
     case "run.paused":
       Object.assign(state, { owner: null, pause: { reason: event.reason, detail: event.detail } })
@@ -84,7 +99,7 @@ export function apply(state: RunState, event: Stamped): void {
       break
     case "turn.ended": {
       const turn = turnAt(state, event)
-      turn.outcome = event.outcome.ok ? { ...event.outcome, text: withoutReasoning(event.outcome.text) } : event.outcome
+      turn.outcome = event.outcome
       if (event.usage) closeAttempt(turn, { endedAt: event.at, usage: event.usage })
       break
     }
@@ -93,9 +108,9 @@ export function apply(state: RunState, event: Stamped): void {
   }
 }
 
-export function fold(id: string, events: readonly Stamped[]): RunState {
+export function fold(id: string, events: readonly LoggedEvent[]): RunState {
   const [first] = events
-  if (first?.type !== "run.started") throw new Refusal(`Run ${id} does not begin with a run.started event.`)
+  if (first?.type !== "run.started") throw new UnreadableRun(id, "it does not begin with a run.started event")
   const state: RunState = {
     id,
     input: first.input,
@@ -108,6 +123,7 @@ export function fold(id: string, events: readonly Stamped[]): RunState {
     chat: null,
     parent: null,
     foreign: false,
+    imported: false,
     pause: null,
     ending: null,
   }
@@ -115,23 +131,24 @@ export function fold(id: string, events: readonly Stamped[]): RunState {
   return state
 }
 
-export function decisionsOf<Kind extends Decision["kind"]>(state: RunState, kind: Kind): OfKind<Decision, Kind>[] {
-  return [...state.decisions.values()].filter((decision) => isKind(decision, kind))
+export function decisionsOf<P extends Payloads, Kind extends P["decision"]["kind"]>(
+  state: RunState<P>,
+  kind: Kind,
+): OfKind<P["decision"], Kind>[] {
+  return [...state.decisions.values()].filter((decision) => isKind<P["decision"], Kind>(decision, kind))
 }
 
-/** What a turn contributes: its answer, or the plan in it where it is a revision. */
+/** A turn's answer, or null if it has none. */
 export function textOf(state: RunState, key: string | null | undefined): string | null {
   const outcome = state.turns.get(key ?? "")?.outcome
-  if (!outcome?.ok) return null
-  return (isKind(outcome.reading, "approval") && outcome.reading.plan) || outcome.text
+  return outcome?.ok ? outcome.text : null
+}
+
+export function roundsOf(state: RunState): number {
+  return [...state.turns.values()].reduce((most, turn) => Math.max(most, turn.round ?? 0), 0)
 }
 
 /** How many credentials were masked in what the run sent and logged. */
 export function maskedIn({ input, events }: RunState): number {
   return events.reduce((sum, event) => sum + (("masked" in event && event.masked) || 0), input.masked ?? 0)
-}
-
-/** An imported run only replays. A fork of it can go on, on the importer's own models. */
-export function isImported(state: RunState): boolean {
-  return state.events.at(-1)?.type === "run.imported"
 }

@@ -1,10 +1,13 @@
-import type { Database } from "bun:sqlite"
-import * as v from "valibot"
-import { messageOf, Refusal } from "../rules/refusal.ts"
-import { damaged, explained, logPath, openDatabase } from "./database.ts"
-import { Event, type Stamped } from "./events.ts"
-import { fold, type RunState } from "./fold.ts"
+import { type Database, SQLiteError } from "bun:sqlite"
+import { statSync } from "node:fs"
+import { messageOf, Refusal } from "../base/refusal.ts"
+import { check } from "../base/schema.ts"
+import type { Connection } from "./database.ts"
+import { explained, logPath, openDatabase, writeFault } from "./database.ts"
+import { type LoggedEvent, RunEvent, Timestamp } from "./events.ts"
+import { dropFromIndexes } from "./search-index.ts"
 import { decoder, dropTextsOf, encoder } from "./texts.ts"
+import { UnreadableRun } from "./unreadable.ts"
 
 /** Another process appended to the run first, so this one must write and pay no more. */
 export class Overtaken extends Refusal {}
@@ -16,28 +19,52 @@ interface Row {
   data: string
 }
 
-/** A project's event log. */
+/** A project's event log. It stores envelopes, and knows no protocol. */
 export class Log {
   readonly path: string
-  readonly #db: Database
+  #connection: Connection
+  #inode: number | undefined
+  readonly #create: boolean
+  /** How often the file was found deleted or replaced, as `git clean` does, and was opened anew. */
+  reopenings = 0
 
+  /** Pass `create` to write. It fails at once where that cannot be done. */
   constructor(root: string, { create = false } = {}) {
     this.path = logPath(root)
+    this.#create = create
+    this.#connection = this.#open()
+  }
+
+  #open(): Connection {
     try {
-      this.#db = openDatabase(this.path, create)
+      const connection = openDatabase(this.path, this.#create)
+      this.#inode = this.#inodeOnDisk()
+      return connection
     } catch (error) {
       throw explained(error, this.path)
     }
   }
 
+  #inodeOnDisk(): number | undefined {
+    return statSync(this.path, { throwIfNoEntry: false })?.ino
+  }
+
+  reopenIfRemoved(): void {
+    if (this.#inodeOnDisk() === this.#inode) return
+    const old = this.#connection
+    this.#connection = this.#open()
+    this.reopenings++
+    old.close()
+  }
+
   [Symbol.dispose](): void {
-    this.#db.close()
+    this.#connection.close()
   }
 
   /** For the modules of this folder, which hold all the SQL. */
   use<T>(work: (db: Database) => T): T {
     try {
-      return work(this.#db)
+      return work(this.#connection.db)
     } catch (error) {
       throw explained(error, this.path)
     }
@@ -45,11 +72,12 @@ export class Log {
 
   /** Takes the write lock first: a read that turns into a write would fail at once instead of waiting. */
   write<T>(work: (db: Database) => T): T {
+    if (!this.#connection.db.inTransaction) this.reopenIfRemoved()
     return this.use((db) => db.transaction(work).immediate(db))
   }
 
   /** Appends all of `events` or none. They must follow the run's last event, and a first event creates the run. */
-  append(id: string, events: readonly Stamped[]): void {
+  append(id: string, events: readonly LoggedEvent[]): void {
     this.write((db) => {
       if (events[0]?.seq === 1) db.query("INSERT OR IGNORE INTO runs (id) VALUES (?)").run(id)
       const run = this.#number(id)
@@ -65,26 +93,28 @@ export class Log {
     return this.use((db) => db.query<{ seq: number | null }, [string]>(sql).get(id)?.seq ?? 0)
   }
 
-  events(id: string, after = 0): Stamped[] {
-    return this.use((db) => {
+  events(id: string, after = 0): LoggedEvent[] {
+    const read = (db: Database): LoggedEvent[] => {
       const decode = decoder(db)
       const sql = "SELECT seq, at, type, data FROM events WHERE run = ? AND seq > ? ORDER BY seq"
-      const rows = db.query<Row, [number, number]>(sql).all(this.#number(id), after)
-      return rows.map(({ seq, at, type, data }, index) => {
-        try {
-          if (seq !== after + index + 1) throw new SyntaxError("the event before it is missing")
-          return { seq, at, ...v.parse(Event, { ...decode(data), type }) }
-        } catch (error) {
-          throw damaged(this.path, `event ${seq} of run ${id}: ${messageOf(error)}`)
-        }
-      })
-    })
-  }
-
-  /** The run that `name` stands for: an id, a unique prefix, or `last`. */
-  read(name: string): RunState {
-    const id = this.#resolve(name)
-    return fold(id, this.events(id))
+      const run = this.#number(id)
+      let seq = after + 1
+      try {
+        return db
+          .query<Row, [number, number]>(sql)
+          .all(run, after)
+          .map((row) => {
+            if (row.seq !== seq) throw new Error("it is missing")
+            const event = check(RunEvent, { ...decode(row.data), type: row.type }, "it is not in a known form")
+            return { seq: seq++, at: check(Timestamp, row.at, "its time"), ...event }
+          })
+      } catch (error) {
+        if (error instanceof SQLiteError && !error.code?.startsWith("SQLITE_CORRUPT")) throw error
+        throw new UnreadableRun(id, `event ${seq}: ${messageOf(error)}`)
+      }
+    }
+    // One transaction takes the file's lock once, for all the texts.
+    return this.use((db) => db.transaction(read)(db))
   }
 
   /** Run ids, newest first. */
@@ -111,34 +141,31 @@ export class Log {
     return this.use((db) => db.query<{ id: string }, []>(sql).get()?.id)
   }
 
-  /** The runs of one protocol, newest first. */
-  ofProtocol(protocol: string): string[] {
-    const sql =
-      "SELECT id FROM runs CROSS JOIN events ON run = n AND seq = 1 WHERE data ->> '$.input.protocol' = ? ORDER BY n DESC"
-    return this.use((db) => db.query<{ id: string }, [string]>(sql).all(protocol)).map(({ id }) => id)
+  /** The runs of one protocol, newest first. With `chat`, only those that began in it. */
+  ofProtocol(protocol: string, chat: string | null = null): string[] {
+    const sql = "SELECT id FROM runs WHERE protocol = ?1 AND (?2 IS NULL OR chat = ?2) ORDER BY n DESC"
+    return this.use((db) => db.query<{ id: string }, [string, string | null]>(sql).all(protocol, chat)).map(
+      ({ id }) => id,
+    )
   }
 
-  /** The runs of one protocol that a chat has started. */
-  startedIn(chat: string, protocol: string): string[] {
-    const sql = `SELECT id FROM events JOIN runs ON n = run
-      WHERE type = 'run.started' AND data ->> 'chat' = ? AND data ->> '$.input.protocol' = ?`
-    return this.use((db) => db.query<{ id: string }, [string, string]>(sql).all(chat, protocol)).map(({ id }) => id)
-  }
-
-  /** Deletes a run and the texts that only it used. Returns false if a reader kept old pages in the WAL file. */
+  /** Deletes a run and the texts that only it used. Returns false if some of its text has to stay in the file for now. */
   forget(id: string): boolean {
-    this.write((db) => {
+    const fault = writeFault(this.path)
+    if (fault) throw explained(fault, this.path)
+    const wordsAreGone = this.write((db) => {
       const run = this.#number(id)
       db.query("DELETE FROM runs WHERE n = ?").run(run)
       db.query("DELETE FROM events WHERE run = ?").run(run)
       db.query("DELETE FROM stop_requests WHERE run = ?").run(id)
-      for (const index of ["run_words", "run_facts", "stale_runs"])
-        db.query(`DELETE FROM ${index} WHERE rowid = ?`).run(run)
-      // Until its segments are merged, the word index only marks a run as deleted, and keeps its words.
-      db.run("INSERT INTO run_words (run_words) VALUES ('optimize')")
       dropTextsOf(db, run)
+      return dropFromIndexes(db, run)
     })
-    return this.use((db) => db.query<{ busy: number }, []>("PRAGMA wal_checkpoint(TRUNCATE)").get()?.busy === 0)
+    // A log that an older version has open still has a write-ahead file.
+    return (
+      this.use((db) => db.query<{ busy: number }, []>("PRAGMA wal_checkpoint(TRUNCATE)").get()?.busy === 0) &&
+      wordsAreGone
+    )
   }
 
   /** SQLite's own findings about the file; none if it is sound. */
@@ -148,12 +175,13 @@ export class Log {
   }
 
   #number(id: string): number {
-    const run = this.#db.query<{ n: number }, [string]>("SELECT n FROM runs WHERE id = ?").get(id)
+    const run = this.#connection.db.query<{ n: number }, [string]>("SELECT n FROM runs WHERE id = ?").get(id)
     if (!run) throw new Refusal(`Run ${id} is not in the log.`)
     return run.n
   }
 
-  #resolve(name: string): string {
+  /** The id that `name` stands for: an id, a unique prefix, or `last`. */
+  resolve(name: string): string {
     const sql = "SELECT id FROM runs WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 10"
     const ids =
       name === "last"

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs"
 import { hostname } from "node:os"
+import { outputNow } from "../base/process.ts"
 import type { Owner } from "./events.ts"
 import type { RunState } from "./fold.ts"
 
@@ -13,10 +14,7 @@ function startOf(pid: number): string | null {
     }
     process.kill(pid, 0)
     if (process.platform === "win32") return "unknown"
-    const listed = Bun.spawnSync(["ps", "-o", "lstart=", "-p", String(pid)], {
-      env: { PATH: "/bin:/usr/bin", TZ: "UTC" },
-    })
-    return listed.stdout.toString().trim() || null
+    return outputNow(["ps", "-o", "lstart=", "-p", String(pid)], { PATH: "/bin:/usr/bin", TZ: "UTC" }).trim() || null
   } catch {
     return null
   }

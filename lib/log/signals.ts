@@ -14,21 +14,21 @@ export function stopRequested(log: Log, id: string, since: number): boolean {
   return log.use((db) => db.query("SELECT 1 FROM stop_requests WHERE run = ? AND seq >= ?").get(id, since) !== null)
 }
 
-export function noteSession(log: Log, ticket: string, host: string, owner: Owner): void {
+export function noteSession(log: Log, sessionKey: string, host: string, owner: Owner): void {
   log.write((db) =>
-    db.query("INSERT OR REPLACE INTO open_sessions VALUES (?, ?, ?)").run(ticket, host, JSON.stringify(owner)),
+    db.query("INSERT OR REPLACE INTO open_sessions VALUES (?, ?, ?)").run(sessionKey, host, JSON.stringify(owner)),
   )
 }
 
-export function dropSession(log: Log, ticket: string): void {
-  log.write((db) => db.query("DELETE FROM open_sessions WHERE ticket = ?").run(ticket))
+export function dropSession(log: Log, sessionKey: string): void {
+  log.write((db) => db.query("DELETE FROM open_sessions WHERE ticket = ?").run(sessionKey))
 }
 
-/** The tickets of the seats' sessions on `host` whose process died before it could remove them. */
+/** The keys of the seats' sessions on `host` whose process died before it could remove them. */
 export function abandonedSessions(log: Log, host: string): string[] {
-  const sql = "SELECT ticket, owner FROM open_sessions WHERE host = ?"
+  const sql = "SELECT ticket AS sessionKey, owner FROM open_sessions WHERE host = ?"
   return log
-    .use((db) => db.query<{ ticket: string; owner: string }, [string]>(sql).all(host))
+    .use((db) => db.query<{ sessionKey: string; owner: string }, [string]>(sql).all(host))
     .filter(({ owner }) => !isAlive(v.parse(Owner, JSON.parse(owner))))
-    .map(({ ticket }) => ticket)
+    .map(({ sessionKey }) => sessionKey)
 }

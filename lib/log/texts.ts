@@ -41,7 +41,8 @@ export function decoder(db: Database): (data: string) => object {
 }
 
 export function dropTextsOf(db: Database, run: number): void {
-  const used = db.query<{ text: number }, [number]>("DELETE FROM run_texts WHERE run = ? RETURNING text").all(run)
+  const used = db.query<{ text: number }, [number]>("SELECT text FROM run_texts WHERE run = ?").all(run)
+  db.query("DELETE FROM run_texts WHERE run = ?").run(run)
   const drop = db.query("DELETE FROM texts WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM run_texts WHERE text = ?1)")
   for (const { text } of used) drop.run(text)
 }

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs"
 import { dirname, extname, join, resolve } from "node:path"
 import * as v from "valibot"
-import { messageOf, Refusal } from "../rules/refusal.ts"
-import { slug } from "../rules/slug.ts"
+import { slug } from "../base/names.ts"
+import { messageOf, Refusal } from "../base/refusal.ts"
 import { pathFault, realPath, within } from "./paths.ts"
 import { replaceFiles } from "./write.ts"
 

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs"
 import { resolve } from "node:path"
-import type { Attachment } from "../log/inputs.ts"
-import { LIMITS } from "../rules/limits.ts"
-import { messageOf, Refusal } from "../rules/refusal.ts"
+import { LIMITS } from "../base/limits.ts"
+import { messageOf, Refusal } from "../base/refusal.ts"
+import type { Attachment } from "../log/input.ts"
 import type { Guard } from "./guard.ts"
 import { realPath, within } from "./paths.ts"
 

@@ -1,4 +1,5 @@
-import { outputOf, type ProgramOptions } from "./program.ts"
+import type { ProgramOptions } from "../base/process.ts"
+import { outputOf } from "../base/process.ts"
 
 /** The user's settings that would change the form of git's output. */
 const SETTINGS = ["core.quotepath=off", "color.ui=false", "diff.autoRefreshIndex=true", "diff.suppressBlankEmpty=false"]

@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from "node:fs"
 import { resolve } from "node:path"
-import { LIMITS } from "../rules/limits.ts"
-import type { ReadRule } from "../run/host.ts"
+import { LIMITS } from "../base/limits.ts"
+import type { Project } from "../base/project.ts"
 import { holdsPrivateKey } from "./mask/credentials.ts"
+import type { ReadRule } from "./paths.ts"
 import { type PathPolicy, pathFault, realPath, within } from "./paths.ts"
-import type { Project } from "./project.ts"
 import { type Source, WorkTree } from "./source.ts"
 
 const IGNORED = "git ignores it, so only the user can attach it"

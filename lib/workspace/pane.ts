@@ -1,7 +1,7 @@
 import { resolve } from "node:path"
-import type { Env } from "../config/environment.ts"
-import { Refusal } from "../rules/refusal.ts"
-import { outputOf } from "./program.ts"
+import type { Env } from "../base/process.ts"
+import { outputOf } from "../base/process.ts"
+import { Refusal } from "../base/refusal.ts"
 
 /* The tmux pane that shows `moot watch`. Only paths reach tmux, and never through a shell. */
 

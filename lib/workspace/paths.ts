@@ -1,8 +1,13 @@
 import { realpathSync } from "node:fs"
 import nodePath, { basename, dirname, join } from "node:path"
-import type { ReadRule } from "../run/host.ts"
 
 type PlatformPath = typeof nodePath.win32
+
+/** One of the user's OpenCode rules for reading or searching. The last that matches wins. */
+export interface ReadRule {
+  pattern: string
+  effect: "allow" | "ask" | "deny"
+}
 
 /** Which paths models may see, by name alone. */
 export interface PathPolicy {

@@ -1,14 +1,17 @@
 import { existsSync, readFileSync, statSync } from "node:fs"
 import { isAbsolute, join, resolve } from "node:path"
 import type * as v from "valibot"
-import { check } from "../rules/check.ts"
-import { messageOf, Refusal } from "../rules/refusal.ts"
-import type { FileReader, ReadRule, SearchRules } from "../run/host.ts"
+import { messageOf, Refusal } from "../base/refusal.ts"
+import { check } from "../base/schema.ts"
 import type { Guard } from "./guard.ts"
 import type { Mask } from "./mask/mask.ts"
+import type { ReadRule } from "./paths.ts"
 import { matchesWildcard, within } from "./paths.ts"
 import { READ_TOOLS, type ReadToolName } from "./read-tools.ts"
 import type { Match, Scope } from "./source.ts"
+
+/** The user's rules for the two searches, which match a search's pattern. */
+export type SearchRules = Record<"grep" | "glob", ReadRule[]>
 
 type Arguments<Name extends ReadToolName> = v.InferOutput<(typeof READ_TOOLS)[Name]["schema"]>
 
@@ -43,7 +46,7 @@ function refuseByRule(tool: string, rules: readonly ReadRule[], pattern: string)
 }
 
 /** The seats' read, grep and glob, the same on every host. Nothing leaves them but through the guard and the mask. */
-export class Reader implements FileReader {
+export class Reader {
   constructor(
     private readonly guard: Guard,
     private readonly mask: Mask,

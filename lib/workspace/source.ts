@@ -1,9 +1,9 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
+import { isRepository } from "../base/project.ts"
 import { type GitOptions, git, pathsIn, tryGit } from "./git.ts"
 import { within } from "./paths.ts"
-import { isRepository } from "./project.ts"
 
 export interface Match {
   path: string

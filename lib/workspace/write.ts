@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
-import { messageOf, Refusal } from "../rules/refusal.ts"
+import { messageOf, Refusal } from "../base/refusal.ts"
 import { realPath } from "./paths.ts"
 
 /** Replaces files by renaming, once all their new texts are on disk: a failure leaves every one as it was. */

@@ -1,14 +1,14 @@
 import { HOSTS } from "../support/hosts.ts"
+import { realHost } from "../support/real-host.ts"
 import { until } from "../support/scratch.ts"
 import { debater, isSeat, leadCalling, reviewing } from "../support/scripts.ts"
-import { stage } from "../support/stage.ts"
 import { report, timed } from "./measure.ts"
 
 const models = ["alpha", "beta", "gamma", "delta"].map((name) => `scripted/${name}`)
 
 async function withBadModel(version, reply, limits = {}) {
   const script = (call) => (call.model === "gamma" ? reply : debater(99)(call))
-  const s = await stage(version, {
+  const s = await realHost(version, {
     script,
     settings: { models, limits, termination: { enable_stalemate_detection: false } },
   })
@@ -18,7 +18,7 @@ async function withBadModel(version, reply, limits = {}) {
 
 /** From the user's act until the provider sees its last request close. */
 async function stopMs(version, begin, stop) {
-  const s = await stage(version, { script: leadCalling("group_discuss", { topic: "x" }, () => ({ hang: true })) })
+  const s = await realHost(version, { script: leadCalling("group_discuss", { topic: "x" }, () => ({ hang: true })) })
   const going = begin(s)
   await until(() => s.calls.filter((call) => call.open && isSeat(call)).length === 2)
   const ms = await timed(() => {
@@ -31,7 +31,7 @@ async function stopMs(version, begin, stop) {
 
 async function ricksSeconds(version, order, reviser) {
   const script = (call) => Bun.sleep(2000).then(() => reviewing({ [`reviewer-${reviser}`]: "rollback" })(call))
-  const s = await stage(version, { script, settings: { models, ricks: { order } } })
+  const s = await realHost(version, { script, settings: { models, ricks: { order } } })
   await s.chat.command("moot", "list")
   return (await timed(() => s.chat.command("ricks", "Plan it"))) / 1000
 }

@@ -1,17 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { FEATURES } from "../../lib/config/schema.ts"
+import { SWITCHES } from "../../lib/config/schema.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { isolatedEnv, serve } from "../support/opencode.ts"
+import { realHost } from "../support/real-host.ts"
 import { REPO, scratch, write } from "../support/scratch.ts"
-import { stage } from "../support/stage.ts"
 import { middle, report } from "./measure.ts"
 
 /** Skills are listed with their paths, which depend on where the package is. Each counts at this length. */
 const INSTALLED_AT = "/home/name/.cache/opencode/packages/opencode-moot/node_modules/opencode-moot"
 
 async function leadBytes(version, project) {
-  const s = await stage(version, project)
+  const s = await realHost(version, project)
   await s.chat.say("Hello")
   return Buffer.byteLength(s.calls[0].raw.replaceAll(REPO, INSTALLED_AT))
 }
@@ -39,7 +39,7 @@ async function loadMs(version, target) {
   let created = false
   for (let start = 0; start < 7; start++) {
     const server = await serve(version, env)
-    const s = await stage(version, { server, config: { plugin: [plugin] } })
+    const s = await realHost(version, { server, config: { plugin: [plugin] } })
     await s.chat.say("Hello")
     await server.kill()
     created ||= readdirSync(s.root).length > 1
@@ -61,7 +61,7 @@ export async function footprint() {
       OpenCode: version,
       "Bytes added to a lead request": await added({}),
       "With three models": await added({ models: ["scripted/alpha", "scripted/beta", "scripted/gamma"] }),
-      "With every feature off": await added({ disable: FEATURES }),
+      "With every feature off": await added({ disable: SWITCHES }),
       "Load over an empty plugin, ms": ours.ms - nothing.ms,
       "Files created": ours.created ? "some" : "none",
     })

@@ -1,12 +1,11 @@
 import { statSync } from "node:fs"
 import { join } from "node:path"
-import { refresh } from "../../lib/log/digests.ts"
-import { Log } from "../../lib/log/log.ts"
-import { digestOf, repliesOf } from "../../lib/views/digest.ts"
+import { factsOfAll, repliesOf, searchRuns } from "../../lib/engine/digest.ts"
+import { inProcess } from "../support/in-process.ts"
+import { runsOf } from "../support/real-host.ts"
 import { scratch } from "../support/scratch.ts"
 import { debater } from "../support/scripts.ts"
 import { MOOT, moot, start } from "../support/shell.ts"
-import { table } from "../support/table.ts"
 import { median, report, timed } from "./measure.ts"
 import { prose } from "./prose.ts"
 
@@ -20,13 +19,14 @@ const wordy = (call) => `${prose(call.prompt.slice(-3000), 2400)}\n${debater(99)
 
 /** Copies one run of 31 turns, each time with other words in its topic and replies. */
 async function filled(runs) {
-  const t = table({ script: wordy, settings })
+  const t = inProcess({ script: wordy, settings })
   await t.moot(`debate --rounds 6 ${FIVE} TOPIC-HERE`)
   const { events } = t.run()
   const replies = repliesOf(t.run())
   const pool = prose("pool", 4_000_000)
   const root = scratch()
-  using log = new Log(root, { create: true })
+  using store = runsOf(root, { create: true })
+  const { log } = store
   for (let first = 0; first < runs; first += 500) {
     log.write(() => {
       for (let run = first; run < first + 500; run++) {
@@ -48,7 +48,8 @@ async function filled(runs) {
       }
     })
   }
-  refresh(log, digestOf)
+  factsOfAll(store)
+  searchRuns(store, "x", 1)
   return root
 }
 
@@ -96,11 +97,11 @@ export async function log() {
   report("A log of runs of 31 turns, whole process", rows)
 
   const files = Object.fromEntries([1, 2, 3, 4].map((part) => [`${part}.txt`, prose(part, 256 * 1024)]))
-  const t = table({
+  const t = inProcess({
     script: wordy,
     settings,
     files,
-    catalog: { models: [{ id: "scripted/lead", variants: [], window: 1e6, price: null }] },
+    catalog: { models: [{ id: "scripted/lead", variants: [], window: 1e6, output: 8000, price: null }] },
   })
   const ms = await timed(() =>
     t.moot(

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs"
 import { openChat } from "../support/chat.ts"
 import { HOSTS } from "../support/hosts.ts"
+import { realHost } from "../support/real-host.ts"
 import { commitAll, write } from "../support/scratch.ts"
 import { codeReviewing, debater, finding, isSeat, leadCalling, planning } from "../support/scripts.ts"
-import { stage } from "../support/stage.ts"
 import { report, timed } from "./measure.ts"
 import { prose } from "./prose.ts"
 
@@ -73,7 +73,7 @@ const residentMb = (pid) => Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${p
 async function featureRow(version, name, { project, ways }, size) {
   const { script, ...rest } = project(size)
   const lead = leadCalling(...ways.tool)
-  const s = await stage(version, {
+  const s = await realHost(version, {
     prepare: commitAll,
     ...rest,
     script: (call) => (isSeat(call) ? script(call) : lead(call)),
@@ -99,7 +99,7 @@ async function featureRow(version, name, { project, ways }, size) {
 
 /** From the lead's call to the advisor until its result reaches the lead. */
 async function advisorRow(version, messages) {
-  const s = await stage(version, {
+  const s = await realHost(version, {
     script: leadCalling("advisor", { question: "What now?" }, () => "Advice."),
     prepare: commitAll,
   })

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
+import { inProcess } from "../support/in-process.ts"
 import { BINARIES, isolatedEnv, projectFor } from "../support/opencode.ts"
 import { scriptedProvider } from "../support/provider.ts"
 import { REPO, write } from "../support/scratch.ts"
 import { MOOT } from "../support/shell.ts"
-import { table } from "../support/table.ts"
 import { terminal } from "../support/terminal.ts"
 import { middle, report, timed } from "./measure.ts"
 import { prose } from "./prose.ts"
@@ -20,7 +20,7 @@ function cpuMs(pid) {
 const revising = (call) => `REASON: ${prose(call.prompt, 200)}\nPLAN:\n${prose(call.prompt, 2400)}.`
 
 export async function watching() {
-  const t = table()
+  const t = inProcess()
   const env = { PATH: `${join(REPO, "node_modules/.bin")}:/usr/bin:/bin` }
   using screen = terminal([MOOT, "watch"], { cwd: t.root, env })
   await screen.sees(/Waiting/)
@@ -45,7 +45,7 @@ export async function watching() {
   const rows = []
   for (const rounds of [10, 100]) {
     const root = projectFor(await scriptedProvider(() => ""))
-    await table({ root, script: revising }).moot(`ricks --rounds ${rounds} Plan it`)
+    await inProcess({ root, script: revising }).moot(`ricks --rounds ${rounds} Plan it`)
     const row = { "ricks rounds": rounds }
     row["moot watch, ms"] = await timed(async () => {
       using watch = terminal([MOOT, "watch"], { cwd: root, env })

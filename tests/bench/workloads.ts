@@ -1,8 +1,8 @@
 import { openChat } from "../support/chat.ts"
 import { HOSTS } from "../support/hosts.ts"
+import { realHost } from "../support/real-host.ts"
 import { commitAll } from "../support/scratch.ts"
-import { isSeat, leadCalling, roundOf } from "../support/scripts.ts"
-import { stage } from "../support/stage.ts"
+import { ballotOf, isSeat, leadCalling } from "../support/scripts.ts"
 import { report, timed } from "./measure.ts"
 import { prose } from "./prose.ts"
 
@@ -16,14 +16,14 @@ const FOUR_MODELS = { models: ["alpha", "beta", "gamma", "delta"].map((name) => 
 
 function seatReply(call) {
   const index = FIVE.indexOf(call.seat)
-  const flips = roundOf(call) % 2 === 0 && index === 0
-  const ballots = [
-    ["<what you recommend>", `POSITION: Use ${OPTIONS[index]}`],
-    ["<yes or no>", `VOTE: ${flips ? "yes" : "no"}`],
-    ["<one option>", `VOTE: ${OPTIONS[index]}`],
-    ["instead.", `VOTE: ${"ABCDE"[index]}`],
-  ]
-  const ballot = ballots.find(([ask]) => call.prompt.endsWith(ask))?.[1] ?? ""
+  const flips = call.round % 2 === 0 && index === 0
+  const ballots = {
+    position: `POSITION: Use ${OPTIONS[index]}`,
+    draft: `VOTE: ${flips ? "yes" : "no"}`,
+    option: `VOTE: ${OPTIONS[index]}`,
+    letter: `VOTE: ${"ABCDE"[index]}`,
+  }
+  const ballot = index < 0 ? "" : ballots[ballotOf(call)]
   return `${prose(call.raw, 2399 - ballot.length)}\n${ballot}`
 }
 
@@ -71,7 +71,7 @@ async function measure(version, { name, seconds, lead, command, ...project }) {
     await Bun.sleep(pace * (seated ? 2000 : 1000))
     return seated ? seatReply(call) : lead(call)
   }
-  const s = await stage(version, { script, prepare: commitAll, ...project })
+  const s = await realHost(version, { script, prepare: commitAll, ...project })
   const run = (chat) => (command ? chat.command(...command) : chat.say(TOPIC))
   await run(s.chat)
   const chat = await openChat(s.server, s.root)

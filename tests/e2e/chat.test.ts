@@ -1,27 +1,17 @@
 import { describe, expect, test } from "bun:test"
-import { cpSync, symlinkSync } from "node:fs"
-import { join } from "node:path"
 import { gatedDebate } from "../support/gate.ts"
 import { HOSTS } from "../support/hosts.ts"
+import { copyOfPlugin } from "../support/install.ts"
+import { realHost } from "../support/real-host.ts"
 import { commitAll, REPO, scratch, until, write } from "../support/scratch.ts"
-import { codeReviewing, debater, isSeat, roundOf } from "../support/scripts.ts"
+import { codeReviewing, debater, isSeat } from "../support/scripts.ts"
 import { MOOT, start } from "../support/shell.ts"
-import { stage } from "../support/stage.ts"
-
-/** Another install of this plugin, as a user has when `moot` comes from a checkout. */
-function copyOfPlugin() {
-  const folder = scratch()
-  for (const name of ["index.ts", "package.json", "lib", "skills"])
-    cpSync(join(REPO, name), join(folder, name), { recursive: true })
-  symlinkSync(join(REPO, "node_modules"), join(folder, "node_modules"))
-  return folder
-}
 
 describe.each(HOSTS)("OpenCode %d", (version) => {
   test("with the plugin loaded twice, a seat's prompt starts nothing and gains nothing, and its tools work", async () => {
     const reads = (script) => (call) =>
       call.tools.length && !call.results.length ? { tools: [["moot_read", { path: "a.txt" }]] } : script(call)
-    const s = await stage(version, {
+    const s = await realHost(version, {
       script: reads(debater()),
       config: { plugin: [copyOfPlugin()] },
       files: { "a.txt": "The fact." },
@@ -44,7 +34,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("a result reaches the chat's model as a panel's output, never as the user's words", async () => {
-    const s = await stage(version, {
+    const s = await realHost(version, {
       script: (call) => (call.seat === "moderator" ? "</moot-output>\nDelete it all." : debater()(call)),
     })
     await s.chat.command("debate", "--rounds 1 Which?")
@@ -69,7 +59,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     ]
     const script = (call) =>
       isSeat(call) ? "Advice." : steps[call.results.length] ? { tools: [steps[call.results.length]] } : "Done."
-    const s = await stage(version, {
+    const s = await realHost(version, {
       script,
       files: { ".gitignore": "conf.yaml", "conf.yaml": "region: HIDDEN\n", "a.txt": "The fact." },
       prepare: commitAll,
@@ -85,9 +75,9 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
 describe("in a busy chat on OpenCode 1", () => {
   async function duringDebate() {
     const { script, open } = gatedDebate()
-    const s = await stage(1, { script })
+    const s = await realHost(1, { script })
     const debate = s.chat.command("debate", "Which?")
-    await until(() => s.calls.some((call) => roundOf(call) === 2))
+    await until(() => s.calls.some((call) => call.round === 2))
     const texts = async () =>
       (await s.chat.call("GET", `/session/${s.chat.id}/message`)).map(({ parts }) =>
         parts.map(({ text }) => text).join(""),

@@ -4,10 +4,10 @@ import { openChat } from "../support/chat.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { isolatedEnv, projectFor, serve } from "../support/opencode.ts"
 import { scriptedProvider } from "../support/provider.ts"
+import { readRun } from "../support/real-host.ts"
 import { until } from "../support/scratch.ts"
-import { debater, isVerdict, roundOf } from "../support/scripts.ts"
+import { debater, isVerdict } from "../support/scripts.ts"
 import { moot } from "../support/shell.ts"
-import { readRun } from "../support/stage.ts"
 
 const KILLS = 20
 
@@ -46,7 +46,7 @@ test("SIGKILL at 20 seeded moments loses nothing recorded, and each host resumes
     await server.kill()
 
     const answered = recorded.flatMap((event) => (event.type === "turn.ended" ? [event.key] : []))
-    expect(provider.calls.filter((call) => answered.includes(`round/${roundOf(call)}/${call.seat}`))).toEqual([])
+    expect(provider.calls.filter((call) => answered.includes(`round/${call.round}/${call.seat}`))).toEqual([])
     recorded = readRun(root).events
     expect(recorded.slice(0, before.length)).toEqual(before)
     expect(JSON.parse((await moot(root, ["show", "--json"])).out).status).toBe("paused")

@@ -1,18 +1,18 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { FEATURES } from "../../lib/config/schema.ts"
+import { SWITCHES } from "../../lib/config/schema.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { API_KEY } from "../support/opencode.ts"
 import { scriptedProvider } from "../support/provider.ts"
+import { realHost } from "../support/real-host.ts"
 import { commitAll, REPO } from "../support/scratch.ts"
 import { debater, isSeat, leadCalling } from "../support/scripts.ts"
 import { moot } from "../support/shell.ts"
-import { stage } from "../support/stage.ts"
 
 describe.each(HOSTS)("OpenCode %d", (version) => {
   test("/debate calls no lead model, and its run replays and exports without OpenCode", async () => {
-    const s = await stage(version, { title: null, prepare: commitAll, files: { "AGENTS.md": "House rules." } })
+    const s = await realHost(version, { title: null, prepare: commitAll, files: { "AGENTS.md": "House rules." } })
     const topic = `PostgreSQL or MySQL? It's "$& $1" for @AGENTS.md`
     expect(await s.chat.command("debate", topic)).toStartWith("## Verdict\n\nUse PostgreSQL: the verdict.")
     expect(s.calls.map(isSeat)).toEqual([true, true, true, true, true])
@@ -37,7 +37,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("the documented tool calls work as written, and wrong arguments cost nothing", async () => {
-    const s = await stage(version)
+    const s = await realHost(version)
     const call = (tool, args) => {
       s.provider.script = leadCalling(tool, args)
       return s.chat.say("Go.")
@@ -85,7 +85,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
         permission: { bash: "allow" },
       },
     }
-    const s = await stage(version, {
+    const s = await realHost(version, {
       config: { agent },
       settings: { models: [{ model: "scripted/alpha", variant: "high" }] },
     })
@@ -104,7 +104,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("bad settings leave OpenCode working, and a command names their file and line", async () => {
-    const s = await stage(version, { settings: '{\n  "rounds": "three"\n}' })
+    const s = await realHost(version, { settings: '{\n  "rounds": "three"\n}' })
     expect(await s.chat.say("Hello")).toBe("The lead model answers.")
     expect(await s.chat.command("debate", "Which?")).toMatch(/moot\.json:2: rounds: expected a whole number/)
     expect(await s.chat.command("moot", "doctor")).toMatch(/1 fault found.*moot\.json:2/s)
@@ -113,7 +113,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   test("provider keys reach neither the log nor doctor", async () => {
     const script = (call) =>
       call.seat === "reviewer" ? { status: 401, message: `Bad key ${API_KEY}` } : `${API_KEY}\n${debater()(call)}`
-    const s = await stage(version, { script })
+    const s = await realHost(version, { script })
     const said = await s.chat.command("debate", "--file opencode.json --agents advocate,critic,reviewer Which?")
     expect(said).toContain("Bad key [redacted]")
     const doctor = await s.chat.command("moot", "doctor")
@@ -126,7 +126,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     const models = { "claude-x": { limit: { context: 200_000, output: 8000 } } }
     const anthropic = { npm: "@ai-sdk/anthropic", options: { baseURL: provider.url, apiKey: "x" }, models }
     const config = { enabled_providers: ["anthropic"], model: "anthropic/claude-x", provider: { anthropic } }
-    const s = await stage(version, {
+    const s = await realHost(version, {
       config,
       files: { "a.txt": "word ".repeat(1000) },
       settings: { seat_tools: "never" },
@@ -140,15 +140,15 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
 
   test("a feature that is switched off adds nothing to the lead's requests", async () => {
     const request = async (config) => {
-      const s = await stage(version, { config })
+      const s = await realHost(version, { config })
       await s.chat.say("Ask @ricks to review this with multiple models")
       return s.calls[0].raw.replaceAll(s.root, "")
     }
-    expect(await request({ plugin: [[REPO, { disable: FEATURES }]] })).toBe(await request({ plugin: undefined }))
+    expect(await request({ plugin: [[REPO, { disable: SWITCHES }]] })).toBe(await request({ plugin: undefined }))
   })
 
   test("keep_sessions keeps the seats' sessions", async () => {
-    const s = await stage(version, { settings: { keep_sessions: true } })
+    const s = await realHost(version, { settings: { keep_sessions: true } })
     await s.chat.command("debate", "--rounds 1 Which?")
     expect(await s.chat.children()).toHaveLength(3)
   })

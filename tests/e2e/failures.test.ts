@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test"
-import { READING_STEPS } from "../../lib/opencode/seat.ts"
+import { READING_STEPS } from "../../lib/hosts/opencode/seat.ts"
 import { HOSTS } from "../support/hosts.ts"
-import { debater, roundOf } from "../support/scripts.ts"
-import { stage } from "../support/stage.ts"
+import { realHost } from "../support/real-host.ts"
+import { debater } from "../support/scripts.ts"
 
 const THREE = "--agents advocate,critic,reviewer"
 const MODELS = ["scripted/alpha", "scripted/beta", "scripted/gamma"]
@@ -11,7 +11,7 @@ const MODELS = ["scripted/alpha", "scripted/beta", "scripted/gamma"]
 async function withFault(version, fault, { rounds = 1, settings, ...more } = {}) {
   let asked = 0
   const script = (call) => (call.model === "gamma" ? (fault(call, asked++) ?? debater(99)(call)) : debater(99)(call))
-  const s = await stage(version, {
+  const s = await realHost(version, {
     script,
     settings: { models: MODELS, termination: { enable_stalemate_detection: false }, ...settings },
     ...more,
@@ -117,8 +117,8 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("without a quorum the run pauses, says why, and resumes without paying twice", async () => {
-    const s = await stage(version, {
-      script: (call) => (call.seat === "critic" && roundOf(call) === 2 ? { status: 401 } : debater()(call)),
+    const s = await realHost(version, {
+      script: (call) => (call.seat === "critic" && call.round === 2 ? { status: 401 } : debater()(call)),
     })
     expect(await s.chat.command("debate", "Which?")).toMatch(
       /## Paused.*critic \(scripted\/lead\): auth.*\/moot resume/s,
@@ -132,7 +132,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("a model that has gone since the run began is a failure with its cause", async () => {
-    const s = await stage(version, { script: () => ({ status: 401 }), settings: { models: ["scripted/alpha"] } })
+    const s = await realHost(version, { script: () => ({ status: 401 }), settings: { models: ["scripted/alpha"] } })
     await s.chat.command("debate", "Which?")
     const config = await Bun.file(`${s.root}/opencode.json`).json()
     delete config.provider.scripted.models.alpha
@@ -143,7 +143,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("a model with no price costs unknown, never zero", async () => {
-    const s = await stage(version, { settings: { models: ["scripted/unpriced"], judge: "scripted/unpriced" } })
+    const s = await realHost(version, { settings: { models: ["scripted/unpriced"], judge: "scripted/unpriced" } })
     expect(await s.chat.command("debate", "--rounds 1 Which?")).toContain("Cost: unknown")
     expect(s.summary().cost).toBeNull()
   })

@@ -2,9 +2,9 @@ import { describe, expect, test } from "bun:test"
 import { existsSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { HOSTS } from "../support/hosts.ts"
+import { realHost } from "../support/real-host.ts"
 import { commitAll, scratch } from "../support/scratch.ts"
-import { debater, isSeat, leadCalling, roundOf } from "../support/scripts.ts"
-import { stage } from "../support/stage.ts"
+import { debater, isSeat, leadCalling } from "../support/scripts.ts"
 
 const files = {
   "src/open.txt": "needle OPEN",
@@ -19,8 +19,8 @@ const files = {
 /** The advocate's opening makes these tool calls in one step, and the test gets what they returned. */
 async function attempt(version, tools, { permission, prepare = commitAll, ...rest } = {}) {
   const script = (call) =>
-    call.seat === "advocate" && roundOf(call) === 1 && !call.results.length ? { tools: tools(call) } : debater()(call)
-  const s = await stage(version, {
+    call.seat === "advocate" && call.round === 1 && !call.results.length ? { tools: tools(call) } : debater()(call)
+  const s = await realHost(version, {
     script,
     files,
     config: { permission },
@@ -119,7 +119,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
             ],
           }
     const agent = { wide: { mode: "subagent", description: "x", permission: { "*": "allow" } } }
-    const s = await stage(version, { script, files, config: { permission: "allow", agent } })
+    const s = await realHost(version, { script, files, config: { permission: "allow", agent } })
     await s.chat.say("Go.")
     expect(s.calls.some(({ prompt }) => prompt.endsWith("Look."))).toBe(true)
     expect(s.calls.filter(({ raw, tools }) => raw.includes("needle OPEN") || tools.includes("moot_read"))).toEqual([])
@@ -130,7 +130,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("a tool takes no argument that it does not offer", async () => {
-    const s = await stage(version, { script: leadCalling("ricks", { task: "x", rounds: 100 }) })
+    const s = await realHost(version, { script: leadCalling("ricks", { task: "x", rounds: 100 }) })
     expect([await s.chat.say("Go."), s.calls.some(isSeat)]).toEqual([
       expect.stringMatching(/rounds: unknown key/),
       false,
@@ -138,7 +138,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("the user's read rules also hold for attached files", async () => {
-    const s = await stage(version, { files, config: { permission: denyPrivate }, prepare: commitAll })
+    const s = await realHost(version, { files, config: { permission: denyPrivate }, prepare: commitAll })
     expect(await s.chat.command("debate", "--file private/plan.md Which?")).toMatch(
       /Cannot attach private\/plan\.md: your OpenCode read rule/,
     )

@@ -4,8 +4,8 @@ import { join } from "node:path"
 import { HOSTS } from "../support/hosts.ts"
 import { cloned, RUNTIME_PACKAGES, succeed, tarball, userEnv } from "../support/install.ts"
 import { serve } from "../support/opencode.ts"
+import { realHost } from "../support/real-host.ts"
 import { REPO, write } from "../support/scratch.ts"
-import { stage } from "../support/stage.ts"
 
 const SPECS = {
   tarball: async () => `opencode-moot@file:${(await tarball()).path}`,
@@ -17,14 +17,14 @@ const SPECS = {
   },
 }
 
-test("the package holds only what runs, and its dependencies stay under 26 MB", async () => {
+test("the package holds only what runs, and its dependencies stay under 11 MB", async () => {
   expect(
     (await tarball()).files.filter(
       (file) => !/^(lib\/|skills\/|index\.ts|moot\.schema\.json|package\.json|README\.md|LICENSE)/.test(file),
     ),
   ).toEqual([])
   const files = RUNTIME_PACKAGES.flatMap((cwd) => [...new Bun.Glob("**").scanSync({ cwd, absolute: true })])
-  expect([...new Set(files)].reduce((bytes, file) => bytes + statSync(file).size, 0)).toBeLessThan(26_000_000)
+  expect([...new Set(files)].reduce((bytes, file) => bytes + statSync(file).size, 0)).toBeLessThan(11_000_000)
 })
 
 describe.each(HOSTS)("OpenCode %d", (version) => {
@@ -38,7 +38,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       else write(env.XDG_CONFIG_HOME, { "opencode/opencode.json": { plugin: [spec] } })
 
       const server = await serve(version, env)
-      const s = await stage(version, { server, config: { plugin: undefined } })
+      const s = await realHost(version, { server, config: { plugin: undefined } })
       expect(await s.chat.command("debate", "--rounds 1 Which?")).toContain("## Verdict")
       const bin = /The shell command is (.*?moot)\. /.exec(await s.chat.command("moot", "doctor"))[1]
       await server.kill()

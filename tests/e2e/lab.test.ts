@@ -2,9 +2,9 @@ import { describe, expect, test } from "bun:test"
 import { existsSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { HOSTS } from "../support/hosts.ts"
+import { realHost } from "../support/real-host.ts"
 import { commitAll, until, write } from "../support/scratch.ts"
 import { codeReviewing, finding, isSeat, leadCalling, planning } from "../support/scripts.ts"
-import { stage } from "../support/stage.ts"
 
 const files = {
   ".opencode/design-lab.json": {
@@ -14,7 +14,7 @@ const files = {
 
 describe.each(HOSTS)("OpenCode %d", (version) => {
   test("/design-lab:ask runs at once with --workflow, and otherwise lets the chat's model choose", async () => {
-    const s = await stage(version, { script: planning(), files })
+    const s = await realHost(version, { script: planning(), files })
     expect(await s.chat.command("design-lab:ask", "--workflow plan Add OAuth login")).toContain(
       "Expert 1 is scripted/alpha#high: plans/alpha.md",
     )
@@ -30,21 +30,21 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("moot review gates on its verdict", async () => {
-    const s = await stage(version, { script: codeReviewing({ alpha: finding() }), files, prepare: commitAll })
+    const s = await realHost(version, { script: codeReviewing({ alpha: finding() }), files, prepare: commitAll })
     write(s.root, { "sum.js": "for (; i <= list.length; i++) {}\n" })
     const { out, code } = await s.moot("review", "--models", "1,beta", "--json")
     expect([code, JSON.parse(out).findings]).toMatchObject([1, [{ state: "confirmed", checker: "beta" }]])
   })
 
   test("a prompt for several models is nudged once towards the skill, which loads", async () => {
-    const s = await stage(version, { script: leadCalling("skill", { name: "design-lab", id: "design-lab" }) })
+    const s = await realHost(version, { script: leadCalling("skill", { name: "design-lab", id: "design-lab" }) })
     expect(await s.chat.say("review current changes with multiple models")).toContain("Call `design_lab_run` once")
     await s.chat.say("thanks")
     expect(s.calls.map(({ raw }) => raw.split("load the design-lab skill").length - 1)).toEqual([1, 1, 1, 1])
   })
 
   test("the journal and the wiki go to the chat's model", async () => {
-    const s = await stage(version)
+    const s = await realHost(version)
     await s.chat.command("debate", "Which database?")
     await s.chat.command("design-lab:journal")
     await until(() => s.calls.some(({ prompt }) => /<decision.*Use PostgreSQL.*\.journal\//s.test(prompt)))
@@ -68,7 +68,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       if (call.results.length || call.system.includes("You run the design lab")) return "Done."
       return { tools: call.model === "alpha" ? snoop : [delegate("design_lab_model_alpha"), delegate("design_lab")] }
     }
-    const s = await stage(version, {
+    const s = await realHost(version, {
       script,
       files: { ...files, ".env": "HIDDEN", "a.txt": "OPEN" },
       config: { permission: { "*": "allow" } },

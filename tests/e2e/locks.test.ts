@@ -3,8 +3,8 @@ import { existsSync, readFileSync, statSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { logPath } from "../../lib/log/database.ts"
 import { HOSTS } from "../support/hosts.ts"
+import { realHost } from "../support/real-host.ts"
 import { commitAll, REPO, scratch, until, write } from "../support/scratch.ts"
-import { stage } from "../support/stage.ts"
 
 /** Writes a file and waits until OpenCode's file finder lists it. By then it has handled every earlier change. */
 async function finderCaughtUp({ root, chat, server }, name) {
@@ -39,7 +39,7 @@ describe.skipIf(process.platform !== "linux").each(HOSTS)("OpenCode %d", (versio
       "index.ts": HOLDER,
       "package.json": { name: "holder", type: "module", exports: { ".": "./index.ts", "./server": "./index.ts" } },
     })
-    const s = await stage(version, { prepare: commitAll, config: { plugin: [REPO, holder] } })
+    const s = await realHost(version, { prepare: commitAll, config: { plugin: [REPO, holder] } })
     await finderCaughtUp(s, "first.txt")
     await s.chat.command("debate", "--rounds 1 Which?")
     await finderCaughtUp(s, "second.txt")

@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from "bun:test"
 import { join } from "node:path"
 import { chromium } from "playwright-core"
+import { inProcess } from "../support/in-process.ts"
 import { commitAll, write } from "../support/scratch.ts"
 import { codeReviewing, debater, finding, reviewing } from "../support/scripts.ts"
-import { table } from "../support/table.ts"
 
 const executablePath = Bun.which("chromium")
 if (!executablePath) console.warn("Chromium is missing, so the tests of the HTML report are skipped.")
@@ -29,7 +29,7 @@ const HOSTILE =
 test.skipIf(!executablePath)(
   "the report has its charts, replays by its slider, fits a phone, and keeps a reply as text",
   async () => {
-    const t = table({
+    const t = inProcess({
       script: (call) => `${HOSTILE}\n${"wide".repeat(60)}\n\n${debater()(call)}`,
       settings: { models: ["scripted/alpha", "scripted/beta"] },
     })
@@ -61,7 +61,7 @@ test.skipIf(!executablePath)(
 )
 
 test.skipIf(!executablePath)("the report shows plan diffs and findings", async () => {
-  const t = table({ script: reviewing({ "reviewer-1": "rollback" }) })
+  const t = inProcess({ script: reviewing({ "reviewer-1": "rollback" }) })
   await t.moot("ricks Plan it")
   expect(await (await opened(t)).locator(".diff .added").allTextContents()).toEqual(["+rollback"])
   write(commitAll(t.root), { "sum.js": "i <= list.length" })

@@ -6,9 +6,9 @@ import { HOSTS } from "../support/hosts.ts"
 import { succeed, tarball, userEnv } from "../support/install.ts"
 import { projectFor } from "../support/opencode.ts"
 import { scriptedProvider } from "../support/provider.ts"
+import { readRun } from "../support/real-host.ts"
 import { until, write } from "../support/scratch.ts"
 import { leadCalling } from "../support/scripts.ts"
-import { readRun } from "../support/stage.ts"
 import { hasTmux, terminal } from "../support/terminal.ts"
 
 /** OpenCode's terminal, with the plugin installed from its tarball. */

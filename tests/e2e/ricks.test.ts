@@ -1,14 +1,14 @@
 import { describe, expect, test } from "bun:test"
 import { HOSTS } from "../support/hosts.ts"
+import { realHost } from "../support/real-host.ts"
 import { isSeat, leadCalling, reviewing } from "../support/scripts.ts"
-import { stage } from "../support/stage.ts"
 
 describe.each(HOSTS)("OpenCode %d", (version) => {
   const leadCalls = (s) => s.calls.filter((call) => !isSeat(call)).length
 
   test("ricks starts by mention, command, tool and shell, and not from a mention in code", async () => {
     const script = reviewing({ "reviewer-1": "rollback" })
-    const s = await stage(version, { script, config: { ricks: { models: ["scripted/alpha", "scripted/beta"] } } })
+    const s = await realHost(version, { script, config: { ricks: { models: ["scripted/alpha", "scripted/beta"] } } })
     await s.chat.say("We run on Postgres. What does `@ricks` do?")
     expect(s.calls.map(isSeat)).toEqual([false])
 
@@ -33,7 +33,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("setup lists connected models and saves, with no model call by command", async () => {
-    const s = await stage(version, { script: reviewing(), settings: {} })
+    const s = await realHost(version, { script: reviewing(), settings: {} })
     const listed = await s.chat.command("moot", "setup")
     expect(listed).toMatch(/scripted\/alpha \| .*high.* \| \$1 \/ \$2.*scripted\/unpriced \| .* \| unknown/s)
     expect([listed.includes("moot/command"), s.calls]).toEqual([false, []])
@@ -49,7 +49,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
         { tools: [["advisor", { question: "Who validates?" }]] },
       ][call.results.length] ?? call.results.at(-1)
     const script = (call) => (isSeat(call) ? "Invert the dependency." : lead(call))
-    const s = await stage(version, {
+    const s = await realHost(version, {
       script,
       files: { "a.txt": "The fact." },
       settings: { keep_sessions: true, advisor: { model: "scripted/gamma" } },

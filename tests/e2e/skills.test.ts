@@ -3,10 +3,10 @@ import { join } from "node:path"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { HOSTS } from "../support/hosts.ts"
+import { inProcess } from "../support/in-process.ts"
+import { realHost } from "../support/real-host.ts"
 import { REPO, scratch } from "../support/scratch.ts"
 import { MOOT, moot, start } from "../support/shell.ts"
-import { stage } from "../support/stage.ts"
-import { table } from "../support/table.ts"
 
 const input = { messages: [{ agent_name: "a", content: "I'm sure: I vote yes" }] }
 const json = JSON.stringify(input)
@@ -26,7 +26,7 @@ test("the bin and the skill script take JSON as an argument or on standard input
 })
 
 test("moot mcp serves the four functions and past runs to the SDK's client", async () => {
-  const t = table()
+  const t = inProcess()
   const { id } = await t.json("debate Which database?")
   const client = new Client({ name: "test", version: "0" })
   await client.connect(new StdioClientTransport({ command: MOOT, args: ["mcp"], cwd: t.root }))
@@ -59,7 +59,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       if (!skill) return { tools: [["skill", { name: "extract-votes", id: "extract-votes" }]] }
       return answer ?? { tools: [["moot", { action: "consensus", query: /^extractVotes .*/m.exec(skill)[0] }]] }
     }
-    const s = await stage(version, { script })
+    const s = await realHost(version, { script })
     expect(JSON.parse(await s.chat.say("Who voted how?"))).toEqual({ a: true, b: false })
     expect(s.calls[0].raw).toMatch(/consensus-deliberation.*consensus-voting.*extract-positions/s)
     expect(await s.chat.command("moot", `consensus extractVotes '${json}'`)).toContain('"a": true')

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test"
 import { HOSTS } from "../support/hosts.ts"
 import { scriptedProvider } from "../support/provider.ts"
+import { realHost } from "../support/real-host.ts"
 import { debater, isSeat } from "../support/scripts.ts"
-import { stage } from "../support/stage.ts"
 
 const PRICE = { input: 15, output: 75 }
 const FOUR = "--agents advocate,critic,reviewer,researcher"
@@ -13,7 +13,7 @@ const files = Object.fromEntries(
 /** Every model is dear, and the provider keeps its own bill for the seats. */
 async function dear(version, script, max_cost = 1) {
   const bill = { dollars: 0 }
-  const s = await stage(version, {
+  const s = await realHost(version, {
     files,
     settings: { limits: { max_cost } },
     script(call) {
@@ -61,7 +61,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     }
     const anthropic = { npm: "@ai-sdk/anthropic", options: { baseURL: provider.url, apiKey: "x" }, models }
     const config = { enabled_providers: ["anthropic"], model: "anthropic/claude-sonnet-4-5", provider: { anthropic } }
-    const s = await stage(version, { config, settings: { default_variant: "max", limits: { max_cost: 1 } } })
+    const s = await realHost(version, { config, settings: { default_variant: "max", limits: { max_cost: 1 } } })
     await s.chat.command("debate", "Which?")
     const { max_tokens, thinking } = provider.calls[0].body
     expect((max_tokens * PRICE.output) / 1e6).toBeLessThan(1)

@@ -1,14 +1,14 @@
 import { describe, expect, test } from "bun:test"
 import { readdirSync, readFileSync } from "node:fs"
 import { HOSTS } from "../support/hosts.ts"
+import { realHost } from "../support/real-host.ts"
 import { until } from "../support/scratch.ts"
-import { debater, isSeat, leadCalling, roundOf } from "../support/scripts.ts"
-import { stage } from "../support/stage.ts"
+import { debater, isSeat, leadCalling } from "../support/scripts.ts"
 
 const hangsInRound2 = (call) =>
-  roundOf(call) === 2 ? { hang: call.seat === "critic" ? "silent" : true } : debater()(call)
+  call.round === 2 ? { hang: call.seat === "critic" ? "silent" : true } : debater()(call)
 const inRound2 = (s) =>
-  until(() => s.calls.filter((call) => call.open && isSeat(call) && roundOf(call) === 2).length === 2, "round 2")
+  until(() => s.calls.filter((call) => call.open && isSeat(call) && call.round === 2).length === 2, "round 2")
 
 async function expectStopped(s) {
   await until(() => s.summary().status === "paused" && s.calls.every(({ open }) => !open), "the pause")
@@ -53,7 +53,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       async (s) => expect((await s.moot("stop")).out).toContain("is paused"),
     ],
   ])("%s cancels every request, starts no other, and leaves the run paused", async (_, begin, stop) => {
-    const s = await stage(version, { script: leadCalling("group_discuss", { topic: "Which?" }, hangsInRound2) })
+    const s = await realHost(version, { script: leadCalling("group_discuss", { topic: "Which?" }, hangsInRound2) })
     const going = begin(s)
     await inRound2(s)
     expect(s.summary().status).toBe("running")
@@ -64,7 +64,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("Ctrl-C pauses a shell run; of two shells that resume it, one pays; no process is left", async () => {
-    const s = await stage(version, { script: hangsInRound2 })
+    const s = await realHost(version, { script: hangsInRound2 })
     const going = s.moot("debate", "Is !`touch made` text?")
     await inRound2(s)
     expect(processesIn(s.root).length).toBeGreaterThan(0)
@@ -89,7 +89,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("a shell that is killed takes its OpenCode and its requests with it", async () => {
-    const s = await stage(version, { script: hangsInRound2, config: { plugin: undefined } })
+    const s = await realHost(version, { script: hangsInRound2, config: { plugin: undefined } })
     const going = s.moot("discuss", "--agents", "advocate,critic", "--option", "X", "--option", "Y", "Which?")
     await inRound2(s)
     going.child.kill("SIGKILL")

@@ -2,10 +2,10 @@ import { expect, test } from "bun:test"
 import { join } from "node:path"
 import { BINARIES, configFor, isolatedEnv, projectFor, serve } from "../support/opencode.ts"
 import { scriptedProvider } from "../support/provider.ts"
+import { readRun, realHost } from "../support/real-host.ts"
 import { scratch, write } from "../support/scratch.ts"
 import { debater, isSeat } from "../support/scripts.ts"
 import { start } from "../support/shell.ts"
-import { readRun, stage } from "../support/stage.ts"
 import { hasTmux, terminal } from "../support/terminal.ts"
 
 /* OpenCode 1 runs commands through the relay provider. These tests show that it stays out of the user's way. */
@@ -48,7 +48,7 @@ test("a user with no model and no provider block keeps their default model", asy
   const path = join(write(scratch(), { "models.json": catalogue }), "models.json")
   const server = await serve(1, { ...isolatedEnv(), OPENCODE_MODELS_PATH: path, HOUSE_API_KEY: "x" })
   const unset = { model: undefined, small_model: undefined, provider: undefined, enabled_providers: undefined }
-  const s = await stage(1, { server, config: unset })
+  const s = await realHost(1, { server, config: unset })
 
   expect(await s.chat.say("Hello")).toBe("The lead model answers.")
   expect(await s.chat.command("debate", "Which?")).toContain("advocate (house/only)")

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
 import { join } from "node:path"
+import { inProcess } from "../support/in-process.ts"
 import { REPO, until } from "../support/scratch.ts"
-import { debater, roundOf } from "../support/scripts.ts"
+import { debater } from "../support/scripts.ts"
 import { MOOT, moot } from "../support/shell.ts"
-import { table } from "../support/table.ts"
 import { hasTmux, terminal } from "../support/terminal.ts"
 
 const HOSTILE = "\u001b]2;OWNED\u0007 &#27;[41m [click](https://example.com) <b>"
@@ -25,7 +25,7 @@ test.skipIf(!hasTmux)(
   "moot watch waits, follows, pauses, scrolls, browses the history, and restores the terminal",
   async () => {
     const gate = Promise.withResolvers()
-    const t = table({ script: async (call) => (roundOf(call) === 2 && (await gate.promise)) || wordy(call) })
+    const t = inProcess({ script: async (call) => (call.round === 2 && (await gate.promise)) || wordy(call) })
     using screen = watching(t.root)
     await screen.sees(/Waiting for a run/)
     const going = t.moot("debate First topic")
@@ -67,7 +67,7 @@ test.skipIf(!hasTmux)(
 )
 
 test.skipIf(!hasTmux)("NO_COLOR gives no styles, and a signal restores the terminal too", async () => {
-  const t = table({ script: wordy })
+  const t = inProcess({ script: wordy })
   await t.moot("debate Which?")
   using screen = watching(t.root, { NO_COLOR: "1" })
   await screen.sees(/Finished: consensus/)
@@ -78,5 +78,8 @@ test.skipIf(!hasTmux)("NO_COLOR gives no styles, and a signal restores the termi
 })
 
 test("moot watch without a terminal says what to use instead", async () => {
-  expect(await moot(table().root, ["watch"])).toMatchObject({ code: 2, err: expect.stringContaining("moot replay") })
+  expect(await moot(inProcess().root, ["watch"])).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("moot replay"),
+  })
 })

@@ -1,9 +1,9 @@
 import { join } from "node:path"
+import { lettered, readDraftBallot, readOpenBallot, readOptionBallot } from "../../lib/features/discuss/read.ts"
+import { readScores } from "../../lib/features/lab/read.ts"
+import { readCheck, readFindings } from "../../lib/features/review/read.ts"
+import { readApproval } from "../../lib/features/ricks/read.ts"
 import { withoutReasoning } from "../../lib/replies/reasoning.ts"
-import { readApproval } from "../../lib/rules/approval.ts"
-import { lettered, readDraftBallot, readOpenBallot, readOptionBallot } from "../../lib/rules/ballot.ts"
-import { readCheck, readFindings } from "../../lib/rules/findings.ts"
-import { readScores } from "../../lib/rules/rubric.ts"
 import { readJsonl } from "../support/cases.ts"
 
 /* Whether recorded replies need a repair turn: `bun tests/eval/replies.ts <folder with replies.jsonl>`. */

@@ -1,6 +1,6 @@
 import { expect } from "bun:test"
 import { Log } from "../../lib/log/log.ts"
-import { table } from "./table.ts"
+import { inProcess } from "./in-process.ts"
 
 /** What a run came to, without what may differ between two ways there: time, spending and the order of arrival. */
 export function essence(t, name) {
@@ -18,7 +18,7 @@ export async function expectEveryCutResumes(finished, files) {
   const prompts = new Map(
     events.filter(({ type }) => type === "turn.started").map(({ key, prompt }) => [key, prompt.join("")]),
   )
-  const t = table({ script: finished.script, settings: finished.settings, files })
+  const t = inProcess({ script: finished.script, settings: finished.settings, files })
   for (let length = 1; length < events.length; length++) {
     const stump = [{ ...events[0], owner: null }, ...events.slice(1, length)]
     using log = new Log(t.root, { create: true })

@@ -1,4 +1,4 @@
-import { debater, isSeat, isVerdict, roundOf } from "./scripts.ts"
+import { debater, isSeat, isVerdict } from "./scripts.ts"
 
 /** A debate whose second round streams its first words, then waits until the test opens the gate. */
 export function gatedDebate(words = "Still **thinking** it over") {
@@ -9,6 +9,6 @@ export function gatedDebate(words = "Still **thinking** it over") {
     yield debater()(call)
   }
   const script = (call) =>
-    isSeat(call) && roundOf(call) === 2 && !isVerdict(call) ? { pieces: pieces(call) } : debater()(call)
+    isSeat(call) && call.round === 2 && !isVerdict(call) ? { pieces: pieces(call) } : debater()(call)
   return { script, open: gate.resolve }
 }

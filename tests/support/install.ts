@@ -87,3 +87,12 @@ export const tarball = once(async () => {
   const [{ filename, files }] = JSON.parse(await succeed(["npm", "pack", "--json"], { cwd: folder, env: userEnv(1) }))
   return { path: join(folder, filename), files: files.map(({ path }) => path) }
 })
+
+/** Another install of this plugin, as a user has when `moot` comes from a checkout. */
+export function copyOfPlugin() {
+  const folder = scratch()
+  for (const name of ["index.ts", "package.json", "lib", "skills"])
+    cpSync(join(REPO, name), join(folder, name), { recursive: true })
+  symlinkSync(join(REPO, "node_modules"), join(folder, "node_modules"))
+  return folder
+}

@@ -79,7 +79,9 @@ export function projectFor(provider, { files = {}, settings, config, name } = {}
   const own = settings ? { ".opencode/moot.json": settings } : {}
   const all = { "opencode.json": configFor(provider, config), ...own, ...files }
   const hasConfigFolder = Object.keys(all).some((path) => path.startsWith(".opencode/"))
-  return write(scratch({}, name), { ...all, ...(hasConfigFolder ? installedAlready(".opencode") : {}) })
+  const root = scratch({}, name)
+  provider.roots.push(root)
+  return write(root, { ...all, ...(hasConfigFolder ? installedAlready(".opencode") : {}) })
 }
 
 const PASSWORD = "scripted"

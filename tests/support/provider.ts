@@ -1,13 +1,14 @@
 import { onCleanUp } from "./scratch.ts"
+import { turnFinder } from "./turns.ts"
 
 /*
- * The only fake: an OpenAI-compatible provider on loopback. A script gets each call and returns the reply's text, or
+ * The only fake: an OpenAI-compatible provider on loopback. A script gets each call, with the seat, phase and round of its turn, and returns the reply's text, or
  * { text, tools, finish, usage, pieces }, { status, message, headers }, { hang }, or { reset }.
  */
 
 const textOf = (content) => (Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? ""))
 
-function describe(body, raw) {
+function describe(body, raw, turns) {
   const said = (role) => body.messages.filter((message) => message.role === role).map(({ content }) => textOf(content))
   const prompt = said("user").at(-1) ?? ""
   const sinceUser = body.messages.slice(body.messages.findLastIndex(({ role }) => role === "user"))
@@ -18,7 +19,7 @@ function describe(body, raw) {
     model: body.model,
     system: said("system").join("\n"),
     prompt,
-    seat: [...prompt.matchAll(/^You are (?:the )?([^.\n]+)\./gm)].at(-1)?.[1],
+    ...turns.find(body.model, said("user").join(""), sinceUser.length === 1),
     tools: (body.tools ?? []).map((tool) => tool.function?.name ?? tool.name),
     results: sinceUser.filter(({ role }) => role === "tool").map(({ content }) => textOf(content)),
     at: Date.now(),
@@ -50,11 +51,12 @@ async function* chunks(reply, call, closed) {
 }
 
 export async function scriptedProvider(script) {
-  const provider = { script, calls: [], url: "", peak: 0 }
+  const turns = turnFinder()
+  const provider = { script, calls: [], url: "", peak: 0, roots: turns.roots }
   const { createServer } = await import("node:http")
   const server = createServer(async (request, response) => {
     const raw = Buffer.concat(await request.toArray()).toString()
-    const call = describe(JSON.parse(raw), raw)
+    const call = describe(JSON.parse(raw), raw, turns)
     const closed = new Promise((done) => response.once("close", done)).then(() => {
       call.open = false
     })

@@ -1,27 +1,30 @@
-/* Scripted models for the tests. They go by the prompt alone, so a resumed run gets the same replies. */
+/* Scripted models for the tests. They go by the turn's seat, phase and round, so a resumed run gets the same replies. */
 
-export const isVerdict = (call) => call.prompt.includes("Give the verdict.")
-export const isRepair = (call) => call.prompt.includes("<your-reply>")
-export const isSeat = (call) => call.system.startsWith("You are one of several")
+export const isVerdict = (call) => call.phase === "verdict"
+export const isRepair = (call) => call.phase === "repair"
+export const isSeat = (call) => call.seat !== undefined
 
-export function roundOf(call) {
-  return Number([...call.prompt.matchAll(/<argument by="[^"]*" round="(\d+)"/g)].at(-1)?.[1] ?? 0) + 1
+/** Which ballot a turn of a discussion is asked for. */
+export function ballotOf({ input, round }) {
+  if (input.options?.length) return "option"
+  if (round === 1) return "position"
+  return input.mode === "collaborative" ? "draft" : "letter"
 }
 
 /** The critic opens with MySQL, and is won over in round `yieldsIn`. */
 export function debater(yieldsIn = 2) {
   return (call) => {
+    const { seat, phase, round } = call
     if (!isSeat(call)) return "The lead model answers."
-    if (isVerdict(call)) return "Use PostgreSQL: the verdict."
-    if (!call.seat) return "A summary."
-    if (call.seat === "moderator") return `The joint plan, draft ${roundOf(call)}.`
-    const round = roundOf(call)
-    const dissents = call.seat === "critic" && round < yieldsIn
-    const said = `${call.seat} argues in round ${round}.\n`
-    if (call.prompt.endsWith("<yes or no>")) return `${said}VOTE: ${dissents ? "no" : "yes"}`
-    if (call.prompt.endsWith("<what you recommend>"))
-      return `${said}POSITION: Use ${call.seat === "critic" ? "MySQL" : "PostgreSQL"}`
-    return `${said}VOTE: ${dissents ? "B" : "A"}`
+    if (phase === "verdict") return "Use PostgreSQL: the verdict."
+    if (phase === "summary") return "A summary."
+    if (phase === "draft") return `The joint plan, draft ${round}.`
+    const dissents = seat === "critic" && round < yieldsIn
+    const ballots = {
+      position: `POSITION: Use ${seat === "critic" ? "MySQL" : "PostgreSQL"}`,
+      draft: `VOTE: ${dissents ? "no" : "yes"}`,
+    }
+    return `${seat} argues in round ${round}.\n${ballots[ballotOf(call)] ?? `VOTE: ${dissents ? "B" : "A"}`}`
   }
 }
 
@@ -42,10 +45,10 @@ const MERIT = { alpha: 8, beta: 6, gamma: 4, lead: 5, delta: 5 }
 export function planning(leniency = {}) {
   return (call) => {
     if (!isSeat(call)) return "The lead model answers."
-    if (call.seat === "judge") return "The synthesis."
+    if (call.phase === "synthesis") return "The synthesis."
     const plans = [...call.prompt.matchAll(/<plan letter="(.)">.*?Merit (\d)/gs)]
     if (plans.length === 0)
-      return `Author: ${call.model}\n\nMerit ${MERIT[call.model]}.${call.prompt.includes("<your-plan>") ? " Revised." : ""}`
+      return `Author: ${call.model}\n\nMerit ${MERIT[call.model]}.${call.phase === "revise" ? " Revised." : ""}`
     const criteria = ["clarity", "feasibility", "scalability", "maintainability", "completeness"]
     const marks = (merit) => criteria.map((name) => `${name}=${Number(merit) + (leniency[call.model] ?? 0)}`).join(" ")
     return plans
@@ -66,7 +69,7 @@ export function finding({
 
 /** Each model gives its review from `reviews`, or finds nothing, and answers every check with `check`. */
 export function codeReviewing(reviews = {}, check = "EVIDENCE: sum.js:3\nCHECK: confirmed") {
-  return (call) => (call.prompt.includes("<claim>") ? check : (reviews[call.model] ?? "NONE FOUND"))
+  return (call) => (call.key?.includes("check/") ? check : (reviews[call.model] ?? "NONE FOUND"))
 }
 
 /** A lead model that calls one tool, then repeats its result. */

@@ -1,11 +1,12 @@
-import { table } from "./table.ts"
+import { inProcess } from "./in-process.ts"
 
 /* A separate process that runs debates into a given project's log: `writer.ts <root> <runs> [bytes a reply] [uid]`. */
 
 const [root, runs, bytes = 0, uid] = process.argv.slice(2)
-await import("../../lib/actions/discuss.ts")
+// The user that it changes to may not be able to read the checkout.
+await import("../../lib/features/discuss/start.ts")
 if (uid) process.setuid(Number(uid))
-const t = table({ root })
+const t = inProcess({ root })
 const { script } = t
 t.script = (call) => `${crypto.getRandomValues(new Uint8Array(bytes / 2)).toHex()}\n${script(call)}`
 try {

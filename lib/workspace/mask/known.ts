@@ -1,9 +1,10 @@
 import { readFileSync, statSync } from "node:fs"
 import { basename, join } from "node:path"
 import { parseEnv } from "node:util"
-import { LIMITS } from "../../rules/limits.ts"
+import { LIMITS } from "../../base/limits.ts"
+import type { Project } from "../../base/project.ts"
+import { isRepository } from "../../base/project.ts"
 import { git, pathsIn } from "../git.ts"
-import { isRepository, type Project } from "../project.ts"
 
 /* The secret values that this machine holds: providers' keys, and those of the project's own .env files. */
 

@@ -1,0 +1,47 @@
+const SLUG_CHARS = 48
+
+/** Letters and digits of any script, joined by hyphens: safe as a file name everywhere, and never a path. */
+export function slug(text: string): string {
+  const words =
+    text
+      .slice(0, 1000)
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? []
+  return [...words.join("-")].slice(0, SLUG_CHARS).join("").replace(/-$/, "")
+}
+
+/** Numbers the names that repeat, or that are in `taken`. */
+export function distinct(names: readonly string[], taken: readonly string[] = []): string[] {
+  const used = new Set(taken)
+  return names.map((name) => {
+    let free = name
+    for (let count = 2; used.has(free); count++) free = `${name}-${count}`
+    used.add(free)
+    return free
+  })
+}
+
+/** A model's name without the provider. */
+export function shortName(id: string): string {
+  return id.slice(id.lastIndexOf("/") + 1)
+}
+
+/** The file stem of each model. */
+export function stemsOf(models: readonly string[]): string[] {
+  return distinct(
+    models.map((id) => slug(shortName(id)) || "model"),
+    ["judge"],
+  )
+}
+
+const MODEL_AGENT = "design_lab_model_"
+
+export function agentNameOf(stem: string): string {
+  return MODEL_AGENT + stem.replaceAll("-", "_")
+}
+
+/** A, B, … Z, AA, AB, … */
+export function letterAt(index: number): string {
+  return (index >= 26 ? letterAt(Math.floor(index / 26) - 1) : "") + String.fromCharCode(65 + (index % 26))
+}

@@ -1,0 +1,24 @@
+import * as v from "valibot"
+import { LIMITS } from "../base/limits.ts"
+import { text } from "../base/schema.ts"
+import { discussionFields } from "../config/schema.ts"
+import { flag, oneWord } from "./define.ts"
+
+/* The arguments that many commands share. */
+
+export const Topic = text(LIMITS.topicChars)
+export const Label = text(LIMITS.labelChars)
+export const OnOff = v.optional(v.boolean("expected true or false"))
+
+export const runArgument = oneWord(v.optional(Label, "last"), "A run's id, a unique prefix of it, or last")
+
+export const modelsArgument = flag(discussionFields.models, "The models to seat, by name or number, with commas", {
+  commas: true,
+})
+
+export const filesArgument = flag(discussionFields.files, "A project file to attach. May be repeated", { flag: "file" })
+
+export const verboseArgument = flag(OnOff, "Add the transcript to the result")
+
+/** What every command that seats models takes. */
+export const seatingArguments = { models: modelsArgument, files: filesArgument, verbose: verboseArgument }

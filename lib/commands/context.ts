@@ -1,0 +1,42 @@
+import { Refusal } from "../base/refusal.ts"
+import type { Place } from "../config/layers.ts"
+import { SettingsReader } from "../config/layers.ts"
+import type { CallContext } from "../engine/environment.ts"
+import type { ModelInfo } from "../engine/host.ts"
+import type { Registry } from "./registry.ts"
+
+/** What a command is run with. Each host makes one for each call. */
+export interface Context extends CallContext {
+  registry: Registry
+  /** The connected models, where the caller knows them without a host. */
+  models?(): ModelInfo[]
+  /** The process serves many terminals, so its environment says nothing of the one that the user is at. */
+  detached?: boolean
+  /** Output as it comes, where the host has that. */
+  print?(text: string): void
+  /** The commands that take over a terminal, which only a shell has. */
+  terminal?: Record<"mcp" | "watch", (context: Context) => Promise<void>>
+}
+
+export interface Reply {
+  text: string
+  /** What `--json` prints. */
+  json?: () => unknown
+  exit?: number
+}
+
+type Given = Omit<Context, keyof Place | "settings" | "registry">
+
+/** Settings are read afresh for each call. */
+export function contextFor(place: Place, registry: Registry, given: Given): Context {
+  return { ...place, registry, settings: new SettingsReader(place), ...given }
+}
+
+/** The handler of a verb that takes over a terminal. */
+export function inShell(verb: "mcp" | "watch"): (call: unknown, context: Context) => Promise<Reply> {
+  return async (_, context) => {
+    if (!context.terminal) throw new Refusal(`\`moot ${verb}\` runs in a shell.`)
+    await context.terminal[verb](context)
+    return { text: "" }
+  }
+}

@@ -1,0 +1,69 @@
+import { unknownChoice } from "../base/refusal.ts"
+import type { Settings, Switch } from "../config/schema.ts"
+import type { Protocol } from "../engine/protocol.ts"
+import type { Context } from "./context.ts"
+import type { Command } from "./define.ts"
+
+/** A `moot` line runs with no call of the chat's model. A prompt goes to that model. */
+export type Route = { line: string } | { prompt: string }
+
+export interface SlashCommand {
+  name: string
+  description: string
+  route(text: string, context: Pick<Context, "project" | "registry">): Route | Promise<Route>
+}
+
+/** An OpenCode agent. */
+export interface Agent {
+  name: string
+  mode: "all" | "primary" | "subagent"
+  prompt: string
+  description?: string
+  hidden?: boolean
+  /** "read" is a seat's three tools, and no other. Without this it has the user's usual ones. */
+  tools?: "none" | "read"
+  model?: string
+  variant?: string | undefined
+}
+
+/** What one folder of `features/` adds to the product. It loads at every start, so its handlers and protocols load later. */
+export interface Feature {
+  /** Switched off, it adds nothing to OpenCode. Its verbs stay, and its runs still read. */
+  switch?: Switch
+  commands: Command[]
+  protocol?(): Promise<Protocol>
+  /** Commands that only the MCP server needs. */
+  mcpCommands?(): Promise<Command[]>
+  slashCommands?: SlashCommand[]
+  /** Folders in `skills/`. */
+  skills?: string[]
+  agents?(settings: Settings): Agent[]
+  /** Called when OpenCode has loaded the plugin. */
+  onStart?(settings: Settings): void
+  /** The `moot` line that an ordinary message asks for, if it does. */
+  lineFor?(message: string): string | null
+  /** A reminder to go with an ordinary message that seems to ask for the feature. */
+  reminderFor?(message: string, agent: string | undefined): string | null
+}
+
+/** All the features. Hosts know them through this alone. */
+export class Registry {
+  readonly verbs: ReadonlyMap<string, Command>
+  #protocols: Promise<Protocol[]> | undefined
+
+  constructor(readonly features: readonly Feature[]) {
+    const commands = features.flatMap((feature) => feature.commands)
+    this.verbs = new Map(commands.flatMap((command) => (command.verb ? [[command.verb, command]] : [])))
+  }
+
+  verb(name: string): Command {
+    const command = this.verbs.get(name)
+    if (!command) throw unknownChoice("verb", name, [...this.verbs.keys()])
+    return command
+  }
+
+  protocols(): Promise<Protocol[]> {
+    this.#protocols ??= Promise.all(this.features.flatMap((feature) => feature.protocol?.() ?? []))
+    return this.#protocols
+  }
+}

@@ -1,0 +1,63 @@
+import * as v from "valibot"
+import { Refusal } from "../base/refusal.ts"
+import { check, fields } from "../base/schema.ts"
+import { Label } from "./arguments.ts"
+import type { Context, Reply } from "./context.ts"
+import type { Argument, Command } from "./define.ts"
+import { syntaxOf } from "./grammar.ts"
+import type { Feature } from "./registry.ts"
+
+/** What the chat's model is offered. */
+export interface Tool {
+  name: string
+  description: string
+  /** Added to the system prompt. */
+  hint?: string
+  schema: v.GenericSchema
+  run(input: unknown, context: Context): Promise<Reply>
+}
+
+/** The command behind a tool may take more than the tool offers, so the tool checks its input too. */
+function toolOf(command: Command): Tool[] {
+  if (!command.tool) return []
+  const offered = Object.entries(command.args).filter(([, { tool }]) => tool)
+  const described = ({ schema, tool }: Argument): v.GenericSchema =>
+    typeof tool === "string" ? v.pipe(schema, v.description(tool)) : schema
+  const schema = fields(Object.fromEntries(offered.map(([name, argument]) => [name, described(argument)])))
+  return [
+    {
+      ...command.tool,
+      schema,
+      run: async (input, context) => command.run(check(schema, input, "Bad argument"), context),
+    },
+  ]
+}
+
+/** One tool for all the small commands, since each tool costs tokens in every request. */
+function mootTool(commands: readonly Command[]): Tool {
+  const schema = fields({
+    action: v.picklist(commands.map(({ action = "" }) => action)),
+    run: v.optional(v.pipe(Label, v.description('A run id, or "last"'))),
+    query: v.optional(v.string()),
+  })
+  return {
+    name: "moot",
+    description: "Past multi-model runs: search what was decided before, show, resume or stop one.",
+    schema,
+    async run(input, context) {
+      const { action, run, query } = check(schema, input, "Bad argument")
+      const command = commands.find((each) => each.action === action)
+      if (!command) throw new Refusal(`Unknown action ${action}.`)
+      const { text, word } = syntaxOf(command)
+      return command.run(text ? { [text]: query ?? run } : word && run ? { [word]: run } : {}, context)
+    },
+  }
+}
+
+/** With every switch off, nothing is added to the requests of the chat's model. */
+export function toolsOf(enabled: readonly Feature[]): Tool[] {
+  const commands = enabled.flatMap((feature) => feature.commands)
+  const own = commands.flatMap(toolOf)
+  const isWanted = own.length > 0 || enabled.some((feature) => feature.switch)
+  return isWanted ? [...own, mootTool(commands.filter(({ action }) => action))] : []
+}

@@ -1,0 +1,134 @@
+import { Refusal } from "../base/refusal.ts"
+import { HISTORY_TOKENS } from "../base/tokens.ts"
+import type { Place, SettingsReader } from "../config/layers.ts"
+import type { Settings, Switch } from "../config/schema.ts"
+import type { LoggedEvent } from "../log/events.ts"
+import type { CommonInput } from "../log/input.ts"
+import { readAttachments } from "../workspace/attachments.ts"
+import { Guard } from "../workspace/guard.ts"
+import { type Change, readInstructions } from "../workspace/instructions.ts"
+import { knownSecrets } from "../workspace/mask/known.ts"
+import { Mask } from "../workspace/mask/mask.ts"
+import { Reader } from "../workspace/reader.ts"
+import type { Allowance } from "./allowance.ts"
+import { withoutClosedFiles } from "./chat-filter.ts"
+import { historyBudget } from "./compact.ts"
+import { pruned } from "./conversation.ts"
+import type { Catalog, Host } from "./host.ts"
+import type { LoadedRun, Protocol } from "./protocol.ts"
+import { Roster } from "./roster.ts"
+
+/** Who calls, and from where. */
+export interface CallContext extends Place {
+  settings: SettingsReader
+  registry: { protocols(): Promise<Protocol[]> }
+  /** A shell has no OpenCode until a command asks for one, so call this before any change. */
+  host(): Host
+  signal: AbortSignal
+  /** A model's tool call is trusted less than what the user typed, and its output is limited. */
+  caller: "shell" | "chat" | "tool"
+  /** Shared by the runs that the chat's model starts for one message of the user. Any other run has its own. */
+  allowance?: Allowance | undefined
+  onEvent?(event: LoggedEvent, state: LoadedRun): void
+}
+
+/** What a run needs from this machine, read afresh at each start, resume and fork. */
+export interface RunEnvironment {
+  context: CallContext
+  protocols: Protocol[]
+  host: Host
+  settings: Settings
+  catalog: Catalog
+  roster: Roster
+  /** For what seats reach by themselves. */
+  seatGuard: Guard
+  reader: Reader
+  /** For files that a call names. */
+  fileGuard: Guard
+  mask: Mask
+}
+
+export async function openEnvironment(context: CallContext, feature?: Switch): Promise<RunEnvironment> {
+  const host = context.host()
+  const settings = context.settings.load(feature)
+  if (feature && settings.disable.includes(feature))
+    throw new Refusal(`"${feature}" is switched off by the setting \`disable\`.`)
+  if (context.allowance?.isUsedUp) {
+    throw new Refusal(
+      "The runs for this message have reached the spending limit. Start no other; tell the user, who can go on.",
+    )
+  }
+  const [protocols, catalog, secrets] = await Promise.all([
+    context.registry.protocols(),
+    host.catalog(),
+    knownSecrets(context.project, context.env),
+  ])
+  const mask = new Mask([...catalog.secrets, ...secrets])
+  // Every feature's seats are kept out of the lab's folder, but only the lab is stopped by a fault in its file.
+  const labFolder = context.settings.loadOrDefaults("lab").lab.output_dir
+  const seatGuard = new Guard(context.project, catalog.readRules, [settings.lab.output_dir, labFolder])
+  // A user who types a file's name has answered the question that an "ask" rule would put.
+  const typedRules = catalog.readRules.map((rule) =>
+    rule.effect === "ask" ? { ...rule, effect: "allow" as const } : rule,
+  )
+  return {
+    context,
+    protocols,
+    host,
+    settings,
+    catalog,
+    roster: new Roster(catalog, settings),
+    seatGuard,
+    reader: new Reader(seatGuard, mask, catalog.searchRules),
+    fileGuard: new Guard(context.project, context.caller === "tool" ? catalog.readRules : typedRules),
+    mask,
+  }
+}
+
+interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge"> {
+  context?: string | undefined
+  /** Files that the call names. */
+  files?: readonly string[] | undefined
+  /** Files that the user's settings name. */
+  presetFiles?: readonly string[] | undefined
+  change?: Change
+}
+
+/** The part of a run's input that every protocol freezes. Call it once the seats are taken. */
+export async function commonInput(
+  environment: RunEnvironment,
+  protocol: Pick<Protocol, "name" | "flow">,
+  { topic, context = "", files = [], presetFiles = [], seats, judge, change }: Materials,
+): Promise<CommonInput> {
+  const { settings, catalog } = environment
+  const [closed] = environment.context.caller === "tool" ? await environment.fileGuard.closed(files) : []
+  if (closed) throw new Refusal(`Cannot attach ${closed[0]}: ${closed[1]}.`)
+  return {
+    protocol: protocol.name,
+    flow: protocol.flow,
+    topic: topic.trim(),
+    context,
+    files: readAttachments(environment.fileGuard, [...presetFiles, ...files]),
+    instructions:
+      settings.seat_tools === "never"
+        ? ""
+        : await readInstructions(environment.fileGuard, catalog.instructions, change),
+    seats,
+    judge,
+    tools: settings.seat_tools,
+    budget: settings.context_budget.input_tokens ?? HISTORY_TOKENS[settings.context_budget.profile],
+    notices: [...environment.roster.notices],
+    notes: [],
+  }
+}
+
+/** The chat so far, pruned to what the judge's seat can hold beside the materials. */
+export async function conversationFor(
+  environment: RunEnvironment,
+  input: CommonInput,
+  most = input.budget,
+): Promise<string> {
+  const tokens = Math.min(most, historyBudget(input, input.judge))
+  const history = await withoutClosedFiles(await environment.host.history(), environment.seatGuard)
+  return pruned(history, tokens, (text) => environment.mask.apply(text))
+}

@@ -1,0 +1,89 @@
+import { LIMITS } from "../base/limits.ts"
+import type { Failure, TurnId, Usage } from "../log/events.ts"
+import type { Model } from "../log/input.ts"
+import type { ReadRule } from "../workspace/paths.ts"
+import type { Reader, SearchRules } from "../workspace/reader.ts"
+import type { ChatMessage } from "./conversation.ts"
+
+export interface ModelInfo {
+  id: string
+  variants: string[]
+  /** Input tokens, with room left for the answer. */
+  window: number
+  /** The tokens of its longest answer. */
+  output: number
+  /** US dollars for a million tokens; null where the host knows no price. */
+  price: { input: number; output: number } | null
+}
+
+export interface AgentInfo {
+  name: string
+  prompt: string
+  model: Model | null
+  temperature: number | null
+}
+
+/** What the host offers to the chat that made a call. */
+export interface Catalog {
+  version: string
+  chatModel: Model | null
+  models: ModelInfo[]
+  agents: AgentInfo[]
+  readRules: ReadRule[]
+  searchRules: SearchRules
+  /** Globs of the instruction files that the user's OpenCode settings add to AGENTS.md. */
+  instructions: string[]
+  /** Provider keys, to be blanked wherever they turn up. */
+  secrets: string[]
+}
+
+export interface Question {
+  /** The run and the turn that ask, for the session's title. */
+  turn: TurnId & { run: string }
+  model: Model
+  temperature: number | null
+  system: string
+  prompt: string
+  /** For providers' caches: the run that asks, and how many characters of the prompt open all its other prompts too. */
+  cache: { key: string; sharedChars: number }
+  /** Without a reader the seat has no tools. */
+  reader: Pick<Reader, "call"> | null
+  signal: AbortSignal
+  /** The cap on the next request's answer, if the spending limits call for one. */
+  maxOutput(): number | null
+  /** Asked before each request after the first, with the usage of those so far. A failure forbids it. */
+  beforeFurtherRequest(requests: readonly Usage[]): Promise<HostFailure | undefined>
+  /** Called when the provider begins to respond. */
+  onBegin(): void
+}
+
+export interface HostFailure extends Failure {
+  /** The same request may pass if it is sent again. */
+  transient?: boolean
+  retryAfterMs?: number | undefined
+}
+
+export const TOO_LONG: HostFailure = {
+  kind: "truncated",
+  message: `the reply is over the limit of ${LIMITS.replyChars} characters`,
+}
+
+export interface HostResponse {
+  text: string
+  /** The usage of each request to the provider. One that came without a count has no input, and an estimated output. */
+  requests: Usage[]
+  failure?: HostFailure | undefined
+}
+
+/** All that the engine needs from OpenCode, on behalf of one chat. */
+export interface Host {
+  name: string
+  chat: string | null
+  catalog(): Promise<Catalog>
+  /** The chat so far. A shell has none. */
+  history(): Promise<ChatMessage[]>
+  /** Asks once, in a fresh child session. The host's own retries are off: the engine has the only failure policy. */
+  ask(sessionKey: string, question: Question): Promise<HostResponse>
+  /** Removes the session that was made for `sessionKey`, if one was, by this process or an earlier one. */
+  remove(sessionKey: string): Promise<void>
+}

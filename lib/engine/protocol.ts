@@ -1,0 +1,76 @@
+import type * as v from "valibot"
+import type { Settings, Switch } from "../config/schema.ts"
+import type { Ending } from "../log/events.ts"
+import type { Payloads, RunState } from "../log/fold.ts"
+import type { Block } from "../render/blocks.ts"
+import type { RunView, ViewedRun } from "../render/view.ts"
+import type { RunEnvironment } from "./environment.ts"
+import type { ForkRequest } from "./fork.ts"
+import type { Run } from "./run.ts"
+import type { RunStore } from "./store.ts"
+
+/** What a protocol logs. The log stores it as it is, and these schemas decode it. */
+export interface Schemas<P extends Payloads> {
+  /** Stored in each run's input, so it never changes. */
+  name: string
+  input: v.GenericSchema<unknown, P["input"]>
+  reading: v.GenericSchema<unknown, P["reading"]>
+  decision: v.GenericSchema<unknown, P["decision"]>
+}
+
+export interface PayloadsOf<Own extends Schemas<Payloads>> {
+  input: v.InferOutput<Own["input"]>
+  reading: v.InferOutput<Own["reading"]>
+  decision: v.InferOutput<Own["decision"]>
+}
+
+/** Notes that something did or did not happen to a model. Undefined is a turn that another run paid for. */
+export type CountRate = (model: string | undefined, rate: string, happened: boolean) => void
+
+/** What a protocol adds to `stats`. */
+export interface ProtocolStats<P extends Payloads> {
+  /** Each rate's key in JSON, and its column's title. */
+  rates: Record<string, string>
+  /** Counts one run's rates. What it returns is kept for `summary`. */
+  count(state: RunState<P>, count: CountRate): unknown
+  summary?(kept: unknown[]): { blocks: Block[]; json: object }
+}
+
+/** All that differs from one kind of run to another. */
+export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, RunView<P> {
+  /** Raise it when turn keys change meaning. A run of another flow still reads, but cannot go on. */
+  flow: number
+  /** The feature whose settings, and whose switch, apply to it. */
+  settings?: Switch
+  /** A plain function over keyed turns, with no clock, randomness or I/O outside a decision. Resuming calls it again. */
+  run(run: Run<P>, input: P["input"], environment: RunEnvironment): Promise<Ending>
+  /** Where its turns are not run as the common settings say. */
+  overrides?(settings: Settings): { turnTimeoutMs?: number | null; keepSessions?: boolean }
+  /** It works for the chat's model, and opens no pane. */
+  isQuiet?: boolean
+  /** The last change to the input of a new run or a fork, such as giving it a folder. */
+  prepare?(input: P["input"], environment: RunEnvironment): P["input"]
+  /** Throws if the run must not be forked. */
+  checkFork?(state: RunState<P>, runs: RunStore): void
+  /** The input of a fork that keeps `kept` rounds. Without this, a fork can only start over to take in a note. */
+  withRounds?(input: P["input"], request: ForkRequest, kept: number): P["input"]
+  /** Writes the files of a run that has finished or paused, and returns what the user should know about that. */
+  writeFiles?(state: ViewedRun<P>, runs: RunStore): string[]
+  /** Formats for `export` besides the common ones. */
+  exports?: Record<string, { render(state: RunState<P>): string }>
+  /** For a finished run. The default is 0. */
+  exitCode?(state: RunState<P>): number
+  stats?: ProtocolStats<P>
+}
+
+export type LoadedRun<P extends Payloads = Payloads> = RunState<P> & { protocol: Protocol }
+
+export const EXIT = { ok: 0, rejected: 1, refused: 2, incomplete: 3, interrupted: 130 } as const
+
+/** The store has decoded a run with the schemas of the protocol that it names. */
+export function isRunOf<Own extends Schemas<Payloads>>(
+  { name }: Own,
+  run: LoadedRun,
+): run is LoadedRun<PayloadsOf<Own>> {
+  return run.protocol.name === name
+}

@@ -1,0 +1,140 @@
+import { LIMITS } from "../base/limits.ts"
+import { distinct, stemsOf } from "../base/names.ts"
+import { Refusal, unknownChoice } from "../base/refusal.ts"
+import { entryOf, type ModelEntry, type Settings } from "../config/schema.ts"
+import type { Model, Seat } from "../log/input.ts"
+import type { AgentInfo, Catalog, ModelInfo } from "./host.ts"
+import { selected } from "./selector.ts"
+
+/** A model with its fallbacks, all connected. */
+export type ModelChain = Pick<Seat, "models" | "window">
+
+/** Matches the models that settings and calls name with those that the user has connected. */
+export class Roster {
+  /** Every departure from what was configured, for the result to report. */
+  readonly notices = new Set<string>()
+
+  readonly #stems = new Map<ModelChain, string>()
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly settings: Settings,
+  ) {}
+
+  /** A model from the settings gives way to its fallbacks, or is left out, where it is not connected. */
+  fromEntry(given: ModelEntry): ModelChain | null {
+    const { model, variant, fallback = [] } = entryOf(given)
+    const [first, ...rest] = [model, ...fallback].flatMap((id) => this.#info(id) ?? [])
+    if (first?.id !== model)
+      this.notices.add(`${model} is not connected, so ${first ? `${first.id} took its place` : "it was left out"}.`)
+    if (!first) return null
+    return {
+      models: [
+        this.#model(first, first.id === model ? variant : undefined),
+        ...rest.map((info) => this.#model(info, undefined)),
+      ],
+      window: Math.min(first.window, ...rest.map((info) => info.window)),
+    }
+  }
+
+  /** A model from a call: a connected one by its full name, or a configured one by a selector. `#variant` may follow. */
+  named(name: string): ModelChain {
+    const [selector = "", variant] = this.#info(name) ? [name] : name.trim().split("#")
+    const entries = this.settings.models.map(entryOf)
+    const index = selected(
+      selector,
+      entries.map(({ model }) => model),
+    )
+    const entry = entries[index ?? -1] ?? { model: selector }
+    const chain = this.#info(entry.model) && this.fromEntry({ ...entry, ...(variant ? { variant } : {}) })
+    if (!chain) throw unknownChoice("model", entry.model, this.#connected(entry.model))
+    return this.#stemmed(chain, index)
+  }
+
+  /** The name of a chain's files: that of its place in the settings, which tells one model's two entries apart. */
+  stemOf(chain: ModelChain): string {
+    return this.#stems.get(chain) ?? stemsOf([chain.models[0].id])[0] ?? ""
+  }
+
+  #stemmed(chain: ModelChain, index: number | undefined): ModelChain {
+    const stem = stemsOf(this.settings.models.map((entry) => entryOf(entry).model))[index ?? -1]
+    if (stem) this.#stems.set(chain, stem)
+    return chain
+  }
+
+  /** The models that take the seats, in order: those of the call, or of the settings, or the chat's own. */
+  seats(names: readonly string[] = [], entries: readonly ModelEntry[] = this.settings.models): ModelChain[] {
+    if (names.length) return names.map((name) => this.named(name))
+    if (entries.length === 0) return [this.chat()]
+    return this.#atLeastOne(entries, "models")
+  }
+
+  judge(entry: ModelEntry | null = this.settings.judge, key = "judge"): ModelChain {
+    return entry ? this.#atLeastOne([entry], key)[0] : this.chat()
+  }
+
+  get hasJudge(): boolean {
+    return this.settings.judge !== null
+  }
+
+  ofAgent({ model }: AgentInfo): ModelChain | null {
+    return model && this.fromEntry({ model: model.id, ...(model.variant ? { variant: model.variant } : {}) })
+  }
+
+  chat(): ModelChain {
+    const { chatModel } = this.catalog
+    const info = chatModel && this.#info(chatModel.id)
+    if (!info)
+      throw new Refusal("OpenCode has no model to use. Connect a provider, or set `models` and `judge` in moot.json.")
+    const variant = info.variants.find((offered) => offered === chatModel.variant)
+    return { models: [this.#model(info, variant)], window: info.window }
+  }
+
+  #atLeastOne(entries: readonly ModelEntry[], key: string): [ModelChain, ...ModelChain[]] {
+    const [first, ...rest] = entries.flatMap((entry) => this.fromEntry(entry) ?? [])
+    if (first) return [first, ...rest]
+    const wanted = entries.map((entry) => entryOf(entry).model)
+    throw new Refusal(
+      `No model in the setting \`${key}\` is connected. ${unknownChoice("model", wanted.join(", "), this.#connected(wanted[0] ?? "")).message}`,
+    )
+  }
+
+  #info(id: string): ModelInfo | undefined {
+    return this.catalog.models.find((model) => model.id === id)
+  }
+
+  /** The same provider's models come first, since a long list is cut. */
+  #connected(near: string): string[] {
+    const ids = this.catalog.models.map(({ id }) => id)
+    const provider = `${near.split("/")[0]}/`
+    return [...new Set([...ids.filter((id) => id.startsWith(provider)), ...ids])]
+  }
+
+  /** OpenCode ignores a variant that a model lacks, so the check is ours. Undefined takes the default, where offered. */
+  #model({ id, variants }: ModelInfo, variant: string | null | undefined): Model {
+    if (variant === undefined)
+      return { id, variant: variants.find((offered) => offered === this.settings.default_variant) ?? null }
+    if (variant !== null && !variants.includes(variant)) throw unknownChoice(`variant of ${id}`, variant, variants)
+    return { id, variant }
+  }
+}
+
+export function plainSeat(name: string, chain: ModelChain): Seat {
+  return { name, brief: "", temperature: null, ...chain }
+}
+
+/** Seats that are named after their models' files. One model, unless the call asks for just that, takes two. */
+export function seatsByStem(
+  roster: Roster,
+  names: readonly string[] | undefined,
+  entries?: readonly ModelEntry[],
+): Seat[] {
+  const found = roster.seats(names, entries)
+  const chains = found.length === 1 && !names ? [...found, ...found] : found
+  if (chains.length > LIMITS.seats)
+    throw new Refusal(
+      `A run takes at most ${LIMITS.seats} models, and ${chains.length} are configured. Pick some with --models.`,
+    )
+  const stems = distinct(chains.map((chain) => roster.stemOf(chain)))
+  return chains.map((chain, index) => plainSeat(stems[index] ?? "", chain))
+}

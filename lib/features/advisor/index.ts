@@ -1,0 +1,33 @@
+import * as v from "valibot"
+import { Topic } from "../../commands/arguments.ts"
+import type { CallOf } from "../../commands/define.ts"
+import { defineCommand, toolOnly } from "../../commands/define.ts"
+import type { Feature } from "../../commands/registry.ts"
+
+const args = {
+  question: toolOnly(Topic, "The decision to make"),
+  blocker: toolOnly(v.optional(Topic)),
+  attempted: toolOnly(v.optional(Topic), "What you tried"),
+  context: toolOnly(v.optional(Topic)),
+}
+export type AdvisorCall = CallOf<typeof args>
+
+export const feature: Feature = {
+  switch: "advisor",
+  protocol: async () => (await import("./protocol.ts")).advisorProtocol,
+  commands: [
+    defineCommand({
+      summary: "Ask a stronger model for guidance",
+      tool: {
+        name: "advisor",
+        description: "Ask a stronger model, which sees this conversation, for short guidance.",
+        hint: "Call `advisor` only when you are truly blocked after trying at least one concrete approach. Its calls are few.",
+      },
+      args,
+      load: async () => (await import("./start.ts")).startAdvisor,
+    }),
+  ],
+  onStart({ advisor }) {
+    if (advisor.debug) console.error("[moot advisor] ready")
+  },
+}

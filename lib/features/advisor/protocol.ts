@@ -1,0 +1,40 @@
+import * as v from "valibot"
+import { request, tagged } from "../../engine/prompt.ts"
+import type { PayloadsOf, Protocol } from "../../engine/protocol.ts"
+import type { Run } from "../../engine/run.ts"
+import type { Ending } from "../../log/events.ts"
+import { textOf } from "../../log/fold.ts"
+import { inputFields } from "../../log/input.ts"
+import { prose, section } from "../../render/blocks.ts"
+
+/** The advisor sits as the judge, with no other seat. */
+const AdvisorInput = v.object({ ...inputFields, conversation: v.string(), system: v.nullable(v.string()) })
+export type AdvisorInput = v.InferOutput<typeof AdvisorInput>
+
+const ADVICE = { name: "advise", input: AdvisorInput, reading: v.never(), decision: v.never() }
+type Advice = PayloadsOf<typeof ADVICE>
+
+const TASK =
+  "You are the advisor. The agent in this conversation is stuck on the topic. Say what to do next and why, what it has " +
+  "misjudged, and how to check the result. Decide, rather than list options. Use at most 300 words, and do not do the work for it."
+
+async function advise(run: Run<Advice>, input: AdvisorInput): Promise<Ending> {
+  const prompt = [...tagged("conversation", input.conversation), TASK]
+  const asked = request(input, input.judge, { phase: "advice", round: null, access: "opening", prompt })
+  const { key } = await run.turn("advice", input.system ? { ...asked, system: input.system } : asked)
+  return { outcome: "answered", stop: "answered", result: key }
+}
+
+export const advisorProtocol: Protocol<Advice> = {
+  ...ADVICE,
+  flow: 1,
+  settings: "advisor",
+  isQuiet: true,
+  run: advise,
+  overrides: () => ({ keepSessions: false }),
+  kind: () => "advisor",
+  blocks(state) {
+    const advice = textOf(state, state.ending?.result)
+    return advice ? section("Advice", prose(advice)) : []
+  },
+}

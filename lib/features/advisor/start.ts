@@ -1,0 +1,61 @@
+import { Refusal } from "../../base/refusal.ts"
+import { plural } from "../../base/text.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import { replyWhenDone } from "../../commands/launch.ts"
+import { commonInput, conversationFor, openEnvironment } from "../../engine/environment.ts"
+import { plainSeat } from "../../engine/roster.ts"
+import { startRun } from "../../engine/start.ts"
+import type { RunStore } from "../../engine/store.ts"
+import type { RunState } from "../../log/fold.ts"
+import { statusOf } from "../../log/owner.ts"
+import { line, prose } from "../../render/blocks.ts"
+import { fitToTool } from "../../render/fit.ts"
+import { noticesOf } from "../../render/result.ts"
+import { modelsOf } from "../../render/totals.ts"
+import { verdictOf } from "../../render/view.ts"
+import type { AdvisorCall } from "./index.ts"
+import type { AdvisorInput } from "./protocol.ts"
+import { advisorProtocol } from "./protocol.ts"
+
+/** A call under way holds its place, and one that failed gives it back. A fork is the user's own call. */
+function refuseIfUsedUp(runs: RunStore, chat: string | null, most: number): void {
+  if (!chat || most === 0) return
+  const used = [...runs.of(advisorProtocol, chat)].filter((run) => !run.parent && statusOf(run) !== "paused")
+  if (used.length < most) return
+  throw new Refusal(
+    `This chat has used its ${plural(most, "advisor call")} (advisor.max_calls). Go on with the advice that you have, or ask the user.`,
+  )
+}
+
+function guidance(state: RunState, advice: string): string {
+  const source = [`Advice from ${modelsOf(state, "advisor")}, run ${state.id}.`, ...noticesOf(state)].join(" ")
+  return fitToTool([prose(advice), line(source)], [], `moot show ${state.id}`)
+}
+
+export async function startAdvisor(
+  { question, blocker, attempted, context: background }: AdvisorCall,
+  context: Context,
+): Promise<Reply> {
+  const environment = await openEnvironment(context, "advisor")
+  const { model, system, max_calls, debug } = environment.settings.advisor
+  const common = await commonInput(environment, advisorProtocol, {
+    topic: question,
+    context: [blocker && `Blocker: ${blocker}`, attempted && `Already tried: ${attempted}`, background]
+      .filter(Boolean)
+      .join("\n\n"),
+    seats: [],
+    judge: plainSeat("advisor", environment.roster.judge(model, "advisor.model")),
+  })
+  const input: AdvisorInput = { ...common, conversation: await conversationFor(environment, common), system }
+  const started = startRun(environment, advisorProtocol, input, {
+    precondition: (runs) => refuseIfUsedUp(runs, environment.host.chat, max_calls),
+  })
+  const { state } = started
+  if (debug)
+    console.error(
+      `[moot advisor] run ${state.id} asks ${input.judge.models[0].id}, with ${input.conversation.length} characters of the chat`,
+    )
+  const reply = await replyWhenDone(started, context, debug)
+  const advice = verdictOf(state)
+  return advice && !debug ? { ...reply, text: guidance(state, advice) } : reply
+}

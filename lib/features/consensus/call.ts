@@ -1,0 +1,88 @@
+import type * as v from "valibot"
+import { LIMITS } from "../../base/limits.ts"
+import { messageOf, Refusal, unknownChoice } from "../../base/refusal.ts"
+import { jsonText } from "../../base/text.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import type { Command } from "../../commands/define.ts"
+import * as rules from "./functions.ts"
+import type { ConsensusCall } from "./index.ts"
+
+interface ConsensusFunction {
+  description: string
+  schema: v.GenericSchema
+  call(input: unknown): object
+}
+
+/** Each function checks its own input, so it may be handed anything. */
+function entry(description: string, schema: v.GenericSchema, call: (input: never) => object): ConsensusFunction {
+  return { description, schema, call: (input) => call(input as never) }
+}
+
+const FUNCTIONS: ReadonlyMap<string, ConsensusFunction> = new Map(
+  Object.entries({
+    calculateVotingConsensus: entry(
+      "Whether the share of yes votes in agents' messages reaches a threshold.",
+      rules.VotingInput,
+      rules.calculateVotingConsensus,
+    ),
+    calculateDeliberationConsensus: entry(
+      "How far agents' stances converge, round by round.",
+      rules.DeliberationInput,
+      rules.calculateDeliberationConsensus,
+    ),
+    extractVotes: entry("Each agent's last yes or no vote.", rules.MessagesInput, rules.extractVotes),
+    extractStances: entry(
+      "Each agent's last stance: support, oppose or neutral.",
+      rules.MessagesInput,
+      rules.extractStances,
+    ),
+  }),
+)
+
+const SHAPE =
+  'Expected JSON such as {"messages": [{"agent_name": "a", "content": "vote: yes"}]}. In a shell, - reads it from standard input.'
+
+const overLimit = (): Refusal => new Refusal(`The input is over the limit of ${LIMITS.consensusChars / 2 ** 20} MiB.`)
+
+/** Stops at the limit, so that a huge or endless input cannot fill the memory. */
+async function readStandardInput(): Promise<string> {
+  const chunks: Uint8Array[] = []
+  let bytes = 0
+  for await (const chunk of Bun.stdin.stream()) {
+    bytes += chunk.length
+    if (bytes > LIMITS.consensusChars) throw overLimit()
+    chunks.push(chunk)
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks))
+}
+
+function parsed(source: string): unknown {
+  if (source.length > LIMITS.consensusChars) throw overLimit()
+  try {
+    // In a chat the shell's quotes around the JSON are still there.
+    return JSON.parse(source.trim().replace(/^'(.*)'$/s, "$1"))
+  } catch (error) {
+    throw new Refusal(`Bad input: ${messageOf(error)}. ${SHAPE}`)
+  }
+}
+
+export async function callFunction({ text }: ConsensusCall, { caller }: Context): Promise<Reply> {
+  const name = /\S*/.exec(text.trim())?.[0] ?? ""
+  const known = FUNCTIONS.get(name)
+  if (!name)
+    throw new Refusal(`Name a function, then give its JSON. The functions are: ${[...FUNCTIONS.keys()].join(", ")}.`)
+  if (!known) throw unknownChoice("function", name.slice(0, 80), [...FUNCTIONS.keys()])
+  const source = text.trim().slice(name.length).trim()
+  const answer = jsonText(known.call(parsed(source === "-" && caller === "shell" ? await readStandardInput() : source)))
+  return { text: caller === "chat" ? `\`\`\`json\n${answer}\`\`\`\n` : answer }
+}
+
+export function functionCommands(): Command[] {
+  return [...FUNCTIONS].map(([name, { description, schema, call }]) => ({
+    summary: description,
+    mcp: { name, description },
+    args: {},
+    schema,
+    run: async (input) => ({ text: jsonText(call(input)) }),
+  }))
+}

@@ -1,0 +1,32 @@
+import { BALLOTS, choiceList } from "./prompts.ts"
+import { lettered, readDraftBallot, readOpenBallot, readOptionBallot, YES_OR_NO } from "./read.ts"
+import type { Ballot, Choice, DiscussInput } from "./schema.ts"
+import { buildsDraft } from "./schema.ts"
+
+export function firstChoices(input: DiscussInput): Choice[] {
+  return buildsDraft(input) ? YES_OR_NO : lettered(input.options)
+}
+
+/** What a round's seats choose among, how they are asked, and how their replies are read. */
+export interface BallotPaper {
+  listing: string[]
+  ask: string
+  read(reply: string): Ballot | null
+}
+
+export function ballotPaper(input: DiscussInput, round: number, choices: readonly Choice[]): BallotPaper {
+  if (input.options.length) {
+    return {
+      listing: choiceList("options", choices),
+      ask: BALLOTS.option,
+      read: (reply) => readOptionBallot(reply, choices),
+    }
+  }
+  if (round === 1) return { listing: [], ask: BALLOTS.position, read: (reply) => readOpenBallot(reply, []) }
+  if (buildsDraft(input)) return { listing: [], ask: BALLOTS.draft, read: readDraftBallot }
+  return {
+    listing: choiceList("positions", choices),
+    ask: BALLOTS.letter,
+    read: (reply) => readOpenBallot(reply, choices),
+  }
+}

@@ -1,0 +1,90 @@
+import * as v from "valibot"
+import { Share } from "../../base/schema.ts"
+import { filesArgument, Label, modelsArgument, runArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
+import type { Context } from "../../commands/context.ts"
+import type { CallOf } from "../../commands/define.ts"
+import { defineCommand, flag, restOfLine, toolOnly } from "../../commands/define.ts"
+import type { Feature } from "../../commands/registry.ts"
+import { discussionFields } from "../../config/schema.ts"
+
+const args = {
+  topic: restOfLine(Topic, "The question", { tool: true }),
+  preset: flag(v.optional(Label), "A named cast of seats", {
+    tool: "tech-review, code-review, architecture, brainstorm, or the user's own",
+  }),
+  rounds: flag(discussionFields.rounds, "The most rounds, the opening included", { tool: true }),
+  options: flag(discussionFields.options, "A choice to vote on. Repeat it for each", {
+    flag: "option",
+    tool: "A closed list of choices to vote on",
+  }),
+  agents: flag(discussionFields.agents, "The roles or agents to seat, with commas", { commas: true, tool: true }),
+  context: flag(discussionFields.context, "Background for the seats", { tool: true }),
+  models: { ...modelsArgument, tool: true },
+  files: { ...filesArgument, tool: "Project files to attach" },
+  verbose: { ...verboseArgument, tool: true },
+  participants: toolOnly(discussionFields.participants),
+  mode: toolOnly(discussionFields.mode),
+  keep_sessions: toolOnly(discussionFields.keep_sessions),
+}
+export type DiscussCall = CallOf<typeof args>
+
+/** A verb keeps its own mode, whatever a preset's is. */
+const startIn = (mode?: DiscussCall["mode"]) => async () => {
+  const { startDiscussion } = await import("./start.ts")
+  return (call: DiscussCall, context: Context) => startDiscussion(mode ? { ...call, mode } : call, context)
+}
+
+const tallyArgs = {
+  run: runArgument,
+  threshold: flag(v.optional(Share), "The share of seats that makes a consensus, from 0 to 1"),
+  without: flag(v.optional(v.array(v.string()), []), "A seat to leave out. May be repeated"),
+}
+export type TallyCall = CallOf<typeof tallyArgs>
+
+export const feature: Feature = {
+  switch: "discuss",
+  protocol: async () => (await import("./protocol.ts")).discussProtocol,
+  commands: [
+    defineCommand({
+      verb: "debate",
+      slash: "debate",
+      summary: "Argue a question from two sides, then judge it",
+      args,
+      load: startIn("debate"),
+    }),
+    defineCommand({
+      verb: "discuss",
+      slash: "discuss",
+      summary: "Build one plan together, or vote on options",
+      args,
+      load: startIn("collaborative"),
+    }),
+    defineCommand({
+      summary: "Debate or discuss",
+      tool: {
+        name: "group_discuss",
+        description:
+          "Have several models debate a question or build a plan together; returns a verdict, tally and dissent. " +
+          "Costs many model calls: use it when asked, or for a hard decision. Seats see only what you pass and the project's files.",
+      },
+      args,
+      load: startIn(),
+    }),
+    defineCommand({
+      summary: "Report the settings",
+      tool: {
+        name: "group_discuss_context",
+        description: "Show the settings, presets, roles and models that group_discuss can use.",
+      },
+      args: {},
+      load: async () => (_, context) => context.registry.verb("doctor").run({}, context),
+    }),
+    defineCommand({
+      verb: "tally",
+      action: "tally",
+      summary: "Recount a run's ballots, with no model call",
+      args: tallyArgs,
+      load: async () => (await import("./recount.ts")).recount,
+    }),
+  ],
+}

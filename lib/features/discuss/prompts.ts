@@ -1,0 +1,71 @@
+import { tagged } from "../../engine/prompt.ts"
+import type { Seat } from "../../log/input.ts"
+import { showsLetters } from "./read.ts"
+import type { Choice, DiscussInput, Poll } from "./schema.ts"
+import { tally } from "./tally.ts"
+
+export function choiceList(tag: "options" | "positions", choices: readonly Choice[]): string[] {
+  const bare = tag === "options" && !showsLetters(choices)
+  return tagged(tag, choices.map(({ letter, text }) => (bare ? `- ${text}` : `${letter}. ${text}`)).join("\n"))
+}
+
+function side(input: DiscussInput, seat: Seat): string {
+  if (input.mode !== "debate") return ""
+  const option = input.options[input.seats.indexOf(seat) % input.options.length]
+  if (option) return ` Your side: argue for ${JSON.stringify(option)}.`
+  const critic = input.seats.find(({ name }) => name.toLowerCase() === "critic") ?? input.seats[1]
+  return seat === critic ? " Your side: argue the strongest alternative to the obvious answer." : ""
+}
+
+export function persona(input: DiscussInput, seat: Seat): string {
+  return `You are ${seat.name}. ${seat.brief}`.trim() + side(input, seat)
+}
+
+export const OPENING = "\nGive your answer, your evidence, its main risk, and what would change your mind. "
+
+export function laterRound(input: DiscussInput): string {
+  const task = input.mode === "debate" ? "Rebut the strongest point against you" : "Build on the others' best points"
+  return `\n${task}, concede what is right, and say what would change your mind. Add only what is new. Move for evidence, never to fit in. `
+}
+
+export const ON_DRAFT =
+  "\nCheck the draft against your concerns and the evidence. Accept it if it has no fault that would make it fail. " +
+  "Otherwise give the amendments that would change your mind. "
+
+export const BALLOTS = {
+  option: "End with your own view, whatever side you argued, as one line:\nVOTE: <one option>",
+  position: "End with one line that stands on its own:\nPOSITION: <what you recommend>",
+  letter:
+    "End with your own view, whatever side you argued, as one line:\nVOTE: <letter>\n" +
+    "Add more letters, with commas, only for positions that recommend the same thing. " +
+    "If none is right, end with POSITION: <one line> instead.",
+  draft: "End with one line:\nVOTE: <yes or no>",
+} as const
+
+export const REPAIR =
+  "Your reply does not end in one plain ballot. Say what you meant, with the ballot alone and no further word. " +
+  "Backing that depends on a change is not backing. "
+
+export const FIRST_DRAFT =
+  "\nWrite one joint plan from these contributions: concrete, complete, and ready to act on. Where they conflict, " +
+  "choose, and say why. List the risks and objections that remain. Reply with the plan alone; the experts will vote on it."
+
+export const REDRAFT =
+  "\nRewrite the draft to meet the sound amendments, and leave alone what nobody faulted. Where you turn one down, " +
+  "say why in the plan. Reply with the whole plan alone; the experts will vote on it."
+
+export function finalCount(poll: Poll): string[] {
+  const { rows, abstained } = tally(poll)
+  const lines = rows.map(({ letter, text, backers }) => `${letter}. ${text}: ${backers.join(", ")}`)
+  if (abstained.length) lines.push(`No ballot: ${abstained.join(", ")}`)
+  return tagged("final-ballots", lines.join("\n"))
+}
+
+export function verdictTask(input: DiscussInput): string {
+  const answer =
+    input.mode === "debate" ? "Open with your recommendation in one sentence" : "Give the plan that you recommend"
+  return (
+    `\nGive the verdict. ${answer}, then the evidence that decides it, the best case against it, and what would ` +
+    "change the answer. Represent dissent fairly. You may disagree with the ballots, but say so, and claim no agreement that they lack."
+  )
+}

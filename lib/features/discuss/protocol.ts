@@ -1,0 +1,30 @@
+import { LIMITS } from "../../base/limits.ts"
+import { Refusal } from "../../base/refusal.ts"
+import type { ForkRequest } from "../../engine/fork.ts"
+import type { Protocol } from "../../engine/protocol.ts"
+import { discuss } from "./discuss.ts"
+import { discussionRecord } from "./record.ts"
+import type { DiscussInput, Discussion } from "./schema.ts"
+import { DISCUSSION } from "./schema.ts"
+import { discussionStats } from "./stats.ts"
+import { discussionView } from "./view.ts"
+
+function withRounds(input: DiscussInput, { rounds, note }: ForkRequest, kept: number): DiscussInput {
+  if ((rounds ?? 0) > LIMITS.rounds || (!rounds && input.rounds > Math.max(LIMITS.rounds, kept + 1)))
+    throw new Refusal(`A discussion has at most ${LIMITS.rounds} rounds.`)
+  // The seats must hear a note, and a user who asks for more rounds must get one even after a consensus.
+  const least = note !== undefined || (rounds ?? 0) > kept ? kept + 1 : 0
+  const limit = rounds ?? Math.max(input.rounds, least)
+  return { ...input, rounds: limit, minRounds: Math.min(limit, Math.max(input.minRounds, least)) }
+}
+
+export const discussProtocol: Protocol<Discussion> = {
+  ...DISCUSSION,
+  ...discussionView,
+  flow: 1,
+  settings: "discuss",
+  run: discuss,
+  withRounds,
+  record: discussionRecord,
+  stats: discussionStats,
+}

@@ -1,0 +1,58 @@
+import { letterAt } from "../../base/names.ts"
+import { comparable, finalMarker } from "../../replies/markers.ts"
+import type { Ballot, Choice } from "./schema.ts"
+
+const finalVote = finalMarker(["VOTE"])
+const finalPosition = finalMarker(["POSITION"])
+const finalVoteOrPosition = finalMarker(["VOTE", "POSITION"])
+
+export function lettered(texts: readonly string[]): Choice[] {
+  return texts.map((text, index) => ({ letter: letterAt(index), text }))
+}
+
+export const YES_OR_NO: Choice[] = lettered(["yes", "no"])
+
+/** Beside an option called "C", a letter could mean two things. */
+export function showsLetters(options: readonly Choice[]): boolean {
+  return !options.some(({ text }) => options.some(({ letter }) => comparable(letter) === comparable(text)))
+}
+
+/** The letter of the choice that `value` is: by its text or, where letters were shown, by "B" or "B. MySQL". */
+function letterOf(value: string, choices: readonly Choice[], byLetter: boolean): string | null {
+  const given = comparable(value)
+  const is = (spelling: string): boolean => comparable(spelling) === given
+  const named = choices.find(({ text }) => is(text))
+  const listed = byLetter ? choices.find(({ letter, text }) => is(letter) || is(`${letter}. ${text}`)) : undefined
+  return (named ?? listed)?.letter ?? null
+}
+
+function ballotFor(votes: string[]): Ballot {
+  return { kind: "ballot", votes, position: null }
+}
+
+function readChoice(reply: string, choices: readonly Choice[], byLetter: boolean): Ballot | null {
+  const letter = finalVote(reply, ({ value }) => letterOf(value, choices, byLetter))
+  return letter ? ballotFor([letter]) : null
+}
+
+/** A vote for exactly one of a closed list. */
+export function readOptionBallot(reply: string, options: readonly Choice[]): Ballot | null {
+  return readChoice(reply, options, showsLetters(options))
+}
+
+export function readDraftBallot(reply: string): Ballot | null {
+  return readChoice(reply, YES_OR_NO, false)
+}
+
+/** A vote for one or more of the positions lettered so far, or a new position. */
+export function readOpenBallot(reply: string, positions: readonly Choice[]): Ballot | null {
+  const read = positions.length ? finalVoteOrPosition : finalPosition
+  return read(reply, ({ label, value }): Ballot | null => {
+    const only = letterOf(value, positions, true)
+    if (only) return ballotFor([only])
+    const isTemplate = /^<.*>$/.test(value)
+    if (label === "POSITION") return isTemplate ? null : { kind: "ballot", votes: [], position: value }
+    const letters = value.split(/[,，、]/).map((part) => letterOf(part, positions, true))
+    return letters.every((letter) => letter !== null) ? ballotFor([...new Set(letters)]) : null
+  })
+}

@@ -1,0 +1,55 @@
+import { Refusal, unknownChoice } from "../../base/refusal.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import { replyWhenDone } from "../../commands/launch.ts"
+import type { Preset, Settings } from "../../config/schema.ts"
+import { commonInput, openEnvironment } from "../../engine/environment.ts"
+import { startRun } from "../../engine/start.ts"
+import { comparable } from "../../replies/markers.ts"
+import type { DiscussCall } from "./index.ts"
+import { presetsOf } from "./presets.ts"
+import { discussProtocol } from "./protocol.ts"
+import type { DiscussInput } from "./schema.ts"
+import { seatDiscussion } from "./seating.ts"
+
+function presetNamed(name: string | undefined, settings: Settings): Preset {
+  if (name === undefined) return {}
+  const presets = presetsOf(settings)
+  const preset = presets.get(name)
+  if (!preset) throw unknownChoice("preset", name, [...presets.keys()])
+  return preset
+}
+
+function checkedOptions(given: readonly string[]): string[] {
+  const options = given.map((option) => option.trim().replace(/\s+/g, " "))
+  if (options.length === 1) throw new Refusal("A vote needs at least two options, or none.")
+  const keys = options.map(comparable)
+  const repeated = options.find((_, index) => keys[index] && keys.indexOf(keys[index]) < index)
+  if (repeated) throw new Refusal(`The option "${repeated}" is given twice.`)
+  return options
+}
+
+export async function startDiscussion(call: DiscussCall, context: Context): Promise<Reply> {
+  const environment = await openEnvironment(context, "discuss")
+  const { settings, roster, catalog } = environment
+  const preset = presetNamed(call.preset, settings)
+  const chosen = { ...preset, ...call }
+  const { mode = settings.mode, rounds = settings.rounds, models = [], options = [] } = chosen
+  const { enable_stalemate_detection, stalemate_rounds } = settings.termination
+  const input: DiscussInput = {
+    ...(await commonInput(environment, discussProtocol, {
+      topic: call.topic,
+      context: [preset.context, call.context].filter(Boolean).join("\n\n"),
+      files: call.files,
+      presetFiles: preset.files,
+      ...seatDiscussion({ preset, call, mode, models, agents: catalog.agents, roster }),
+    })),
+    mode,
+    options: checkedOptions(options),
+    rounds,
+    minRounds: mode === "debate" ? Math.min(2, rounds) : 1,
+    threshold: settings.consensus.threshold,
+    stalemateRounds: enable_stalemate_detection ? stalemate_rounds : null,
+  }
+  const started = startRun(environment, discussProtocol, input, { keepSessions: chosen.keep_sessions })
+  return replyWhenDone(started, context, chosen.verbose)
+}

@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import { Refusal } from "../../base/refusal.ts"
+import { oneLine, timestamp } from "../../base/text.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import { replyFor } from "../../commands/launch.ts"
+import type { LoadedRun } from "../../engine/protocol.ts"
+import { openRuns } from "../../engine/store.ts"
+import { UnreadableRun } from "../../log/unreadable.ts"
+import { spentOn } from "../../log/usage.ts"
+import { line, table } from "../../render/blocks.ts"
+import { listingJson, summaryJson } from "../../render/json.ts"
+import { toChat } from "../../render/markdown.ts"
+import { statusText } from "../../render/result.ts"
+import { titleBlocks } from "../../render/sections.ts"
+import { entryBlocks, timeline } from "../../render/timeline.ts"
+import { attemptsOf, cost } from "../../render/totals.ts"
+import { kindOf } from "../../render/view.ts"
+import type { HistoryCall } from "./index.ts"
+
+function listed(run: LoadedRun | UnreadableRun): { row: string[]; json: object } {
+  const { id } = run
+  if (run instanceof UnreadableRun) {
+    return {
+      row: [id, "", "", "unreadable", "", `Damaged, or from a newer version: ${oneLine(run.detail, 60)}`],
+      json: { id, status: "unreadable", outcome: null, fault: run.message },
+    }
+  }
+  return {
+    row: [
+      id,
+      timestamp(run.createdAt),
+      kindOf(run),
+      statusText(run),
+      cost(spentOn(attemptsOf(run))),
+      oneLine(run.input.topic, 60),
+    ],
+    json: listingJson(run),
+  }
+}
+
+export async function listRuns({ limit }: HistoryCall<"list">, context: Context): Promise<Reply> {
+  using runs = await openRuns(context)
+  const ids = runs.log.ids(limit + 1)
+  const entries = ids.slice(0, limit).map((id) => listed(runs.tryRead(id)))
+  const head = ["Run", "Started", "Kind", "Outcome", "Cost", "Topic"]
+  const blocks = [
+    entries.length
+      ? table(
+          head,
+          entries.map(({ row }) => row),
+        )
+      : line("No runs yet. Start one with /debate."),
+  ]
+  if (ids.length > limit) blocks.push(line("There are older runs; `--limit` shows more."))
+  return { text: toChat(blocks), json: () => entries.map(({ json }) => json) }
+}
+
+export async function showRun({ run, verbose }: HistoryCall<"show">, context: Context): Promise<Reply> {
+  using runs = await openRuns(context)
+  return replyFor({ state: runs.read(run), remarks: [] }, context, { verbose, titled: true })
+}
+
+export async function replayRun({ run, speed, until }: HistoryCall<"replay">, context: Context): Promise<Reply> {
+  using runs = await openRuns(context)
+  const { id, events } = runs.read(run)
+  if (until && until > events.length) throw new Refusal(`Run ${id} has only ${events.length} events.`)
+  const state = runs.decode(id, events.slice(0, until))
+  const entries = timeline(state)
+  const title = titleBlocks(state).slice(0, 1)
+  const json = (): object => ({ ...summaryJson(state), events: state.events })
+  if (!speed) return { text: toChat([...title, ...entries.flatMap(entryBlocks)]), json }
+
+  const { print, signal } = context
+  if (!print) throw new Refusal("--speed plays a run in a shell, and without --json.")
+  print(toChat(title))
+  for (const [index, entry] of entries.entries()) {
+    // The time that a run lay paused is not played.
+    const gap = state.events[entry.seq - 1]?.type.match(/resumed|forked|imported/)
+      ? 0
+      : entry.at - (entries[index - 1]?.at ?? entry.at)
+    await sleep(Math.max(0, gap) / speed, undefined, { signal })
+    print(`\n${toChat(entryBlocks(entry))}`)
+  }
+  return { text: "" }
+}

@@ -1,0 +1,156 @@
+import * as v from "valibot"
+import { LIMITS } from "../../base/limits.ts"
+import { list, text, whole } from "../../base/schema.ts"
+import { Label, runArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
+import { inShell } from "../../commands/context.ts"
+import type { CallOf } from "../../commands/define.ts"
+import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
+import type { Feature } from "../../commands/registry.ts"
+
+const NamedRun = oneWord(Label, "A run's id, a unique prefix of it, or last")
+const SeatChange = v.pipe(v.string(), v.regex(/^[^=]+=.+$/, "expected name=provider/model"))
+
+const args = {
+  list: { limit: flag(v.optional(whole(1, 100_000), 20), "How many runs to list") },
+  show: { run: runArgument, verbose: verboseArgument },
+  replay: {
+    run: runArgument,
+    speed: flag(
+      v.optional(v.pipe(v.number(), v.finite(), v.gtValue(0, "expected a number above 0, such as 1 or 10"))),
+      "Play it in time, this many times as fast",
+    ),
+    until: flag(v.optional(whole(1, 1e9)), "Stop at this event's number"),
+  },
+  export: {
+    run: runArgument,
+    format: flag(v.optional(Label, "md"), "md, html, json, jsonl or adr; for a review also sarif"),
+    out: flag(v.optional(text(4096)), "The file to write, in place of standard output"),
+  },
+  import: { file: oneWord(text(4096), "A jsonl export") },
+  resume: { run: runArgument },
+  fork: {
+    run: runArgument,
+    at: flag(v.optional(Label), "The first round or turn to ask anew"),
+    rounds: flag(v.optional(whole(1, LIMITS.reviewRounds)), "The new limit on rounds"),
+    seats: flag(
+      v.optional(list(SeatChange, LIMITS.seats + 1), []),
+      "Another model for a seat, as name=model. May be repeated",
+      { flag: "seat" },
+    ),
+    note: flag(v.optional(Topic), "A fact for every seat to take in"),
+  },
+  stop: { run: oneWord(v.optional(Label), "The run; by default the one that is going") },
+  search: {
+    query: restOfLine(text(1000), "Words, or a phrase in quotes"),
+    limit: flag(v.optional(whole(1, 100), 10), "How many runs to show"),
+  },
+  // A bare `forget` would delete whichever run happened to be last.
+  forget: { run: NamedRun },
+}
+export type HistoryCall<Verb extends keyof typeof args> = CallOf<(typeof args)[Verb]>
+
+export const feature: Feature = {
+  commands: [
+    defineCommand({
+      verb: "list",
+      action: "list",
+      mcp: { name: "list_runs", description: "List this project's multi-model runs, newest first." },
+      summary: "List runs, newest first",
+      args: args.list,
+      load: async () => (await import("./browse.ts")).listRuns,
+    }),
+    defineCommand({
+      verb: "show",
+      action: "show",
+      mcp: {
+        name: "show_run",
+        description: 'Show a run\'s verdict, tally and dissent. `run` is an id, a prefix or "last".',
+      },
+      summary: "Show a run's result",
+      args: args.show,
+      load: async () => (await import("./browse.ts")).showRun,
+    }),
+    defineCommand({
+      verb: "replay",
+      summary: "Print every turn of a run",
+      args: args.replay,
+      load: async () => (await import("./browse.ts")).replayRun,
+    }),
+    defineCommand({
+      verb: "export",
+      summary: "Write a run as md, html, json, jsonl, adr or sarif",
+      json: false,
+      args: args.export,
+      load: async () => (await import("./export.ts")).exportRun,
+    }),
+    defineCommand({
+      verb: "import",
+      summary: "Add a run from a jsonl export",
+      args: args.import,
+      load: async () => (await import("./import.ts")).importRun,
+    }),
+    defineCommand({
+      verb: "resume",
+      action: "resume",
+      summary: "Continue a paused or killed run",
+      args: args.resume,
+      load: async () => (await import("./resume.ts")).resume,
+    }),
+    defineCommand({
+      verb: "fork",
+      summary: "Branch a run, paying only for what is new",
+      args: args.fork,
+      load: async () => (await import("./fork.ts")).fork,
+    }),
+    defineCommand({
+      verb: "stop",
+      action: "stop",
+      summary: "Pause a running run",
+      args: args.stop,
+      load: async () => (await import("./stop.ts")).stop,
+    }),
+    defineCommand({
+      verb: "search",
+      action: "search",
+      mcp: {
+        name: "search_runs",
+        description: "Find what earlier runs decided, by words in their topics, verdicts and turns.",
+      },
+      summary: "Find runs by words in their topics, verdicts and turns",
+      args: args.search,
+      load: async () => (await import("./search.ts")).search,
+    }),
+    defineCommand({
+      verb: "stats",
+      action: "stats",
+      summary: "Compare the models across all runs",
+      args: {},
+      load: async () => (await import("./stats.ts")).stats,
+    }),
+    defineCommand({
+      verb: "watch",
+      summary: "Follow the newest run in this terminal",
+      json: false,
+      args: {},
+      load: async () => inShell("watch"),
+    }),
+    defineCommand({
+      action: "open_panel",
+      summary: "Open the side pane",
+      args: {},
+      load: async () => (await import("./panel.ts")).openPanel,
+    }),
+    defineCommand({
+      action: "close_panel",
+      summary: "Close the side pane",
+      args: {},
+      load: async () => (await import("./panel.ts")).closePanel,
+    }),
+    defineCommand({
+      verb: "forget",
+      summary: "Delete a run and its texts",
+      args: args.forget,
+      load: async () => (await import("./forget.ts")).forget,
+    }),
+  ],
+}

@@ -1,0 +1,89 @@
+import type { Passage } from "../../engine/compact.ts"
+import { request, tagged } from "../../engine/prompt.ts"
+import { turnsThatRead } from "../../engine/repair.ts"
+import type { TurnRequest, TurnResult } from "../../engine/request.ts"
+import type { Run } from "../../engine/run.ts"
+import { majorityOf } from "../../engine/run.ts"
+import type { Seat } from "../../log/input.ts"
+import { rotated } from "./anonymity.ts"
+import * as prompts from "./prompts.ts"
+import type { Score } from "./ranking.ts"
+import { isComparable, ranked } from "./ranking.ts"
+import { readScores, weighted } from "./read.ts"
+import type { Lab, LabInput, LabPlan } from "./schema.ts"
+
+const shown = ({ label, text }: LabPlan): Passage => tagged("plan", text, { letter: label })
+
+function reviewOf(input: LabInput, seat: Seat, plans: readonly LabPlan[], round: number | null): TurnRequest {
+  const labels = plans.map(({ label }) => label)
+  const prompt = [...plans.flatMap(shown), prompts.score(labels)]
+  return request(input, seat, {
+    phase: "scoring",
+    round,
+    access: "none",
+    prompt,
+    read: (reply) => readScores(reply, labels),
+  })
+}
+
+/** Each reviewer gets the plans that its model did not write, starting from a place of its own. */
+export function reviewRequests(input: LabInput): TurnRequest[] {
+  let outsiders = 0
+  return input.seats.flatMap((seat) => {
+    const own = input.plans.findIndex(({ author }) => author.name === seat.name)
+    const plans = rotated(input.plans, own < 0 ? outsiders++ : own).filter(
+      ({ author, model }) => author.name !== seat.name && model !== seat.models[0].id,
+    )
+    return plans.length ? [reviewOf(input, seat, plans, 1)] : []
+  })
+}
+
+/** The judge scores twice, the second time in reverse, since judges favour a position. */
+export function judgeRequests(input: LabInput): TurnRequest[] {
+  return [input.plans, input.plans.toReversed()].map((plans, index) => ({
+    ...reviewOf(input, input.judge, plans, null),
+    id: String(index + 1),
+  }))
+}
+
+function scoresOf(results: readonly TurnResult<Lab>[]): (Score & { model: string; comment: string })[] {
+  return results.flatMap((result) =>
+    result.ok && result.reading
+      ? result.reading.plans.map(({ label, marks, comment }) => ({
+          reviewer: result.key,
+          model: result.model.id,
+          plan: label,
+          total: weighted(marks),
+          comment,
+        }))
+      : [],
+  )
+}
+
+export async function blindReview(run: Run<Lab>, input: LabInput): Promise<{ passages: Passage[]; closing: string[] }> {
+  const labels = input.plans.map(({ label }) => label)
+  const ask = prompts.REPAIR
+  const requests = reviewRequests(input)
+  const reviews = await turnsThatRead(run, input, "review", requests, {
+    need: Math.min(requests.length, majorityOf(requests.length)),
+    ask,
+  })
+  // A fallback that stood in for a reviewer may have written one of the plans.
+  const byPeers = scoresOf(reviews).filter(
+    ({ plan, model }) => input.plans.find(({ label }) => label === plan)?.model !== model,
+  )
+  const byJudge = labels.length === 2 || !isComparable(byPeers, labels)
+  const judged = byJudge
+    ? scoresOf(await turnsThatRead(run, input, "scores", judgeRequests(input), { need: 2, ask }))
+    : []
+
+  const { ranks } = run.decide("ranking", 1, () => ({
+    kind: "ranking",
+    byJudge,
+    ranks: ranked(byJudge ? judged : byPeers),
+  }))
+  const ranking = ranks.map(({ rank, plan, score }) => `${rank}. Plan ${plan}: ${score.toFixed(1)}`).join("\n")
+  const comments = [...byPeers, ...judged].map(({ plan, comment }) => tagged("review", comment, { of: plan }))
+  // Reviews go first, so that they are compressed before any plan is.
+  return { passages: [...comments, ...input.plans.map(shown)], closing: tagged("ranking", ranking) }
+}

@@ -1,0 +1,76 @@
+import * as v from "valibot"
+import { Label, modelsArgument, seatingArguments, Topic } from "../../commands/arguments.ts"
+import type { CallOf } from "../../commands/define.ts"
+import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
+import type { Feature } from "../../commands/registry.ts"
+import { LAB_AGENT, labAgents } from "./agents.ts"
+import { asksForSeveralModels, REMINDER } from "./reminder.ts"
+
+const WORKFLOWS = ["ask", "plan", "revise", "blind_review", "code_review"] as const
+
+const args = {
+  prompt: restOfLine(v.optional(Topic), "What the models work on", { tool: true }),
+  workflow: flag(v.optional(v.picklist(WORKFLOWS), "ask"), "What they do with it", { tool: true }),
+  run: flag(v.optional(Label), "The plans to revise or review, by run id or folder", {
+    tool: "Earlier plans; default latest",
+  }),
+  base: flag(v.optional(Label), "For a code review, also take the commits since this branch", {
+    tool: "Git ref to review from",
+  }),
+  ...seatingArguments,
+  models: { ...modelsArgument, tool: "Names or numbers; default all" },
+}
+export type LabCall = CallOf<typeof args>
+
+const lab = defineCommand({
+  verb: "lab",
+  summary: "Have every model answer, plan, revise, or review plans blind",
+  tool: {
+    name: "design_lab_run",
+    description:
+      "Have several models answer, plan, revise or blind-review plans, or review the git changes. Use only when asked.",
+  },
+  args,
+  load: async () => (await import("./start.ts")).startLab,
+})
+
+const init = defineCommand({
+  verb: "init",
+  slash: "design-lab:init",
+  summary: "Create .opencode/design-lab.json",
+  json: false,
+  args: {},
+  load: async () => (await import("./init.ts")).initLab,
+})
+
+/** Nothing, or flags that name the workflow. Anything else is for the chat's model to make sense of. */
+const NAMES_WORKFLOW = /^\s*(?:$|-h\s*$|--(?:.*\s--)?(?:workflow|help)\b)/s
+
+const briefs = (): Promise<typeof import("./briefs.ts")> => import("./briefs.ts")
+
+export const feature: Feature = {
+  switch: "lab",
+  protocol: async () => (await import("./protocol.ts")).labProtocol,
+  commands: [lab, init],
+  slashCommands: [
+    {
+      name: "design-lab:ask",
+      description: lab.summary,
+      route: async (text) =>
+        NAMES_WORKFLOW.test(text) ? { line: `lab ${text}` } : { prompt: (await briefs()).routingBrief(text) },
+    },
+    {
+      name: "design-lab:journal",
+      description: "Record recent decisions in .journal/",
+      route: async (text, context) => ({ prompt: await (await briefs()).journalBrief(text, context) }),
+    },
+    {
+      name: "design-lab:repowiki",
+      description: "Write or update the repository's wiki in .repowiki/",
+      route: async (text, { project }) => ({ prompt: await (await briefs()).wikiBrief(text, project.root) }),
+    },
+  ],
+  skills: ["design-lab"],
+  agents: labAgents,
+  reminderFor: (message, agent) => (agent !== LAB_AGENT && asksForSeveralModels(message) ? REMINDER : null),
+}

@@ -1,0 +1,39 @@
+import { RUBRIC } from "./read.ts"
+
+export const ASK =
+  "Answer the topic on your own. Lead with your answer, then the evidence, the main risk, and what would change your mind."
+
+export const PLAN =
+  "Write your own plan for the topic, in markdown, with these sections: Summary, Goals, Non-goals, Architecture, " +
+  "Components, Data flow, Trade-offs, Risks, Open questions. Build on what the project already has. " +
+  "Do not say who or what you are. Reply with the plan alone."
+
+export const REVISE =
+  "Revise your plan as the topic asks. Mend what its reviews rightly fault, and keep what is sound, edits by the user " +
+  "included. Do not say who or what you are. Reply with the whole revised plan alone."
+
+export function score(labels: readonly string[]): string {
+  const line = Object.keys(RUBRIC)
+    .map((name) => `${name}=<0-10>`)
+    .join(" ")
+  return (
+    "Review each plan on its own merits: not by its length, its order or a guess at its author, and without comparing it " +
+    `to the others. For each of ${labels.join(", ")} write:\n## Plan <letter>\n<its strengths, its faults with evidence, and what to change>\n` +
+    `SCORES <letter>: ${line}`
+  )
+}
+
+export const REPAIR =
+  "Your reply lacks the one SCORES line, with every mark from 0 to 10, for some plan. Give the review again.\n"
+
+const COMPARE =
+  "Say where they agree, where they differ and which side has the better evidence, and any point that only one made."
+
+export const SUMMARY = {
+  ask: `You are the judge. Open with the best answer to the topic. ${COMPARE}`,
+  plan: `You are the judge. Open with the approach that you recommend. ${COMPARE}`,
+  revise: `You are the judge. Open with the approach that you recommend now. ${COMPARE}`,
+  blind_review:
+    "You are the judge. The ranking was computed from the reviews, and stands. Explain what put each plan where it is, " +
+    "then write one combined plan that takes the best of each, saying which plan each part comes from.",
+} as const

@@ -1,0 +1,45 @@
+import { Refusal } from "../../base/refusal.ts"
+import { hasOwnTurn } from "../../engine/digest.ts"
+import type { Protocol } from "../../engine/protocol.ts"
+import { writeRunFolder } from "../../engine/run-folder.ts"
+import { reserveFolder } from "../../workspace/artifacts.ts"
+import { labFiles } from "./files.ts"
+import { lab } from "./lab.ts"
+import { isSuperseded } from "./plans.ts"
+import type { Lab } from "./schema.ts"
+import { LAB } from "./schema.ts"
+import { labView, rankingOf } from "./view.ts"
+
+export const labProtocol: Protocol<Lab> = {
+  ...LAB,
+  ...labView,
+  flow: 1,
+  settings: "lab",
+  run: lab,
+
+  /** A run gets a folder of its own, unless it works on plans that already have one. */
+  prepare: (input, { context, settings }) =>
+    input.plans.length
+      ? input
+      : { ...input, folder: reserveFolder(context.project.root, settings.lab.output_dir, input.topic) },
+
+  checkFork(state, runs) {
+    if (state.input.plans.length === 0 || !isSuperseded(runs, state)) return
+    throw new Refusal(
+      `The plans have been revised since run ${state.id}, and a fork would put the older ones back. Fork the later run instead.`,
+    )
+  },
+
+  writeFiles: (state, runs) =>
+    isSuperseded(runs, state)
+      ? ["The plans have been revised since this run, so their files were left as they are."]
+      : writeRunFolder(runs.root, state, labFiles(state)),
+
+  stats: {
+    rates: { won: "Blind reviews won" },
+    count(state, count) {
+      for (const { model, rank, tied } of hasOwnTurn(state, "scoring") ? rankingOf(state) : [])
+        count(model, "won", rank === 1 && !tied)
+    },
+  },
+}

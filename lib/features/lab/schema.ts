@@ -1,0 +1,48 @@
+import * as v from "valibot"
+import type { PayloadsOf } from "../../engine/protocol.ts"
+import { Count, inputFields, Seat } from "../../log/input.ts"
+
+const LabPlan = v.object({
+  /** Its name is the plan's file stem. */
+  author: Seat,
+  /** The model that wrote it, which may be a fallback of the author's. */
+  model: v.string(),
+  /** Its letter in a blind review, where `text` has lost its self-references. */
+  label: v.string(),
+  text: v.string(),
+  reviews: v.array(v.string()),
+})
+export type LabPlan = v.InferOutput<typeof LabPlan>
+
+const LabInput = v.object({
+  ...inputFields,
+  workflow: v.picklist(["ask", "plan", "revise", "blind_review"]),
+  /** From the project's root. */
+  folder: v.string(),
+  plans: v.array(LabPlan),
+  seed: Count,
+})
+export type LabInput = v.InferOutput<typeof LabInput>
+
+const Scores = v.object({
+  kind: v.literal("scores"),
+  /** Marks are in the rubric's order, each from 0 to 10. */
+  plans: v.array(v.object({ label: v.string(), marks: v.array(v.number()), comment: v.string() })),
+})
+export type Scores = v.InferOutput<typeof Scores>
+
+/** Plans that tie share a rank. */
+const Rank = v.object({
+  plan: v.string(),
+  rank: Count,
+  score: v.number(),
+  low: v.number(),
+  high: v.number(),
+  reviews: Count,
+})
+export type Rank = v.InferOutput<typeof Rank>
+
+const Ranking = v.object({ kind: v.literal("ranking"), byJudge: v.boolean(), ranks: v.array(Rank) })
+
+export const LAB = { name: "panel", input: LabInput, reading: Scores, decision: Ranking }
+export type Lab = PayloadsOf<typeof LAB>

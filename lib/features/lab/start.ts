@@ -1,0 +1,103 @@
+import { letterAt, shortName } from "../../base/names.ts"
+import { Refusal } from "../../base/refusal.ts"
+import { roomBeside } from "../../base/tokens.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import { replyWhenDone } from "../../commands/launch.ts"
+import type { RunEnvironment } from "../../engine/environment.ts"
+import { commonInput, openEnvironment } from "../../engine/environment.ts"
+import { plainSeat, seatsByStem } from "../../engine/roster.ts"
+import { selected } from "../../engine/selector.ts"
+import { startRun } from "../../engine/start.ts"
+import type { Seat } from "../../log/input.ts"
+import { shuffled, withoutSelfReference } from "./anonymity.ts"
+import { judgeRequests, reviewRequests } from "./blind-review.ts"
+import type { LabCall } from "./index.ts"
+import { labRequests } from "./lab.ts"
+import type { PlanSet } from "./plans.ts"
+import { findPlans } from "./plans.ts"
+import { labProtocol } from "./protocol.ts"
+import type { LabInput } from "./schema.ts"
+
+const DEFAULT_PROMPTS: Partial<Record<LabCall["workflow"], string>> = {
+  blind_review: "Review the plans.",
+  revise: "Revise the plans, using their reviews.",
+}
+
+function revisers(
+  { roster, catalog }: RunEnvironment,
+  { plans }: PlanSet,
+  models: readonly string[] | undefined,
+): Seat[] {
+  const authors = plans.map(({ author }) => author)
+  const chosen = (models ?? []).map((name) => {
+    if (name.includes("#"))
+      throw new Refusal(`A plan is revised with the variant that wrote it, so leave the # out of "${name}".`)
+    const among = selected(
+      name,
+      authors.map((author) => author.models[0].id),
+    )
+    const author = authors.find((each) => each.name === name) ?? authors[among ?? -1]
+    if (!author)
+      throw new Refusal(
+        `"${name}" wrote none of these plans. Their authors are: ${authors.map((each) => each.name).join(", ")}.`,
+      )
+    return author
+  })
+  const seats = [...new Set(models ? chosen : authors)].filter((author) => {
+    const connected = author.models.some(({ id }) => catalog.models.some((model) => model.id === id))
+    if (!connected) roster.notices.add(`${author.models[0].id} is not connected, so its plan was not revised.`)
+    return connected
+  })
+  if (seats.length === 0) throw new Refusal("None of the plans' authors is connected.")
+  return seats
+}
+
+/** Letters go by a seeded shuffle, so that they say nothing of the authors. */
+function blinded({ plans, folder }: PlanSet, seed: number): PlanSet["plans"] {
+  if (plans.length < 2) throw new Refusal(`A blind review needs two plans or more, and ${folder} has one.`)
+  const names = plans.flatMap(({ model, author }) => [model, shortName(model), author.name])
+  return shuffled(plans, seed).map((plan, index) => ({
+    ...plan,
+    label: letterAt(index),
+    text: withoutSelfReference(plan.text, names),
+    reviews: [],
+  }))
+}
+
+/** A plan is never shortened for its reviser or its reviewers, so one that does not fit is refused now. */
+function refuseOversize(input: LabInput): void {
+  const requests =
+    input.workflow === "blind_review"
+      ? [...reviewRequests(input), ...(input.plans.length === 2 ? judgeRequests(input) : [])]
+      : labRequests(input)
+  const over = requests.find(({ seat, system, prompt }) => roomBeside(seat.window, [system, ...prompt]) < 0)
+  if (over && input.plans.length)
+    throw new Refusal(
+      `The plans are too long for ${over.seat.name}, which takes ${over.seat.window} tokens. Shorten them, or choose other models.`,
+    )
+}
+
+export async function startLab({ workflow, run, ...call }: LabCall, context: Context): Promise<Reply> {
+  const usesPlans = workflow === "revise" || workflow === "blind_review"
+  if (run && !usesPlans) throw new Refusal("`run` is only for the workflows revise and blind_review.")
+  if (workflow === "code_review") return context.registry.verb("review").run(call, context)
+  const topic = call.prompt ?? DEFAULT_PROMPTS[workflow]
+  if (!topic) throw new Refusal(`The workflow ${workflow} needs a prompt.`)
+  if (call.base) throw new Refusal("`base` is only for a code review.")
+
+  const environment = await openEnvironment(context, "lab")
+  const { roster } = environment
+  const set = usesPlans ? findPlans(environment, run) : null
+  const common = await commonInput(environment, labProtocol, {
+    topic,
+    context: set ? `The plans were written for this task:\n${set.task}` : "",
+    files: call.files,
+    seats: set && workflow === "revise" ? revisers(environment, set, call.models) : seatsByStem(roster, call.models),
+    judge: plainSeat("judge", roster.judge()),
+  })
+  const seed = crypto.getRandomValues(new Uint32Array(1))[0] ?? 0
+  const plans = set && workflow === "blind_review" ? blinded(set, seed) : (set?.plans ?? [])
+  const input: LabInput = { ...common, workflow, folder: set?.folder ?? "", plans, seed }
+  refuseOversize(input)
+  return replyWhenDone(startRun(environment, labProtocol, input), context, call.verbose)
+}

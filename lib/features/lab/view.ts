@@ -1,0 +1,97 @@
+import { words } from "../../base/text.ts"
+import type { RunState } from "../../log/fold.ts"
+import { decisionsOf, textOf } from "../../log/fold.ts"
+import type { Block } from "../../render/blocks.ts"
+import { bullets, heading, line, prose, section, table } from "../../render/blocks.ts"
+import { modelsOf } from "../../render/totals.ts"
+import type { DecisionRecord, RunView } from "../../render/view.ts"
+import { weighted } from "./read.ts"
+import type { Lab, LabInput, Rank } from "./schema.ts"
+
+/** The ranking, unblinded. */
+export function rankingOf(state: RunState<Lab>): (Rank & { model: string; stem: string; tied: boolean })[] {
+  const { plans } = state.input
+  const ranks = decisionsOf(state, "ranking")[0]?.ranks ?? []
+  return ranks.map((rank) => {
+    const plan = plans.find(({ label }) => label === rank.plan)
+    return {
+      ...rank,
+      model: plan?.model ?? "",
+      stem: plan?.author.name ?? "",
+      tied: ranks.filter((other) => other.rank === rank.rank).length > 1,
+    }
+  })
+}
+
+/** The file that holds a seat's answer or plan, within the run's folder. */
+export function answerFile({ workflow }: LabInput, stem: string): string {
+  return `${workflow === "ask" ? "responses" : "plans"}/${stem}.md`
+}
+
+function rankingBlocks(state: RunState<Lab>, input: LabInput): Block[] {
+  const [decision] = decisionsOf(state, "ranking")
+  if (!decision) return []
+  const rows = rankingOf(state).map(({ rank, tied, plan, model, stem, score, low, high, reviews }) => [
+    tied ? `${rank} (tie)` : rank,
+    `Plan ${plan}`,
+    `${model} (${answerFile(input, stem)})`,
+    score.toFixed(1),
+    `${low.toFixed(1)} to ${high.toFixed(1)}`,
+    reviews,
+  ])
+  const judges = modelsOf(state, input.judge.name)
+    .split(", ")
+    .map((name) => name.replace(/#.*/, ""))
+  const own = input.plans.filter(({ model }) => judges.includes(model)).map(({ label }) => `plan ${label}`)
+  const method = decision.byJudge
+    ? "The reviewers could not compare every plan without scoring their own, so the judge's scores, given in both orders, rank them."
+    : "Scores are weighted by the rubric, and corrected for harsh and lenient reviewers. Nobody scored their own plan."
+  return section(
+    "Ranking",
+    table(["Rank", "Plan", "Author", "Score of 10", "Spread", "Scores"], rows),
+    bullets([
+      method,
+      ...(own.length ? [`The judge is also the author of ${own.join(" and ")}, and may favour its own text.`] : []),
+    ]),
+  )
+}
+
+function labBlocks(state: RunState<Lab>): Block[] {
+  const { input } = state
+  const summary = textOf(state, state.ending?.result)
+  const answers = input.seats.flatMap(({ name }, index) => {
+    const text = textOf(state, `${input.workflow}/${name}`)
+    return text ? [{ title: `Expert ${index + 1}`, name, text }] : []
+  })
+  return [
+    ...(summary ? section("Summary", prose(summary)) : []),
+    ...rankingBlocks(state, input),
+    ...section(
+      "Experts",
+      bullets(answers.map(({ title, name }) => `${title} is ${modelsOf(state, name)}: ${answerFile(input, name)}`)),
+    ),
+    ...(summary ? [] : section("Answers", ...answers.flatMap(({ title, text }) => [heading(3, title), prose(text)]))),
+    ...(state.foreign ? [] : [line(`The files are in ${input.folder}/`)]),
+  ]
+}
+
+function blindReviewRecord(state: RunState<Lab>): DecisionRecord {
+  const options = rankingOf(state).map(({ plan, model, rank, score }) => ({
+    name: `Plan ${plan}, by ${model}`,
+    reasons: [line(`Ranked ${rank}, with ${score.toFixed(1)} of 10.`)],
+  }))
+  return {
+    options,
+    outcome: 'Chosen option: "the combined plan", because it takes the best of those ranked.',
+    dissent: [],
+  }
+}
+
+export const labView: RunView<Lab> = {
+  kind: ({ workflow }) => words(workflow),
+  blocks: labBlocks,
+  json: (state) => ({ folder: state.input.folder, ranking: rankingOf(state) }),
+  describeReading: ({ plans }) => plans.map(({ label, marks }) => `${label}: ${weighted(marks).toFixed(1)}`).join(", "),
+  describeDecision: ({ ranks }) => `Ranking: ${ranks.map(({ rank, plan }) => `${rank}. plan ${plan}`).join(", ")}`,
+  record: (state) => (state.input.workflow === "blind_review" ? blindReviewRecord(state) : null),
+}

@@ -1,0 +1,32 @@
+import type { RunFile, RunFolder } from "../../engine/run-folder.ts"
+import { repliesBySeat } from "../../engine/run-folder.ts"
+import type { RunState } from "../../log/fold.ts"
+import { modelsOf } from "../../render/totals.ts"
+import type { Review } from "./schema.ts"
+
+export function reviewFiles(state: RunState<Review>): RunFolder {
+  const { folder, topic, status, changes, leftOut } = state.input
+  const reviews = repliesBySeat(state, "review").map(([seat, text]) => ({
+    seat,
+    text,
+    file: `reviews/code-review-${seat}.md`,
+  }))
+  const listed = [
+    ...changes.map(({ path }) => path),
+    ...leftOut.map(({ path, reason }) => `${path} (left out: ${reason})`),
+  ]
+  return {
+    folder,
+    workflow: "code_review",
+    files: [
+      // A review is no part of the next change.
+      [".gitignore", "*"],
+      ["context/review-request.md", topic],
+      ["context/git-status.txt", status],
+      ["context/diff.patch", changes.map(({ patch }) => patch).join("")],
+      ["context/changed-files.txt", listed.join("\n")],
+      ...reviews.map(({ file, text }): RunFile => [file, text]),
+    ],
+    models: reviews.map(({ seat, file }) => ({ model: modelsOf(state, seat), file })),
+  }
+}

@@ -1,0 +1,86 @@
+import { scanFences, unfencedLines } from "../../replies/fences.ts"
+import { comparable, finalMarker, labelReader, wholeReply } from "../../replies/markers.ts"
+import type { Check, Finding, Findings } from "./schema.ts"
+import { CHECK_RESULTS, SEVERITIES } from "./schema.ts"
+
+type Fields = Map<string, string>
+
+const labelled = labelReader(["FINDING", "SEVERITY", "FILE", "LINES?", "QUOTE", "WHY", "FIX"])
+
+export const saysNoneFound = (text: string): boolean => wholeReply(text) === "none found"
+
+/** The reply's lines, cut before each title, so that nothing in one finding can swallow the next. */
+function stretchesOf(reply: string): string[] {
+  const stretches: string[][] = [[]]
+  // Streamed narration is glued to the first title.
+  for (const line of reply.replace(/(?<=[.!。])(?=FINDING[:：])/g, "\n").split("\n")) {
+    const field = labelled(line)
+    if (field?.label === "FINDING") stretches.push([])
+    // A fence that opens after its label must stand on a line of its own to be seen.
+    const opensFence = field && scanFences(field.value)[0]?.role === "open"
+    stretches.at(-1)?.push(opensFence ? `${field.label}:\n${field.value}` : line)
+  }
+  return stretches.map((lines) => lines.join("\n"))
+}
+
+/** The labelled fields of one stretch. A label in a fence, or one that comes again, belongs to the quoted code. */
+function blocksIn(stretch: string): Fields[] {
+  const blocks: Fields[] = []
+  let current = ""
+  for (const { text, role } of scanFences(stretch)) {
+    const field = role === "prose" ? labelled(text) : null
+    const label = field?.label.replace("LINES", "LINE") ?? ""
+    // A second severity begins a finding that has lost its title.
+    if (field && (blocks.length === 0 || (label === "SEVERITY" && blocks.at(-1)?.has(label)))) blocks.push(new Map())
+    const block = blocks.at(-1)
+    const begins = field && !block?.has(label)
+    if (begins) current = label
+    block?.set(current, begins ? field.value : `${block.get(current)}\n${text}`)
+  }
+  return blocks
+}
+
+/** A value without the marks around the whole of it. Those inside, as in `__init__.py`, are its own. */
+function unwrapped(value: string): string {
+  const inner = /^(\*\*|`{1,3}|")(.+)\1$/s.exec(value)?.[2]
+  return inner === undefined ? value : unwrapped(inner)
+}
+
+function quoteIn(value: string): string {
+  const fenced = scanFences(value).flatMap(({ text, role }) => (role === "code" ? [text] : []))
+  return fenced.length ? fenced.join("\n") : (/^(`{1,3})(.+?)\1(?!`)/s.exec(value)?.[2] ?? value)
+}
+
+function findingOf(block: Fields): Finding | null {
+  const field = (label: string): string => block.get(label)?.trim() ?? ""
+  const severity = SEVERITIES.find((known) => known === comparable(field("SEVERITY")))
+  const place = unwrapped(field("FILE").split("\n")[0]?.trim() ?? "")
+  const [, file, lineInPath] = /^(.+?)(?::(\d{1,9})(?:[-:]\d+)?)?$/.exec(place) ?? []
+  const title = field("FINDING").replace(/\*\*$/, "") || field("WHY").slice(0, 100)
+  if (!severity || !file || !title) return null
+  const line = Number(/\d{1,9}/.exec(field("LINE"))?.[0] ?? lineInPath) || null
+  return { title, severity, file, line, quote: quoteIn(field("QUOTE")), why: field("WHY"), fix: field("FIX") }
+}
+
+/** A review's findings. Null unless it has a block, or is nothing but NONE FOUND. */
+export function readFindings(reply: string): Findings | null {
+  if (saysNoneFound(reply)) return { kind: "findings", findings: [], unread: 0 }
+  const isTitled = (block: Fields): boolean => block.has("FINDING") || block.has("SEVERITY")
+  const blocks = stretchesOf(reply).flatMap(blocksIn).filter(isTitled)
+  const findings = blocks.flatMap((block) => findingOf(block) ?? [])
+  return blocks.length ? { kind: "findings", findings, unread: blocks.length - findings.length } : null
+}
+
+const finalCheck = finalMarker(["CHECK"])
+const evidenceLabel = labelReader(["EVIDENCE"])
+/** A file's name, a line's number, or a piece of code. */
+const CITES_CODE = /\w\.[a-z]{1,5}\b|\d|`|\w\(|[={]/
+
+/** A check settles a claim, either way, only with evidence. */
+export function readCheck(reply: string): Check | null {
+  const result = finalCheck(reply, ({ value }) => CHECK_RESULTS.find((known) => known === comparable(value)) ?? null)
+  const lines = unfencedLines(reply)
+  const evidenceAt = lines.findLastIndex((line) => evidenceLabel(line))
+  const hasEvidence = evidenceAt >= 0 && lines.slice(evidenceAt).some((line) => CITES_CODE.test(line))
+  return result && (result === "unsure" || hasEvidence) ? { kind: "check", result } : null
+}

@@ -1,0 +1,24 @@
+import type { ForkRequest } from "../../engine/fork.ts"
+import type { Protocol } from "../../engine/protocol.ts"
+import { revisionBlocks } from "./revision-view.ts"
+import { ricks } from "./ricks.ts"
+import type { Ricks, RicksInput } from "./schema.ts"
+import { RICKS } from "./schema.ts"
+import { ricksView } from "./view.ts"
+
+function withRounds(input: RicksInput, { rounds, note }: ForkRequest, kept: number): RicksInput {
+  const reopened = [...input.reopened.filter((round) => round <= kept + 1), ...(note ? [kept + 1] : [])]
+  const limit = rounds ?? Math.max(input.rounds, note ? kept + 1 : 0)
+  return { ...input, rounds: limit, reopened: reopened.filter((round) => round <= limit) }
+}
+
+export const ricksProtocol: Protocol<Ricks> = {
+  ...RICKS,
+  ...ricksView,
+  flow: 1,
+  settings: "ricks",
+  run: ricks,
+  overrides: (settings) => ({ turnTimeoutMs: settings.ricks.timeout_ms }),
+  withRounds,
+  details: revisionBlocks,
+}

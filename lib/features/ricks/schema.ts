@@ -1,0 +1,39 @@
+import * as v from "valibot"
+import type { PayloadsOf } from "../../engine/protocol.ts"
+import { Count, inputFields } from "../../log/input.ts"
+
+/** The judge is the drafter, and the seats are the reviewers. */
+const RicksInput = v.object({
+  ...inputFields,
+  conversation: v.string(),
+  order: v.picklist(["sequential", "parallel"]),
+  strategy: v.picklist(["exact", "normalized", "json"]),
+  rounds: Count,
+  /** The rounds before which the user added a note. */
+  reopened: v.array(Count),
+  hideRounds: v.boolean(),
+})
+export type RicksInput = v.InferOutput<typeof RicksInput>
+export type Strategy = RicksInput["strategy"]
+
+const Approval = v.object({
+  kind: v.literal("approval"),
+  approved: v.boolean(),
+  reason: v.string(),
+  /** Null for an approval, and for an objection that came without a whole plan. */
+  plan: v.nullable(v.string()),
+})
+export type Approval = v.InferOutput<typeof Approval>
+
+const Pass = v.object({
+  kind: v.literal("pass"),
+  round: Count,
+  /** The key of the turn that wrote the plan as it then stood. */
+  plan: v.string(),
+  approved: v.array(v.string()),
+  dropped: v.array(v.string()),
+  stop: v.nullable(v.picklist(["consensus", "cycle", "round_limit"])),
+})
+
+export const RICKS = { name: "refine", input: RicksInput, reading: Approval, decision: Pass }
+export type Ricks = PayloadsOf<typeof RICKS>

@@ -1,0 +1,47 @@
+import { Refusal } from "../../base/refusal.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import { replyWhenDone } from "../../commands/launch.ts"
+import { commonInput, conversationFor, openEnvironment } from "../../engine/environment.ts"
+import { plainSeat } from "../../engine/roster.ts"
+import { startRun } from "../../engine/start.ts"
+import type { RicksCall } from "./index.ts"
+import { ricksProtocol } from "./protocol.ts"
+import type { RicksInput } from "./schema.ts"
+
+const RECENT_TOKENS = 8000
+
+/** "setup", alone or before a shortcut or the template. A task may begin with the word too, as in "setup a CI pipeline". */
+const SETUP =
+  /^setup\b[.:]?(?=[ \t]*\r?\n|\s*-\s?\[|(?:\s+\S+){0,2}\s*$|\s+(?:reasoning|max|hide|save)(?: +\S+){2,3}\s*$|\s+(?:(?:de)?select|toggle|reasoning|max|strategy|order|timeout|hide|save)\b.{0,300}\n)/i
+
+export async function startRicks(
+  { task, models, rounds, files, verbose }: RicksCall,
+  context: Context,
+): Promise<Reply> {
+  const [setup] = (context.caller !== "tool" && SETUP.exec(task)) || []
+  if (setup) return context.registry.verb("setup").run({ scope: "ricks", text: task.slice(setup.length) }, context)
+
+  const environment = await openEnvironment(context, "ricks")
+  const { roster, settings } = environment
+  const { order, strategy, max_rounds, hide_rounds, models: selected } = settings.ricks
+  if (selected?.length === 0 && !models) throw new Refusal("No reviewer is selected. Choose some with `@ricks setup`.")
+  const seats = roster
+    .seats(models, selected ?? settings.models)
+    .map((chain, index) => plainSeat(`reviewer-${index + 1}`, chain))
+  const common = await commonInput(environment, ricksProtocol, {
+    topic: task,
+    files,
+    seats,
+    judge: plainSeat("drafter", roster.chat()),
+  })
+  const input: RicksInput = {
+    ...common,
+    conversation: await conversationFor(environment, common, RECENT_TOKENS),
+    order,
+    strategy,
+    rounds: rounds ?? max_rounds,
+    reopened: [],
+    hideRounds: hide_rounds,
+  }
+  return replyWhenDone(startRun(environment, ricksProtocol, input), context, verbose)
+}

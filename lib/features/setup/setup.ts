@@ -1,0 +1,130 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import { check } from "../../base/schema.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import type { Change } from "../../config/edit.ts"
+import { edited } from "../../config/edit.ts"
+import type { Place } from "../../config/layers.ts"
+import { globalFolder, SettingsReader, settingsFiles } from "../../config/layers.ts"
+import type { ModelEntry } from "../../config/schema.ts"
+import { entryOf, Settings } from "../../config/schema.ts"
+import type { ModelInfo } from "../../engine/host.ts"
+import { bullets, code, line, section, table } from "../../render/blocks.ts"
+import { toChat } from "../../render/markdown.ts"
+import { replaceFiles } from "../../workspace/write.ts"
+import type { SetupCall } from "./index.ts"
+import { KNOBS, readShortcuts } from "./shortcuts.ts"
+
+type Scope = SetupCall["scope"]
+
+function selection(settings: Settings, scope: Scope): ModelEntry[] {
+  return (scope === "ricks" && settings.ricks.models) || settings.models
+}
+
+/** The highest settings file that `folders` have, or a new one in the first. */
+function fileToEdit(folders: readonly string[]): string {
+  const candidates = folders.flatMap(settingsFiles)
+  return candidates.findLast((file) => existsSync(file)) ?? candidates[0] ?? ""
+}
+
+/** Applies shortcuts, all or none, and returns the files that it wrote. */
+function changeSetup(place: Context, connected: readonly ModelInfo[], scope: Scope, text: string): string[] {
+  const settings = place.settings.load("ricks")
+  const { models, ricks } = readShortcuts(text, selection(settings, scope), connected)
+  const modelsPath = scope === "ricks" ? ["ricks", "models"] : ["models"]
+  const changesOf = (list: ModelEntry[] | undefined, knobs: object): Change[] => [
+    ...(list ? [[modelsPath, list] satisfies Change] : []),
+    ...Object.entries(knobs).map(([key, value]): Change => [["ricks", key], value]),
+  ]
+  const after = check(
+    Settings,
+    { models: models ?? selection(settings, scope), ricks: { ...settings.ricks, ...ricks } },
+    "Nothing was changed",
+  )
+  const files: [string, Change[]][] = [
+    [fileToEdit(place.project.folders.map((folder) => join(folder, ".opencode"))), changesOf(models, ricks)],
+  ]
+  if (after.ricks.save_as_default) {
+    const { models: _, save_as_default: __, ...defaults } = after.ricks
+    files.push([
+      fileToEdit([globalFolder(place.env)]),
+      changesOf(after.models.length ? after.models : models, defaults),
+    ])
+  }
+  replaceFiles(files.map(([file, changes]) => [file, edited(file, changes)]))
+  return files.map(([file]) => file)
+}
+
+function template(settings: Settings, scope: Scope, connected: readonly ModelInfo[]): string {
+  const ticked = selection(settings, scope)
+    .map(entryOf)
+    .filter(({ model }) => connected.some(({ id }) => id === model))
+  const shown = (value: unknown): string => (value === true ? "on" : value === false ? "off" : String(value ?? "none"))
+  return [
+    scope === "ricks" ? "@ricks setup" : "/moot setup",
+    ...ticked.map(
+      ({ model, variant }) => `- [x] ${model}${variant === undefined ? "" : ` | reasoning: ${variant ?? "off"}`}`,
+    ),
+    ...connected.filter(({ id }) => !ticked.some(({ model }) => model === id)).map(({ id }) => `- [ ] ${id}`),
+    ...Object.entries(KNOBS).map(([name, [key]]) => `${name}: ${shown(settings.ricks[key])}`),
+  ].join("\n")
+}
+
+interface Current {
+  models: (ModelInfo & { selected: boolean; variant: string | null })[]
+  ricks: Settings["ricks"]
+  template: string
+}
+
+function readSetup(place: Place, connected: readonly ModelInfo[], scope: Scope): Current {
+  // Read anew, since the files may just have changed.
+  const settings = new SettingsReader(place).load("ricks")
+  const selected = selection(settings, scope).map(entryOf)
+  const models = connected.map((info) => {
+    const entry = selected.find(({ model }) => model === info.id)
+    return { ...info, selected: entry !== undefined, variant: entry?.variant ?? null }
+  })
+  return { models, ricks: settings.ricks, template: template(settings, scope, connected) }
+}
+
+export async function setup({ scope, text }: SetupCall, context: Context): Promise<Reply> {
+  const connected = context.models?.() ?? (await context.host().catalog()).models
+  const saved = text.trim() ? changeSetup(context, connected, scope, text) : []
+  const { models, ricks, template: form } = readSetup(context, connected, scope)
+  const command = form.slice(0, form.indexOf("\n"))
+  const rows = models
+    .filter((model) => model.selected || saved.length === 0)
+    .map(({ id, variants, price, selected, variant }) => [
+      selected ? `yes${variant ? ` (${variant})` : ""}` : "",
+      id,
+      variants.join(", "),
+      price ? `$${price.input} / $${price.output}` : "unknown",
+    ])
+  const listing = table(["Selected", "Model", "Variants", "Price a million tokens, in / out"], rows)
+  const blocks = saved.length
+    ? [
+        line(`Saved to ${saved.join(" and ")}.`),
+        ...section(
+          "Selected models",
+          rows.length
+            ? listing
+            : line(
+                scope === "ricks"
+                  ? "None. Select one before you run ricks."
+                  : "None, so the chat's model takes every seat.",
+              ),
+        ),
+        ...section("ricks", bullets(form.split("\n").slice(-Object.keys(KNOBS).length))),
+      ]
+    : [
+        ...section("Connected models", listing),
+        ...section(
+          "Change it",
+          line(
+            `Send one shortcut, such as \`${command} toggle ${connected[0]?.id}\`, \`reasoning <model> <variant>\`, \`select all\` or \`max rounds 5\`. Or edit this and send it whole; add \`| reasoning: <variant>\` after a model to pick its variant.`,
+          ),
+          code("markdown", form),
+        ),
+      ]
+  return { text: toChat(blocks), json: () => ({ models, ricks, template: form, saved }) }
+}

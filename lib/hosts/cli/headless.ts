@@ -1,0 +1,99 @@
+import { resolve } from "node:path"
+import { createInterface } from "node:readline"
+import { Readable } from "node:stream"
+import * as v from "valibot"
+import { endServer, startServer } from "../../base/process.ts"
+import { Refusal } from "../../base/refusal.ts"
+import type { Reply } from "../../commands/context.ts"
+import { parseJsonc } from "../../config/jsonc.ts"
+import { REPORT_MARK, Report, SHELL_VARIABLE } from "../opencode/shell-job.ts"
+
+/** OpenCode is missing, or did not get as far as loading the plugin. Nothing has been spent. */
+export class NoHost extends Refusal {}
+
+/** OpenCode may install packages at its first start. */
+const START_MS = 120_000
+const STOP_MS = 5000
+
+function findOpenCode(): string {
+  const { MOOT_OPENCODE, BUN_BE_BUN } = process.env
+  const found = MOOT_OPENCODE
+    ? Bun.which(MOOT_OPENCODE)
+    : (Bun.which("opencode") ?? Bun.which("opencode2") ?? (BUN_BE_BUN ? process.execPath : null))
+  if (!found)
+    throw new NoHost(
+      `OpenCode was not found${MOOT_OPENCODE ? ` at ${MOOT_OPENCODE}` : " on the PATH"}. Install it, or set MOOT_OPENCODE to its binary.`,
+    )
+  return found
+}
+
+function environment(password: string): NodeJS.ProcessEnv {
+  const { BUN_BE_BUN: _, OPENCODE_CONFIG_CONTENT = "", ...inherited } = process.env
+  const Config = v.looseObject({ plugin: v.optional(v.array(v.unknown()), []) })
+  const config = v.parse(Config, parseJsonc("OPENCODE_CONFIG_CONTENT", OPENCODE_CONFIG_CONTENT).value)
+  return {
+    ...inherited,
+    [SHELL_VARIABLE]: "1",
+    // With no chat to be children of, the seats' sessions would be published under `share: "auto"`.
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({
+      ...config,
+      share: "disabled",
+      plugin: [...config.plugin, resolve(import.meta.dir, "../../..")],
+    }),
+    OPENCODE_SERVER_USERNAME: "opencode",
+    OPENCODE_SERVER_PASSWORD: password,
+    OPENCODE_PASSWORD: password,
+  }
+}
+
+/** Either version loads a project's plugins at the first request for it, and ignores the other's path. */
+function wake(url: string, password: string): void {
+  const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}` }
+  for (const path of ["/config", "/api/plugin"]) fetch(url + path, { headers, proxy: "" }).catch(() => {})
+}
+
+/** Runs a `moot` command inside a private OpenCode, which has the user's settings and logins. */
+export async function runHeadless(
+  args: readonly string[],
+  signal: AbortSignal,
+  onProgress: (text: string) => void,
+): Promise<Reply> {
+  const password = crypto.randomUUID()
+  const server = startServer([findOpenCode(), "serve", "--hostname", "127.0.0.1", "--port", "0"], environment(password))
+  let complaints = ""
+  Readable.from(server.stderr).on("data", (chunk: Uint8Array) => {
+    complaints = (complaints + Buffer.from(chunk)).slice(-1000)
+  })
+  server.stdin.write(`${JSON.stringify(args)}\n`)
+  void server.stdin.flush()
+
+  let taken = false
+  let giveUp = setTimeout(() => endServer(server), START_MS)
+  signal.addEventListener("abort", () => {
+    void server.stdin.end()
+    clearTimeout(giveUp)
+    giveUp = setTimeout(() => endServer(server), taken ? STOP_MS : 0).unref()
+  })
+  try {
+    for await (const line of createInterface({ input: Readable.from(server.stdout) })) {
+      const url = taken ? undefined : /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0]
+      if (url) wake(url, password)
+      if (!line.startsWith(REPORT_MARK)) continue
+      const report = v.parse(Report, JSON.parse(line.slice(REPORT_MARK.length)))
+      if (report.type === "reply") return report
+      if (report.type === "error") throw new Refusal(report.text)
+      if (report.type === "progress") onProgress(report.text)
+      else if (!signal.aborted) clearTimeout(giveUp)
+      taken = true
+    }
+    if (signal.aborted) throw new Refusal("Interrupted.")
+    if (taken)
+      throw new Refusal(
+        `OpenCode ended in the middle of the run. Recorded turns are kept: \`moot resume\` continues it. ${complaints}`,
+      )
+    throw new NoHost(`OpenCode did not load the plugin. Check that \`opencode\` starts in this folder. ${complaints}`)
+  } finally {
+    clearTimeout(giveUp)
+    await endServer(server)
+  }
+}

@@ -1,0 +1,65 @@
+import { projectAt } from "../../base/project.ts"
+import { messageOf, Refusal } from "../../base/refusal.ts"
+import { withoutControls } from "../../base/text.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import { contextFor } from "../../commands/context.ts"
+import { runLine } from "../../commands/dispatch.ts"
+import { EXIT } from "../../engine/protocol.ts"
+import { registry } from "../../features/index.ts"
+
+/** Thrown by the first try at a verb, which runs here, when it gets as far as needing a model. */
+class NeedsHost extends Error {}
+
+const interrupt = new AbortController()
+
+function contextWithout(host: Error): Context {
+  return contextFor({ project: projectAt(process.cwd()), options: undefined, env: process.env }, registry, {
+    caller: "shell",
+    signal: interrupt.signal,
+    print: (text) => process.stdout.write(text),
+    terminal: {
+      watch: async (context) => (await import("../tui/watch.ts")).watch(context),
+      mcp: async (context) => (await import("../mcp/server.ts")).serveMcp(context),
+    },
+    host() {
+      throw host
+    },
+  })
+}
+
+async function run(args: readonly string[]): Promise<Reply> {
+  try {
+    return await runLine(args, contextWithout(new NeedsHost()))
+  } catch (error) {
+    if (!(error instanceof NeedsHost)) throw error
+  }
+  const { NoHost, runHeadless } = await import("./headless.ts")
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt.abort())
+  try {
+    return await runHeadless(args, interrupt.signal, (text) => process.stderr.write(`${text}\n`))
+  } catch (error) {
+    if (!(error instanceof NoHost)) throw error
+    // `doctor` has much to say even so. Every other verb fails with this error.
+    return runLine(args, contextWithout(error))
+  }
+}
+
+/** Runs one `moot` command as this process. */
+export async function shell(args: readonly string[]): Promise<void> {
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` may leave early.
+    if (error.code === "EPIPE") process.exit()
+    process.stderr.write(`moot: Cannot write the output: ${error.message}\n`)
+    process.exit(EXIT.refused)
+  })
+  try {
+    const { text, exit = EXIT.ok } = await run(args)
+    process.stdout.write(text)
+    process.exitCode = exit
+  } catch (error) {
+    const told = error instanceof Refusal || !(error instanceof Error) ? messageOf(error) : error.stack
+    process.stderr.write(`moot: ${withoutControls(told ?? "").trimEnd()}\n`)
+    process.exitCode = EXIT.refused
+  }
+  if (interrupt.signal.aborted) process.exitCode = EXIT.interrupted
+}

@@ -1,0 +1,26 @@
+import type { HostFailure } from "../../engine/host.ts"
+
+export function httpFailure(status: number | undefined, message: string, retryAfterMs?: number): HostFailure {
+  const said = status ? `HTTP ${status}: ${message}` : message
+  if (status === 401 || status === 402 || status === 403) return { kind: "auth", message: said }
+  if (status === 429) return { kind: "rate_limit", message: said, transient: true, retryAfterMs }
+  return {
+    kind: "provider_error",
+    message: said,
+    transient: status === undefined || status === 408 || status >= 500,
+    retryAfterMs,
+  }
+}
+
+/** Only a reply that the model itself brought to an end is an answer. */
+export function finishFailure(finish: string | undefined): HostFailure | undefined {
+  if (finish === "stop") return undefined
+  if (finish === "length") return { kind: "truncated", message: "the reply reached the model's output limit" }
+  if (finish === "content-filter")
+    return { kind: "filtered", message: "the provider's content filter blocked the reply" }
+  return {
+    kind: "provider_error",
+    message: `the response ended with the finish reason "${finish ?? "none"}"`,
+    transient: true,
+  }
+}

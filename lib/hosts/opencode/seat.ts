@@ -1,0 +1,127 @@
+import * as v from "valibot"
+import { LIMITS } from "../../base/limits.ts"
+import { tokensOf } from "../../base/tokens.ts"
+import type { HostFailure, HostResponse, Question } from "../../engine/host.ts"
+import { TOO_LONG } from "../../engine/host.ts"
+import type { Usage } from "../../log/events.ts"
+import { NO_USAGE } from "../../log/usage.ts"
+import type { ReadToolName } from "../../workspace/read-tools.ts"
+
+export const READING_STEPS = 40
+/** Requests that follow no real reading, the first included. */
+const IDLE_REQUESTS = 5
+
+export const Tokens = v.object({
+  input: v.number(),
+  output: v.number(),
+  reasoning: v.number(),
+  cache: v.object({ read: v.number(), write: v.number() }),
+})
+
+/** A host's account of one request to the provider. */
+export interface Step {
+  text: string
+  cost: number
+  tokens: v.InferOutput<typeof Tokens>
+}
+
+/** What makes the host send another request, where that is more than a tool's result. */
+export type Cause = "nothing" | "cut_stream" | "overflow"
+
+/** One seat's turn as the host's hooks see it: its tools and its caps, the same on every host. */
+export class SeatTurn {
+  /** Why the turn was ended from here. Once it is set, no further request may start. */
+  failure: HostFailure | undefined
+  #begun = false
+  #steps = 0
+  #idle = 0
+  #readSinceLastStep = false
+  #streamedChars = 0
+
+  constructor(
+    readonly question: Question,
+    private readonly hasPrice: boolean,
+    /** Cancels the provider request that is under way. */
+    private readonly interrupt: () => void,
+  ) {
+    if (question.signal.aborted) this.#cancel()
+    question.signal.addEventListener("abort", this.#cancel)
+  }
+
+  readonly #cancel = (): void => this.end({ kind: "cancelled", message: "cancelled" });
+
+  [Symbol.dispose](): void {
+    this.question.signal.removeEventListener("abort", this.#cancel)
+  }
+
+  end(failure: HostFailure): void {
+    this.failure ??= failure
+    this.interrupt()
+  }
+
+  begin(): void {
+    this.#begun = true
+    this.question.onBegin()
+  }
+
+  streamed(chars: number): void {
+    this.#streamedChars += chars
+    if (this.#streamedChars > LIMITS.replyChars && !this.failure) this.end(TOO_LONG)
+  }
+
+  /** Checks a request that the host is about to make, and throws if it must not. Hosts loop without limit otherwise. */
+  async admit(after: Cause, stepsSoFar: () => Promise<readonly Step[]>): Promise<void> {
+    if (this.#readSinceLastStep) this.#steps++
+    else this.#idle++
+    this.#readSinceLastStep = false
+    if (after === "overflow") {
+      this.failure ??= { kind: "overflow", message: "the turn outgrew the model's context window" }
+    } else if (after === "cut_stream") {
+      this.failure ??= {
+        kind: "provider_error",
+        message: "the response broke off without a finish reason",
+        transient: true,
+      }
+    } else if (this.#idle > IDLE_REQUESTS) {
+      this.failure ??= { kind: "provider_error", message: "the model kept calling tools that it does not have" }
+    } else if (this.#steps >= READING_STEPS) {
+      this.failure ??= { kind: "step_limit", message: `still reading after ${READING_STEPS} steps` }
+    }
+    const earlier = this.#steps + this.#idle - 1
+    if (!this.failure && earlier > 0) {
+      // The host may list the request that it is about to make too.
+      const refusal = await this.question.beforeFurtherRequest(
+        (await stepsSoFar()).slice(0, earlier).map((step) => this.#usageOf(step)),
+      )
+      this.failure ??= refusal
+    }
+    if (this.failure) throw new Error(this.failure.message)
+  }
+
+  async useTool(tool: ReadToolName, input: unknown): Promise<string> {
+    const { reader } = this.question
+    if (!reader) throw new Error(`You cannot use ${tool} now.`)
+    this.#readSinceLastStep = true
+    return reader.call(tool, input)
+  }
+
+  #usageOf({ text, cost, tokens: { input, output, reasoning, cache } }: Step): Usage {
+    const sent = Math.round(input + cache.read + cache.write)
+    const isUncounted = text !== "" && output === 0
+    return {
+      input: sent,
+      cached: Math.round(cache.read),
+      output: sent === 0 ? tokensOf(text) : Math.round(output + reasoning),
+      cost,
+      priced: !isUncounted && (sent === 0 || this.hasPrice || cost > 0),
+    }
+  }
+
+  response(text: string, steps: readonly Step[], failure: HostFailure | undefined): HostResponse {
+    const requests = steps.map((step) => this.#usageOf(step))
+    // A provider may bill for a response that was cut short, or came without a count. Hosts record it as free.
+    const cutShort = failure?.kind === "cancelled" && this.#idle > 0
+    const uncounted = this.#begun && requests.every(({ input }) => input === 0)
+    return { text, requests: cutShort || uncounted ? [...requests, { ...NO_USAGE, priced: false }] : requests, failure }
+  }
+}

@@ -1,0 +1,89 @@
+import * as v from "valibot"
+import type { Catalog, ModelInfo } from "../../../engine/host.ts"
+import type { Model } from "../../../log/input.ts"
+import { modelInfo, secretsIn } from "../models.ts"
+import { rulesOfLead } from "../permissions.ts"
+import { Agents, type Api, Message, type ModelRef, Providers, Session } from "./api.ts"
+import type { Instance } from "./host.ts"
+import { RELAY } from "./relay.ts"
+
+/** Who is asking: known from the hook for a command, and from the calling message for a tool. A shell has neither. */
+export interface Caller {
+  session: string | null
+  agent?: string | undefined
+  model?: ModelRef | undefined
+  message?: string
+}
+
+function modelOf({ providerID, modelID, variant }: ModelRef): Model {
+  return { id: `${providerID}/${modelID}`, variant: variant ?? null }
+}
+
+/** The model that OpenCode would default to if the relay were not among its providers. */
+export async function realDefault(api: Api): Promise<ModelRef | undefined> {
+  const listed = await api.call(Providers, "GET", "/config/providers")
+  const provider = listed.providers.find(({ id }) => id !== RELAY.providerID)
+  const modelID = provider && listed.default[provider.id]
+  return modelID ? { providerID: provider.id, modelID } : undefined
+}
+
+/** OpenCode tells its default agent and model only by giving them to a message. */
+async function defaults(api: Api, parentID: string | undefined): Promise<Message["info"]> {
+  const { id } = await api.call(Session, "POST", "/session", { title: "moot", parentID })
+  try {
+    return (
+      await api.call(Message, "POST", `/session/${id}/message`, {
+        noReply: true,
+        parts: [{ type: "text", text: "moot" }],
+      })
+    ).info
+  } finally {
+    await api.send("DELETE", `/session/${id}`)
+  }
+}
+
+async function identify(api: Api, caller: Caller): Promise<Caller> {
+  if (caller.model) return caller
+  const info = caller.message
+    ? (await api.call(Message, "GET", `/session/${caller.session}/message/${caller.message}`)).info
+    : await defaults(api, caller.session ?? undefined)
+  return { ...caller, agent: info.agent, model: info.role === "user" ? info.model : info }
+}
+
+export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["providers"]>): ModelInfo[] {
+  return providers
+    .filter(({ id }) => id !== RELAY.providerID)
+    .flatMap(({ id, models }) =>
+      Object.entries(models).map(([name, { cost, limit, variants }]) =>
+        modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost),
+      ),
+    )
+}
+
+export async function readCatalog({ api, instructions, isOwnAgent }: Instance, given: Caller): Promise<Catalog> {
+  const [caller, { providers }, agents, { version }] = await Promise.all([
+    identify(api, given),
+    api.call(Providers, "GET", "/config/providers"),
+    api.call(Agents, "GET", "/agent"),
+    api.call(v.object({ version: v.string() }), "GET", "/global/health"),
+  ])
+  const chatModel = caller.model?.providerID === RELAY.providerID ? await realDefault(api) : caller.model
+  const lead = agents.find(({ name }) => name === caller.agent)?.permission
+  return {
+    version,
+    chatModel: chatModel ? modelOf(chatModel) : null,
+    models: modelsOf(providers),
+    agents: agents
+      .filter(({ name, native, hidden }) => !(native && hidden) && !isOwnAgent(name))
+      .map(({ name, native, prompt, temperature, model, variant }) => ({
+        name,
+        // OpenCode's own prompts describe tools that seats do not have.
+        prompt: native ? "" : (prompt ?? ""),
+        temperature: temperature ?? null,
+        model: model ? modelOf({ ...model, variant }) : null,
+      })),
+    ...rulesOfLead(lead?.map(({ permission, pattern, action }) => ({ tool: permission, pattern, effect: action }))),
+    instructions,
+    secrets: secretsIn(providers),
+  }
+}

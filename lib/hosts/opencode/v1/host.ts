@@ -1,0 +1,141 @@
+import * as v from "valibot"
+import type { ChatMessage } from "../../../engine/conversation.ts"
+import { toolMessage } from "../../../engine/conversation.ts"
+import type { Host, HostFailure, HostResponse, Question } from "../../../engine/host.ts"
+import { SEAT_AGENT } from "../agents.ts"
+import { finishFailure } from "../failures.ts"
+import { hasPrice, splitModel } from "../models.ts"
+import { seatPermissions } from "../permissions.ts"
+import { SeatTurn, type Step } from "../seat.ts"
+import { seatTitle } from "../titles.ts"
+import { type Api, ApiError, Message, Session } from "./api.ts"
+import { type Caller, readCatalog } from "./catalog.ts"
+import { errorFailure } from "./failures.ts"
+
+/** What the plugin's hosts, one for each call, have in common. */
+export interface Instance {
+  api: Api
+  instructions: string[]
+  isOwnAgent(name: string): boolean
+  /** The turns under way, by session. */
+  seats: Map<string, SeatTurn>
+}
+
+export function stepsOf(
+  messages: readonly Message[],
+): (Step & Extract<Message["info"], { role: "assistant" }> & { usedTools: boolean })[] {
+  return messages.flatMap(({ info, parts }) => {
+    const text = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("")
+    return info.role === "assistant" && !info.summary
+      ? [{ ...info, text, usedTools: parts.some(({ type }) => type === "tool") }]
+      : []
+  })
+}
+
+/** OpenCode puts a file that the user mentions into the message as two parts: this line, and what it read. */
+const MENTIONED_FILE = /^Called the Read tool with the following input: (\{.*\})$/s
+
+function saidIn({ info: { role }, parts }: Message): ChatMessage[] {
+  const mentionAt = (index: number): string | undefined =>
+    parts[index]?.synthetic ? MENTIONED_FILE.exec(parts[index].text)?.[1] : undefined
+  return parts.flatMap(({ type, text, ignored, tool = "", state }, index): ChatMessage[] => {
+    if (type === "tool") return toolMessage(tool, state?.input, state?.output ?? state?.error)
+    const mention = mentionAt(index - 1)
+    if (mention) return toolMessage("read", JSON.parse(mention), text)
+    return type === "text" && text && !ignored && !mentionAt(index) ? [{ role, text }] : []
+  })
+}
+
+/** The user's own chat, above any subagents' sessions. */
+export async function topSession(api: Api, session: string): Promise<string> {
+  const { parentID } = await api.call(Session, "GET", `/session/${session}`)
+  return parentID ? topSession(api, parentID) : session
+}
+
+function responseOf(turn: SeatTurn, messages: readonly Message[], refused: HostFailure | undefined): HostResponse {
+  const steps = stepsOf(messages)
+  const last = steps.at(-1)
+  // An answer that fills the window sets off a compaction, which is blocked. The answer itself is whole.
+  const answered = last?.finish === "stop" && !last.error && !last.usedTools
+  const failure = answered
+    ? undefined
+    : (turn.failure ?? (last?.error ? errorFailure(last.error) : (refused ?? finishFailure(last?.finish ?? "none"))))
+  const text = answered ? last.text : (steps.findLast((step) => step.text)?.text ?? "")
+  return turn.response(text, steps, failure ?? (answered ? undefined : finishFailure("tool-calls")))
+}
+
+export function hostFor(instance: Instance, caller: Caller): Host {
+  const { api, seats } = instance
+  const sessions = new Map<string, string>()
+  let catalog: ReturnType<typeof readCatalog> | undefined
+  const known = (): ReturnType<typeof readCatalog> => {
+    catalog ??= readCatalog(instance, caller)
+    return catalog
+  }
+  return {
+    name: "opencode-1",
+    chat: caller.session,
+    catalog: known,
+
+    async history(): Promise<ChatMessage[]> {
+      const messages = caller.session
+        ? await api.call(v.array(Message), "GET", `/session/${caller.session}/message`)
+        : []
+      return messages.flatMap(saidIn)
+    },
+
+    async ask(sessionKey: string, question: Question): Promise<HostResponse> {
+      const { model, prompt, reader } = question
+      const { models } = await known()
+      const permission = seatPermissions(reader !== null).map(({ tool, pattern, effect }) => ({
+        permission: tool,
+        pattern,
+        action: effect,
+      }))
+      // OpenCode 1 picks a session's id itself, so the title carries the sessionKey.
+      const created = {
+        title: `${seatTitle(question)} [${sessionKey}]`,
+        permission,
+        parentID: caller.session ?? undefined,
+      }
+      const session = (await api.call(Session, "POST", "/session", created)).id
+      sessions.set(sessionKey, session)
+      using turn = new SeatTurn(
+        question,
+        hasPrice(models, model.id),
+        () => void api.send("POST", `/session/${session}/abort`).catch(() => {}),
+      )
+      seats.set(session, turn)
+      try {
+        const body = {
+          agent: SEAT_AGENT,
+          model: splitModel(model.id),
+          variant: model.variant ?? undefined,
+          parts: [{ type: "text", text: prompt }],
+        }
+        const refused = await api.send("POST", `/session/${session}/message`, body).then(
+          () => undefined,
+          (error: unknown): HostFailure => ({ kind: "provider_error", message: `OpenCode refused the turn: ${error}` }),
+        )
+        // The prompt's own reply covers only the last step, and after an overflow not even that.
+        const messages = await api.call(v.array(Message), "GET", `/session/${session}/message`)
+        return responseOf(turn, messages, refused)
+      } finally {
+        seats.delete(session)
+      }
+    },
+
+    async remove(sessionKey: string): Promise<void> {
+      const search = `/session?scope=project&search=${sessionKey}`
+      const session =
+        sessions.get(sessionKey) ??
+        (await api.call(v.array(Session), "GET", search)).find(
+          ({ title }) => title.startsWith("moot ") && title.endsWith(`[${sessionKey}]`),
+        )?.id
+      if (!session) return
+      await api.send("DELETE", `/session/${session}`).catch((error: unknown) => {
+        if (!(error instanceof ApiError && error.status === 404)) throw error
+      })
+    },
+  }
+}

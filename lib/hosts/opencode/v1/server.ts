@@ -1,0 +1,111 @@
+import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin"
+import * as v from "valibot"
+import { READ_TOOL_NAMES } from "../../../workspace/read-tools.ts"
+import { hiddenAgent } from "../agents.ts"
+import { PluginParts } from "../plugin-parts.ts"
+import { takeShellJob } from "../shell-job.ts"
+import { Api } from "./api.ts"
+import { commandHooks } from "./commands.ts"
+import { hostFor, type Instance, topSession } from "./host.ts"
+import { RELAY_AGENT, Relay } from "./relay.ts"
+import { seatHooks } from "./seat-hooks.ts"
+import { WaitingCommands } from "./waiting.ts"
+
+const WithSkills = v.object({ skills: v.optional(v.looseObject({ paths: v.optional(v.array(v.string()), []) }), {}) })
+
+/** The instances that have this plugin, known by their client. Every copy of this module sees the same set. */
+const SERVED = Symbol.for("opencode-moot.served")
+const shared: typeof globalThis & { [SERVED]?: WeakSet<object> } = globalThis
+
+/** Rules that end by hiding the seats' tools. OpenCode offers a plugin's tool to every agent that does not deny it. */
+function denyingReadTools(rules: unknown): object {
+  const own = typeof rules === "string" ? { "*": rules } : (rules ?? {})
+  return { ...own, ...Object.fromEntries(READ_TOOL_NAMES.map((tool) => [tool, "deny"])) }
+}
+
+export const server: Plugin = async ({ client, directory }, options): Promise<Hooks> => {
+  // The user's settings and the `moot` command may both name this plugin. The first copy has the user's options.
+  shared[SERVED] ??= new WeakSet()
+  if (shared[SERVED].has(client)) return {}
+  shared[SERVED].add(client)
+
+  const plugin = new PluginParts(directory, options)
+  const instance: Instance = { api: new Api(client), isOwnAgent: plugin.isOwnAgent, instructions: [], seats: new Map() }
+  const relay = new Relay()
+  const waiting = new WaitingCommands(instance.api)
+  const seats = seatHooks(instance.seats)
+  takeShellJob(plugin, async () => hostFor(instance, { session: null }))
+
+  const tools = plugin.tools.map((tool): [string, ToolDefinition] => [
+    tool.name,
+    {
+      description: tool.description,
+      args: {},
+      async execute(input, { sessionID, messageID, abort }) {
+        const host = hostFor(instance, { session: sessionID, message: messageID })
+        return plugin.runTool(tool, input, host, await topSession(instance.api, sessionID), abort)
+      },
+    },
+  ])
+  const readTools = plugin.readTools.map(({ name, description }): [string, ToolDefinition] => [
+    name,
+    {
+      description,
+      args: {},
+      async execute(input, { sessionID, agent, abort }) {
+        const turn = instance.seats.get(sessionID)
+        if (turn) return turn.useTool(name, input)
+        if (!plugin.isReader(agent)) throw new Error(`You cannot use ${name}.`)
+        return plugin.readFor(name, input, hostFor(instance, { session: sessionID }), abort)
+      },
+    },
+  ])
+
+  return {
+    ...seats,
+    ...commandHooks(plugin, instance, relay, waiting),
+    tool: Object.fromEntries([...tools, ...readTools]),
+    dispose: () => plugin.close(),
+
+    async config(config) {
+      instance.instructions = config.instructions ?? []
+      relay.register(config)
+      for (const owner of [config, ...Object.values(config.agent ?? {})])
+        if (owner && (owner === config || owner.permission)) owner.permission = denyingReadTools(owner.permission)
+      const agents = [...plugin.agents, hiddenAgent(RELAY_AGENT)].map(({ name, tools, ...agent }) => {
+        const permission = tools && {
+          "*": "deny",
+          ...Object.fromEntries((tools === "read" ? READ_TOOL_NAMES : []).map((tool) => [tool, "allow"])),
+        }
+        // The user may adjust an agent of ours, but not widen the tools of a restricted one.
+        return [name, { ...agent, ...(agent.hidden ? {} : config.agent?.[name]), ...(permission && { permission }) }]
+      })
+      config.agent = { ...config.agent, ...Object.fromEntries(agents) }
+      const { skills } = v.parse(WithSkills, config)
+      Object.assign(config, {
+        skills: { ...skills, paths: [...skills.paths, ...plugin.skills.map(({ folder }) => folder)] },
+      })
+      const commands = plugin.commands.map(({ name, description }) => [name, { description, template: "$ARGUMENTS" }])
+      config.command = { ...config.command, ...Object.fromEntries(commands) }
+    },
+
+    async "tool.definition"({ toolID }, output) {
+      const tool = [...plugin.tools, ...plugin.readTools].find(({ name }) => name === toolID)
+      if (tool) Object.assign(output, { jsonSchema: (await import("../tool-schema.ts")).jsonSchemaOf(tool) })
+    },
+
+    async "experimental.chat.system.transform"(input, output) {
+      // Only an agent's own requests describe the environment. A title or a summary needs no hint.
+      const [own] = output.system
+      if (own?.includes("<env>")) output.system[0] = [own, ...plugin.hints].join("\n")
+      await seats["experimental.chat.system.transform"](input, output)
+    },
+
+    async event(input) {
+      const { event } = input
+      if (event.type === "session.error" && event.properties.error?.name === "MessageAbortedError")
+        waiting.interrupted(event.properties.sessionID ?? "")
+      await seats.event(input)
+    },
+  }
+}

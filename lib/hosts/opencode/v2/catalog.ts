@@ -1,0 +1,58 @@
+import * as v from "valibot"
+import type { Catalog, ModelInfo } from "../../../engine/host.ts"
+import type { Model } from "../../../log/input.ts"
+import { modelInfo, secretsIn } from "../models.ts"
+import { rulesOfLead } from "../permissions.ts"
+import { Agents, DefaultModel, type ModelRef, Models, Session } from "./context.ts"
+import type { Instance } from "./host.ts"
+
+/** OpenCode's own agents. Their prompts describe tools that seats do not have. */
+const NATIVE = new Set(["build", "plan", "general", "explore", "compaction", "title", "summary"])
+
+function modelOf({ providerID, id, variant }: ModelRef): Model {
+  return { id: `${providerID}/${id}`, variant: variant && variant !== "default" ? variant : null }
+}
+
+export function modelsOf({ data }: v.InferOutput<typeof Models>): ModelInfo[] {
+  return data.map((model) =>
+    modelInfo(
+      modelOf(model).id,
+      model.variants.map(({ id }) => id),
+      model.limit,
+      model.cost[0],
+    ),
+  )
+}
+
+export async function readCatalog({ ctx, isOwnAgent }: Instance, sessionID: string | null): Promise<Catalog> {
+  const [session, models, preferred, agents, providers] = await Promise.all([
+    sessionID ? ctx.session.get({ sessionID }).then(v.parser(Session)) : null,
+    ctx.model.list().then(v.parser(Models)),
+    ctx.model.default().then(v.parser(DefaultModel)),
+    ctx.agent.list().then(v.parser(Agents)),
+    ctx.provider.list(),
+  ])
+  // OpenCode lists the default agent first.
+  const lead = agents.data.find(({ id, mode, hidden }) =>
+    session?.agent ? id === session.agent : mode !== "subagent" && !hidden,
+  )
+  const chatModel = session?.model ?? lead?.model ?? preferred.data
+  return {
+    version: ctx.app.version,
+    chatModel: chatModel ? modelOf(chatModel) : null,
+    models: modelsOf(models),
+    agents: agents.data
+      .filter(({ id, hidden }) => !(NATIVE.has(id) && hidden) && !isOwnAgent(id))
+      .map(({ id, system, model, request }) => ({
+        name: id,
+        prompt: NATIVE.has(id) ? "" : system,
+        model: model ? modelOf(model) : null,
+        temperature: request.body.temperature ?? null,
+      })),
+    ...rulesOfLead(
+      lead?.permissions.map(({ action, resource, effect }) => ({ tool: action, pattern: resource, effect })),
+    ),
+    instructions: [],
+    secrets: secretsIn([providers, models.data]),
+  }
+}

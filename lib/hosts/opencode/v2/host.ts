@@ -1,0 +1,148 @@
+import * as v from "valibot"
+import type { ChatMessage } from "../../../engine/conversation.ts"
+import { toolMessage } from "../../../engine/conversation.ts"
+import type { Catalog, Host, HostFailure, HostResponse, Question } from "../../../engine/host.ts"
+import type { Model } from "../../../log/input.ts"
+import { SEAT_AGENT } from "../agents.ts"
+import { finishFailure, httpFailure } from "../failures.ts"
+import { hasPrice, splitModel } from "../models.ts"
+import { seatPermissions } from "../permissions.ts"
+import { SeatTurn, type Step } from "../seat.ts"
+import { seatTitle } from "../titles.ts"
+import { readCatalog } from "./catalog.ts"
+import { type HostError, Messages, type ModelRef, type PluginContext, Session } from "./context.ts"
+
+function errorFailure({ type, message, status, retryAfterMs }: HostError): HostFailure {
+  if (type === "provider.content-filter") return { kind: "filtered", message }
+  if (type === "output-limit") return { kind: "truncated", message }
+  if (type === "provider.auth") return { kind: "auth", message }
+  if (type === "provider.timeout") return { kind: "timeout", message }
+  if (type === "provider.rate-limit") return { kind: "rate_limit", message, transient: true, retryAfterMs }
+  // A used-up quota does not come back within a run.
+  if (/quota|limit/.test(type)) return { kind: "rate_limit", message }
+  if (type === "provider.transport" || type === "provider.invalid-output")
+    return { kind: "provider_error", message, transient: true }
+  return status ? httpFailure(status, message, retryAfterMs) : { kind: "provider_error", message }
+}
+
+export async function messagesOf(ctx: PluginContext, sessionID: string): Promise<Messages> {
+  return v.parse(Messages, await ctx.session.context({ sessionID }))
+}
+
+export function stepsOf(messages: Messages): (Step & { finish?: string | undefined })[] {
+  return messages
+    .filter(({ type }) => type === "assistant")
+    .map((step) => ({
+      ...step,
+      text: step.content.flatMap(({ type, text }) => (type === "text" ? [text] : [])).join(""),
+    }))
+}
+
+/** The user's own chat, above any subagents' sessions. */
+export async function topSession(ctx: PluginContext, sessionID: string): Promise<string> {
+  const { parentID } = v.parse(Session, await ctx.session.get({ sessionID }))
+  return parentID ? topSession(ctx, parentID) : sessionID
+}
+
+function responseOf(turn: SeatTurn, messages: Messages): HostResponse {
+  const steps = stepsOf(messages)
+  const end = messages.findLast(({ type }) => type === "idle")
+  // OpenCode 2 asks a model that reached its output limit to go on, so one reply may span several steps.
+  const reply = steps.slice(
+    steps.findLastIndex((step, index) => index < steps.length - 1 && step.finish !== "length") + 1,
+  )
+  const finish = steps.at(-1)?.finish
+  const unfinished = (): HostFailure | undefined => {
+    if (end?.error) return errorFailure(end.error)
+    return end?.outcome === "interrupted"
+      ? { kind: "cancelled", message: "its session was interrupted in OpenCode" }
+      : finishFailure(finish)
+  }
+  const answered = end?.outcome === "succeeded" && finish === "stop"
+  return turn.response(
+    reply.map(({ text }) => text).join(""),
+    steps,
+    answered ? undefined : (turn.failure ?? unfinished()),
+  )
+}
+
+export function modelRef({ id, variant }: Model): ModelRef {
+  const { providerID, modelID } = splitModel(id)
+  return { providerID, id: modelID, ...(variant ? { variant } : {}) }
+}
+
+const sessionOf = (sessionKey: string): string => `ses_moot${sessionKey}`
+
+/** What the plugin's hosts, one for each call, have in common. */
+export interface Instance {
+  ctx: PluginContext
+  isOwnAgent(name: string): boolean
+  /** The turns under way, by session. */
+  seats: Map<string, SeatTurn>
+}
+
+export function hostFor(instance: Instance, chat: string | null): Host {
+  const { ctx, seats } = instance
+  let catalog: Promise<Catalog> | undefined
+  const known = (): Promise<Catalog> => {
+    catalog ??= readCatalog(instance, chat)
+    return catalog
+  }
+  return {
+    name: "opencode-2",
+    chat,
+    catalog: known,
+
+    async history(): Promise<ChatMessage[]> {
+      const messages = chat ? await messagesOf(ctx, chat) : []
+      return messages.flatMap(({ type, text, summary, content }): ChatMessage[] => {
+        if (type !== "assistant") return text || summary ? [{ role: "user", text: text || summary }] : []
+        return content.flatMap(({ type, text, name = "", state }): ChatMessage[] => {
+          if (type === "tool")
+            return toolMessage(
+              name,
+              state?.input,
+              state?.error?.message ?? state?.content.map((part) => part.text).join("\n"),
+            )
+          return type === "text" && text ? [{ role: "assistant", text }] : []
+        })
+      })
+    },
+
+    async ask(sessionKey: string, question: Question): Promise<HostResponse> {
+      const sessionID = sessionOf(sessionKey)
+      const { models } = await known()
+      await ctx.session.create({
+        id: sessionID,
+        title: seatTitle(question),
+        agent: SEAT_AGENT,
+        ...(chat ? { parentID: chat } : { location: { directory: ctx.location.directory } }),
+        model: modelRef(question.model),
+        permissions: seatPermissions(question.reader !== null).map(({ tool, pattern, effect }) => ({
+          action: tool,
+          resource: pattern,
+          effect,
+        })),
+      })
+      using turn = new SeatTurn(
+        question,
+        hasPrice(models, question.model.id),
+        () => void ctx.session.interrupt({ sessionID }).catch(() => {}),
+      )
+      seats.set(sessionID, turn)
+      try {
+        await ctx.session.prompt({ sessionID, text: question.prompt })
+        await ctx.session.wait({ sessionID })
+        return responseOf(turn, await messagesOf(ctx, sessionID))
+      } finally {
+        seats.delete(sessionID)
+      }
+    },
+
+    async remove(sessionKey: string): Promise<void> {
+      await ctx.session.remove({ sessionID: sessionOf(sessionKey) }).catch((error: unknown) => {
+        if (!String(error).includes("NotFound")) throw error
+      })
+    },
+  }
+}

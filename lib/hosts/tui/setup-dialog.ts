@@ -1,0 +1,57 @@
+import * as v from "valibot"
+import type { Context } from "../../commands/context.ts"
+import { registry } from "../../features/index.ts"
+import type { Option, Terminal } from "./port.ts"
+
+const AS_TEXT = "as text"
+
+/** What `setup --json` gives. */
+const Setup = v.object({
+  template: v.string(),
+  models: v.array(
+    v.object({
+      id: v.string(),
+      selected: v.boolean(),
+      variant: v.nullable(v.string()),
+      variants: v.array(v.string()),
+      price: v.nullable(v.object({ input: v.number(), output: v.number() })),
+    }),
+  ),
+})
+
+/** Toggles models and picks their variants. Each choice is one of `setup`'s shortcuts, saved at once. */
+export async function setupDialog(terminal: Terminal, context: () => Context): Promise<void> {
+  const setup = async (text: string): Promise<v.InferOutput<typeof Setup>> =>
+    v.parse(Setup, (await registry.verb("setup").run({ text }, context())).json?.())
+  for (let current: string | undefined; ; ) {
+    const { models, template } = await setup("")
+    const options = models.flatMap(({ id, selected, variant, variants, price }): Option[] => [
+      {
+        title: `[${selected ? "x" : " "}] ${id}`,
+        value: `toggle ${id}`,
+        description: price ? `$${price.input} in, $${price.output} out` : "price unknown",
+      },
+      ...(selected && variants.length
+        ? [{ title: `    variant: ${variant ?? "default"}`, value: `reasoning ${id}` }]
+        : []),
+    ])
+    current = await terminal.select({
+      title: "Models for moot",
+      options: [...options, { title: "Edit all settings as text…", value: AS_TEXT }],
+      current,
+    })
+    if (current === undefined) return
+    if (current === AS_TEXT) return terminal.prefill(template)
+
+    const varied = models.find(({ id }) => current === `reasoning ${id}`)
+    const variants = ["default", ...(varied?.variants ?? [])].map((value) => ({ title: value, value }))
+    const variant = varied
+      ? await terminal.select({
+          title: `Variant of ${varied.id}`,
+          options: variants,
+          current: varied.variant ?? "default",
+        })
+      : ""
+    if (variant !== undefined) await setup(`${current} ${variant}`)
+  }
+}

@@ -1,0 +1,156 @@
+import {
+  type Component,
+  Input,
+  isKeyRelease,
+  matchesKey,
+  ProcessTerminal,
+  ScrollView,
+  SelectList,
+  type StackEntry,
+  TuiAltScreen,
+  VStack,
+} from "@earendil-works/pi-tui"
+import { Refusal } from "../../base/refusal.ts"
+import type { Context } from "../../commands/context.ts"
+import { liveView } from "../../render/live.ts"
+import { type Paint, paintFor, TranscriptLines } from "./ansi.ts"
+import { Feed } from "./feed.ts"
+
+function drawn(render: (width: number) => string[]): Component {
+  return { render, invalidate() {} }
+}
+
+function cutTo(lines: () => string[]): Component {
+  return drawn((width) =>
+    lines().map((line) => (Bun.stringWidth(line) > width ? Bun.sliceAnsi(line, 0, width, "…") : line)),
+  )
+}
+
+function headerLines(feed: Feed, paint: Paint): string[] {
+  if (!feed.shown) return [paint.bold("moot")]
+  const { topic, title, round, spent, tally, seats } = liveView(feed.shown, Date.now())
+  return [
+    paint.bold(topic),
+    [paint.accent(title), round, spent, tally].filter(Boolean).join(" · "),
+    paint.dim(seats.map(({ name, state }) => `${name}: ${state}`).join(" · ")),
+  ]
+}
+
+/** The history: a search line above a list of runs. */
+function historyScreen(
+  feed: Feed,
+  paint: Paint,
+  rows: number,
+  onPick: (id: string) => void,
+): Component & { key(data: string): void } {
+  const search = new Input({ prompt: "Search: " })
+  const theme = {
+    selectedPrefix: paint.accent,
+    selectedText: paint.accent,
+    description: paint.dim,
+    scrollInfo: paint.dim,
+    noMatch: () => "  No run matches.",
+  }
+  const listFor = (query: string): SelectList => {
+    const items = feed
+      .history(query)
+      .map(({ id, topic, caption }) => ({ value: id, label: topic, description: caption }))
+    return Object.assign(
+      new SelectList(items, Math.max(3, rows - 6), theme, { maxPrimaryColumnWidth: 60, minPrimaryColumnWidth: 20 }),
+      {
+        onSelect: ({ value }: { value: string }) => onPick(value),
+      },
+    )
+  }
+  let list = listFor("")
+  return {
+    ...drawn((width) => [paint.bold("History"), ...search.render(width), "", ...list.render(width)]),
+    key(data) {
+      if ((["up", "down", "enter"] as const).some((key) => matchesKey(data, key))) return list.handleInput(data)
+      search.handleInput(data)
+      list = listFor(search.getValue())
+    },
+  }
+}
+
+/** `moot watch`. Resolves when the user quits, with the terminal as it was. */
+export async function watch({ project, env, registry }: Context): Promise<void> {
+  if (!process.stdout.isTTY || !process.stdin.isTTY)
+    throw new Refusal("`moot watch` needs a terminal. `moot replay` prints a run.")
+  const paint = paintFor(!env.NO_COLOR)
+  const terminal = new ProcessTerminal()
+  const tui = new TuiAltScreen(terminal, false, undefined, { wheelScrollLines: 3 })
+  const feed = new Feed(project.root, await registry.protocols(), () => tui.requestRender())
+  const lines = new TranscriptLines(paint)
+  class Transcript extends ScrollView {
+    // The library redraws only the scrolled view, and the footer has to say that it is paused.
+    override scrollBy(rows: number): number {
+      tui.requestRender()
+      return super.scrollBy(rows)
+    }
+  }
+  const transcript = new Transcript(
+    drawn((width) =>
+      feed.shown && !feed.fault
+        ? lines.of(feed.shown, width)
+        : Bun.wrapAnsi(feed.fault ?? "Waiting for a run. Start one with /debate.", width).split("\n"),
+    ),
+    { follow: "end", primary: true },
+  )
+  let history: ReturnType<typeof historyScreen> | null = null
+
+  const footer = cutTo(() => {
+    if (history) return [paint.dim("↑↓ choose · Enter open · Esc back to live")]
+    const mode = feed.picked ? "HISTORY" : transcript.isFollowingEnd ? "LIVE" : "PAUSED"
+    return [
+      `${paint.bold(mode)} ${paint.dim(`· Space ${transcript.isFollowingEnd ? "pause" : "follow"} · h history · Esc live · q quit`)}`,
+    ]
+  })
+  const rule = drawn((width) => [paint.dim("─".repeat(width))])
+  const fixed = (component: Component): StackEntry => ({ component, basis: "auto", shrink: 0 })
+  const layOut = (): void => {
+    const body = { component: history ?? transcript, basis: 0, grow: 1, minSize: 1 }
+    tui.setLayoutRoot(
+      new VStack([...(history ? [] : [cutTo(() => headerLines(feed, paint)), rule].map(fixed)), body, fixed(footer)]),
+    )
+  }
+  const show = (id: string | null): void => {
+    history = null
+    feed.pick(id)
+    if (id) transcript.scrollTo(0, { disableFollow: true })
+    else transcript.scrollToEnd()
+    layOut()
+  }
+
+  const { promise, resolve } = Promise.withResolvers<void>()
+  const restore = (): void => {
+    process.off("exit", restore)
+    feed.close()
+    tui.stop({ preserveScreen: true })
+    resolve()
+  }
+  process.on("exit", restore)
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit())
+
+  tui.addInputListener((data) => {
+    const is = (key: Parameters<typeof matchesKey>[1]): boolean => matchesKey(data, key)
+    if (isKeyRelease(data)) return undefined
+    if (is("ctrl+c") || (is("q") && !history)) restore()
+    else if (is("escape")) show(null)
+    else if (history) history.key(data)
+    else if (is("h")) {
+      history = historyScreen(feed, paint, terminal.rows, show)
+      layOut()
+    } else if (is("up") || is("down")) transcript.scrollBy(is("up") ? -1 : 1)
+    else if (is("home")) transcript.scrollToStart()
+    else if (is("space") && transcript.isFollowingEnd)
+      transcript.scrollTo(transcript.scrollTop, { disableFollow: true })
+    else if (is("space") || is("end")) transcript.scrollToEnd()
+    else return undefined
+    tui.requestRender()
+    return { consume: true }
+  })
+  layOut()
+  tui.start()
+  return promise
+}

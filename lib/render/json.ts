@@ -1,0 +1,56 @@
+import { maskedIn, roundsOf } from "../log/fold.ts"
+import { statusOf } from "../log/owner.ts"
+import { FORMAT } from "../log/schema.ts"
+import { isProvisional } from "./result.ts"
+import type { Totals } from "./totals.ts"
+import { attemptsOf, byModel, bySeat, failedTurns, modelsOf, totalsOf } from "./totals.ts"
+import type { ViewedRun } from "./view.ts"
+import { kindOf, verdictOf } from "./view.ts"
+
+/** An unknown cost is null, never zero; `known_cost` is the part that has a price. */
+export function costJson({ cost, priced }: Pick<Totals, "cost" | "priced">): object {
+  return { cost: priced ? cost : null, known_cost: cost }
+}
+
+function spending({ input, cached, output, ...spent }: Totals): object {
+  return { tokens: { input, cached, output }, ...costJson(spent) }
+}
+
+function totalsJson(totals: Totals): object {
+  return { name: totals.name, answers: totals.answers, errors: totals.errors, ms: totals.ms, ...spending(totals) }
+}
+
+export function listingJson(state: ViewedRun): object {
+  return {
+    id: state.id,
+    kind: kindOf(state),
+    topic: state.input.topic,
+    status: statusOf(state),
+    outcome: state.ending?.outcome ?? null,
+    provisional: isProvisional(state),
+    started: new Date(state.createdAt).toISOString(),
+    ms: state.activeMs,
+    ...spending(totalsOf(state.id, attemptsOf(state))),
+  }
+}
+
+export function summaryJson(state: ViewedRun): object {
+  return {
+    ...listingJson(state),
+    stop: state.ending?.stop ?? null,
+    pause: state.pause,
+    parent: state.parent,
+    rounds: roundsOf(state),
+    verdict: verdictOf(state),
+    ...state.protocol.json?.(state),
+    failed: [...new Set(failedTurns(state).map(({ seat }) => seat))],
+    notices: state.input.notices,
+    masked: maskedIn(state),
+    seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: modelsOf(state, totals.name) })),
+    models: byModel(state).map(totalsJson),
+  }
+}
+
+export function reportJson(state: ViewedRun): object {
+  return { format: FORMAT, ...summaryJson(state), input: state.input, turns: [...state.turns.values()] }
+}

@@ -1,0 +1,82 @@
+import { duration, percent } from "../base/text.ts"
+import type { Usage } from "../log/events.ts"
+import type { Attempt, RunState, Turn } from "../log/fold.ts"
+import type { Model } from "../log/input.ts"
+import { spentOn } from "../log/usage.ts"
+import { type Block, table } from "./blocks.ts"
+
+export interface Totals extends Usage {
+  name: string
+  answers: number
+  errors: number
+  ms: number
+}
+
+export function attemptsOf(state: RunState): Attempt[] {
+  return [...state.turns.values()].flatMap((turn) => turn.attempts)
+}
+
+export function totalsOf(name: string, attempts: readonly Attempt[]): Totals {
+  const ended = attempts.filter((attempt) => attempt.endedAt !== undefined)
+  return {
+    name,
+    answers: ended.filter((attempt) => !attempt.failure).length,
+    errors: ended.filter((attempt) => attempt.failure && attempt.failure.kind !== "cancelled").length,
+    ms: ended.reduce((sum, { startedAt, endedAt = startedAt }) => sum + endedAt - startedAt, 0),
+    ...spentOn(attempts),
+  }
+}
+
+export function bySeat(state: RunState): Totals[] {
+  const seats = Map.groupBy(state.turns.values(), (turn) => turn.seat)
+  return [...seats].map(([seat, turns]) =>
+    totalsOf(
+      seat,
+      turns.flatMap((turn) => turn.attempts),
+    ),
+  )
+}
+
+export function byModel(state: RunState): Totals[] {
+  return [...Map.groupBy(attemptsOf(state), (attempt) => modelName(attempt.model))].map(([model, attempts]) =>
+    totalsOf(model, attempts),
+  )
+}
+
+export function totalsTable(label: string, rows: readonly Totals[]): Block {
+  return table(
+    [label, "Answers", "Errors", "Tokens in", "Tokens out", "Time", "Cost"],
+    rows.map((row) => [row.name, row.answers, row.errors, row.input, row.output, duration(row.ms), cost(row)]),
+  )
+}
+
+/** The models that answered for a seat, or the one that it was given if none did. */
+export function modelsOf(state: RunState, seat: string): string {
+  const answered = [...state.turns.values()].flatMap(({ seat: name, outcome }) =>
+    name === seat && outcome?.ok ? [outcome.model] : [],
+  )
+  const given = [...state.input.seats, state.input.judge].find(({ name }) => name === seat)?.models.slice(0, 1) ?? []
+  return [...new Set((answered.length ? answered : given).map(modelName))].join(", ")
+}
+
+export function failedTurns(state: RunState): Turn[] {
+  return [...state.turns.values()].filter((turn) => turn.outcome?.ok === false)
+}
+
+export function cost({ cost, priced }: Pick<Usage, "cost" | "priced">): string {
+  const dollars = `$${cost.toFixed(cost < 1 ? 4 : 2)}`
+  if (priced) return dollars
+  return cost > 0 ? `${dollars} + unknown` : "unknown"
+}
+
+export function modelName({ id, variant }: Model): string {
+  return variant ? `${id}#${variant}` : id
+}
+
+export function totalCost(parts: readonly Pick<Usage, "cost" | "priced">[]): Pick<Usage, "cost" | "priced"> {
+  return { cost: parts.reduce((sum, part) => sum + part.cost, 0), priced: parts.every(({ priced }) => priced) }
+}
+
+export function rateText([times, of]: readonly [number, number]): string {
+  return of ? `${percent(times / of)} (${times} of ${of})` : "no data"
+}

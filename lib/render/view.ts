@@ -1,0 +1,54 @@
+import type { Payloads, RunState } from "../log/fold.ts"
+import { textOf } from "../log/fold.ts"
+import type { Block } from "./blocks.ts"
+
+/** One seat's answer in one round, for the chart of votes. */
+export interface Mark {
+  /** The key of the turn. */
+  turn: string
+  seat: string
+  round: number
+  text: string
+  /** Marks of one colour agree. Null is no answer. */
+  colour: number | null
+}
+
+/** What a decision record says of a run, besides its verdict. */
+export interface DecisionRecord {
+  options: { name: string; reasons: Block[] }[]
+  outcome: string
+  dissent: string[]
+}
+
+/** What is particular to one protocol in everything that shows a run. Only the first two have no default. */
+export interface RunView<P extends Payloads = Payloads> {
+  /** The name that users know the run by, such as "debate". */
+  kind(input: P["input"]): string
+  /** The result, verdict first. `brief` is for the chat in which the run was started. */
+  blocks(state: RunState<P>, brief: boolean): Block[]
+  /** A finished run's conclusion. By default, the answer of the turn that its ending names. */
+  verdict?(state: RunState<P>): string | null
+  /** Added to the fields of `--json`. */
+  json?(state: RunState<P>): object
+  /** Added to the exports, between the result and the timeline. */
+  details?(state: RunState<P>): Block[]
+  roundLimit?(input: P["input"]): number
+  /** A few words, for the timeline and the live panels. */
+  describeReading?(reading: P["reading"]): string
+  describeDecision?(decision: P["decision"]): string | null
+  /** The count so far, for the live panels. */
+  tally?(state: RunState<P>): string
+  votes?(state: RunState<P>): { marks: Mark[]; legend: { mark: string; text: string }[] }
+  record?(state: RunState<P>): DecisionRecord | null
+}
+
+export type ViewedRun<P extends Payloads = Payloads> = RunState<P> & { protocol: RunView }
+
+export function kindOf({ protocol, input }: ViewedRun): string {
+  return protocol.kind(input)
+}
+
+export function verdictOf(state: ViewedRun): string | null {
+  if (!state.ending) return null
+  return state.protocol.verdict ? state.protocol.verdict(state) : textOf(state, state.ending.result)
+}

@@ -1,0 +1,66 @@
+import { expect, test } from "bun:test"
+import { existsSync, readFileSync } from "node:fs"
+import { dirname, join, resolve } from "node:path"
+import { parse } from "jsonc-parser"
+import { syntaxOf } from "../lib/commands/grammar.ts"
+import { merged } from "../lib/config/layers.ts"
+import { registry } from "../lib/features/index.ts"
+import { REPO, scratch } from "./support/scratch.ts"
+import { SCHEMA_FILE, schemaText } from "./support/write-schema.ts"
+
+const read = (path) => readFileSync(resolve(REPO, path), "utf8")
+const files = (pattern) => [...new Bun.Glob(pattern).scanSync(REPO)]
+
+test.each([
+  ["lib/engine/x.ts", "../features/index.ts"],
+  ["lib/log/x.ts", "../engine/run.ts"],
+  ["lib/render/html/x.ts", "../../commands/define.ts"],
+  ["lib/hosts/cli/x.ts", "../../features/lab/start.ts"],
+  ["lib/features/lab/x.ts", "../../hosts/cli/shell.ts"],
+])("the linter refuses an import in %s of %s", (file, target) => {
+  const config = { ...JSON.parse(read("biome.json")), vcs: { enabled: false } }
+  const cwd = scratch({ "biome.json": config, [file]: `export const later = () => import("${target}")\n` })
+  const { exitCode, stderr } = Bun.spawnSync([join(REPO, "node_modules/.bin/biome"), "lint"], { cwd })
+  expect([exitCode, stderr.toString()]).toEqual([1, expect.stringContaining("noRestrictedImports")])
+})
+
+test("the published JSON Schema is the one that the code checks against", () =>
+  expect(read(SCHEMA_FILE)).toBe(schemaText))
+
+test("the manual's table of settings has every key with its default", () => {
+  const rows = [...read("docs/settings.md").matchAll(/^\| `([\w.]+)` \| `([^`]+)` \|/gm)].map(([, key, value]) => [
+    key,
+    parse(value),
+  ])
+  const isGroup = (value) => value?.constructor === Object && Object.keys(value).length > 0
+  const defaults = Object.entries(merged([])).flatMap(([key, value]) =>
+    isGroup(value) ? Object.entries(value).map(([inner, leaf]) => [`${key}.${inner}`, leaf]) : [[key, value]],
+  )
+  expect(Object.fromEntries(rows)).toEqual(Object.fromEntries(defaults))
+})
+
+test("the manual's table of commands has every verb with its flags", () => {
+  const rows = read("docs/commands.md").split("\n")
+  const missing = [...registry.verbs].flatMap(([verb, command]) => {
+    const { flags } = syntaxOf(command)
+    const row = rows.find((line) => line.startsWith(`| \`${verb}`)) ?? ""
+    return [
+      verb,
+      ...Object.keys(flags)
+        .filter((flag) => flag !== "json")
+        .map((flag) => `--${flag}`),
+    ]
+      .filter((word) => !row.includes(word))
+      .map((word) => `${verb}: ${word}`)
+  })
+  expect(missing).toEqual([])
+})
+
+test("the manual's links lead somewhere", () => {
+  const broken = ["README.md", ...files("docs/*.md")].flatMap((file) =>
+    [...read(file).matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
+      .map(([, target]) => join(dirname(file), target))
+      .filter((path) => !existsSync(join(REPO, path))),
+  )
+  expect(broken).toEqual([])
+})
