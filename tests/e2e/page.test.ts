@@ -48,6 +48,8 @@ test.skipIf(!executablePath)(
       1,
     ])
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(375)
+    await page.evaluate(`document.body.append(Object.assign(document.createElement("script"), { text: "ran = true" }))`)
+    expect(await page.evaluate("globalThis.ran")).toBeUndefined()
 
     await page.locator("#replay input").fill("3")
     expect([await page.locator("article:visible").count(), await page.locator(".votes .later").count()]).toEqual([3, 2])

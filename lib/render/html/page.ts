@@ -29,7 +29,7 @@ export function toHtml(state: ViewedRun): string {
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-FailurePolicy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${script}'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${script}'">
 <title>${escaped(oneLine(state.input.topic, 120))}</title>
 <style>${readFileSync(join(import.meta.dir, "page.css"), "utf8")}</style>
 <main>
