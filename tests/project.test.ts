@@ -47,7 +47,7 @@ test("the manual's table of commands has every verb with its flags", () => {
     return [
       verb,
       ...Object.keys(flags)
-        .filter((flag) => flag !== "json")
+        .filter((flag) => !["json", "dry-run", "background", "no-chat"].includes(flag))
         .map((flag) => `--${flag}`),
     ]
       .filter((word) => !row.includes(word))

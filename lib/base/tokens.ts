@@ -59,3 +59,10 @@ export function pack<T>(items: readonly T[], tokens: number, size: (item: T) => 
   }
   return groups
 }
+
+/** Providers scale an image down to about this. */
+const IMAGE_TOKENS = 1600
+
+export function imageTokens(images: readonly unknown[] = []): number {
+  return images.length * IMAGE_TOKENS
+}

@@ -16,8 +16,13 @@ export const modelsArgument = flag(discussionFields.models, "The models to seat,
   commas: true,
 })
 
-export const filesArgument = flag(discussionFields.files, "A project file to attach. May be repeated", { flag: "file" })
+export const filesArgument = flag(
+  discussionFields.files,
+  "A file, folder or glob to attach, or - for standard input. May be repeated",
+  { flag: "file" },
+)
 
+export const webArgument = flag(OnOff, "Have a researcher search the web for the topic first")
 export const verboseArgument = flag(OnOff, "Add the transcript to the result")
 
 /** What every command that seats models takes. */

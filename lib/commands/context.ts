@@ -5,6 +5,14 @@ import type { CallContext } from "../engine/environment.ts"
 import type { ModelInfo } from "../engine/host.ts"
 import type { Registry } from "./registry.ts"
 
+/** How a run goes on after its command has returned. */
+export interface Background {
+  /** Aborts when the chat is deleted, or OpenCode quits. Escape does not reach it. */
+  signal: AbortSignal
+  /** Posts the text into the chat, once it has come and the chat is idle. */
+  deliver(text: Promise<string>): void
+}
+
 /** What a command is run with. Each host makes one for each call. */
 export interface Context extends CallContext {
   registry: Registry
@@ -12,6 +20,8 @@ export interface Context extends CallContext {
   models?(): ModelInfo[]
   /** The process serves many terminals, so its environment says nothing of the one that the user is at. */
   detached?: boolean
+  /** Missing where nothing would stay alive to finish a run. */
+  background?: Background | undefined
   /** Output as it comes, where the host has that. */
   print?(text: string): void
   /** The commands that take over a terminal, which only a shell has. */

@@ -59,6 +59,8 @@ interface Offers {
   summary: string
   /** False where it prints nothing for `--json`. */
   json?: boolean
+  /** It takes `--dry-run`, `--background` and `--no-chat`. */
+  callsModels?: boolean
   /** Its own slash command in OpenCode, besides `/moot <verb>`. */
   slash?: string
   /** A tool of its own. Every word of it goes into each request of the chat's model, and `hint` into its system prompt. */

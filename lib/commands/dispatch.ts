@@ -1,9 +1,19 @@
 import { Refusal } from "../base/refusal.ts"
 import { jsonText } from "../base/text.ts"
+import type { RunFlags } from "../engine/environment.ts"
 import type { Context, Reply } from "./context.ts"
 import { isOptional } from "./define.ts"
 import { parseCall, syntaxOf } from "./grammar.ts"
 import { helpFor, usageOf } from "./help.ts"
+import { withSpiltGlobs } from "./spilt-globs.ts"
+
+function withRunFlags(context: Context, runFlags: RunFlags): Context {
+  if (!runFlags.background) return { ...context, runFlags }
+  if (context.background) return { ...context, runFlags, signal: context.background.signal }
+  throw new Refusal(
+    "--background needs an OpenCode that stays open, and here nothing would be left to finish the run. Leave the flag out.",
+  )
+}
 
 /** Runs what follows `moot`: a line from the chat, or a shell's arguments. */
 export async function runLine(source: string | readonly string[], context: Context): Promise<Reply> {
@@ -16,19 +26,23 @@ export async function runLine(source: string | readonly string[], context: Conte
   if (name === "--version") return { text: `${(await import("../../package.json")).version}\n` }
   const command = registry.verb(name)
   const syntax = syntaxOf(command)
-  const rest = typeof source === "string" ? source.trim().slice(name.length) : source.slice(1)
-  const {
-    json: asJson,
-    help: asHelp,
-    ...input
-  } = parseCall(rest, { ...syntax, flags: { ...syntax.flags, help: { kind: "switch" } } })
+  const { args, inText } =
+    typeof source === "string" || !command.args.files
+      ? { args: typeof source === "string" ? source.trim().slice(name.length) : source.slice(1), inText: [] }
+      : withSpiltGlobs(source.slice(1), ["--file", "--path"], context.project.directory)
+  const parsed = parseCall(args, { ...syntax, flags: { ...syntax.flags, help: { kind: "switch" } } })
+  const { json: asJson, help: asHelp, dryRun, background, noChat, ...input } = parsed
   if (asHelp) return { text: usageOf(command) }
   for (const [argumentName, argument] of Object.entries(command.args)) {
     if (isOptional(argument) || input[argumentName]) continue
     throw new Refusal(`${argument.typedAs === "word" ? "Name the" : "Give a"} ${argumentName}.\n\n${usageOf(command)}`)
   }
 
-  const { print: _, ...silent } = context
-  const reply = await command.run(input, asJson ? silent : context)
+  const runFlags = { dryRun: dryRun === true, background: background === true, noChat: noChat === true }
+  const { print, ...rest } = withRunFlags(context, runFlags)
+  const attached = [...(context.attached ?? []), ...inText]
+  if (attached.length && command.callsModels && !command.args.files)
+    throw new Refusal(`\`${name}\` goes on with what the run began with, and takes no attachment.`)
+  const reply = await command.run(input, { ...rest, attached, ...(print && !asJson && { print }) })
   return asJson ? { ...reply, text: jsonText(reply.json?.() ?? null) } : reply
 }

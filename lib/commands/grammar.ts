@@ -133,13 +133,20 @@ function flagKindOf(argument: Argument): Flag["kind"] {
   return type === "boolean" ? "switch" : type === "number" ? "number" : "text"
 }
 
+const RUN_FLAGS: Syntax["flags"] = {
+  "dry-run": { field: "dryRun", kind: "switch" },
+  background: { kind: "switch" },
+  "no-chat": { field: "noChat", kind: "switch" },
+}
+
 /** How a command is typed. A flag's kind follows from its schema. */
-export function syntaxOf({ args, json = true }: Command): Syntax {
+export function syntaxOf({ args, json = true, callsModels }: Command): Syntax {
   const syntax: Syntax = { flags: {} }
   for (const [field, argument] of Object.entries(args)) {
     if (argument.typedAs === "flag") syntax.flags[argument.flag ?? field] = { field, kind: flagKindOf(argument) }
     else if (argument.typedAs) syntax[argument.typedAs] = field
   }
+  if (callsModels) Object.assign(syntax.flags, RUN_FLAGS)
   if (json) syntax.flags.json = { kind: "switch" }
   return syntax
 }

@@ -1,6 +1,10 @@
-import type { LoadedRun } from "../engine/protocol.ts"
+import { oneLine } from "../base/text.ts"
+import type { RunEnvironment } from "../engine/environment.ts"
+import type { LoadedRun, Protocol } from "../engine/protocol.ts"
 import { EXIT } from "../engine/protocol.ts"
-import type { RunResult, StartedRun } from "../engine/start.ts"
+import type { RunResult, StartedRun, StartOptions } from "../engine/start.ts"
+import { startRun } from "../engine/start.ts"
+import type { Payloads } from "../log/fold.ts"
 import { line } from "../render/blocks.ts"
 import { fitToTool } from "../render/fit.ts"
 import { summaryJson } from "../render/json.ts"
@@ -8,6 +12,8 @@ import { toChat } from "../render/markdown.ts"
 import { resultBlocks } from "../render/result.ts"
 import { timelineBlocks, titleBlocks } from "../render/sections.ts"
 import type { Context, Reply } from "./context.ts"
+import type { Intent } from "./dry-run.ts"
+import { dryRun } from "./dry-run.ts"
 import { showInPane } from "./pane.ts"
 
 /* From a run to what its command replies. */
@@ -43,4 +49,41 @@ export async function replyWhenDone(
   if (!context.detached) showInPane(context, state)
   const detail = { verbose: verbose ?? context.settings.loadOrDefaults(state.protocol.settings).verbose }
   return { ...replyFor(await result, context, detail), exit: exitCodeOf(state) }
+}
+
+/** Takes a run up as the user's flags say: only on paper, in the background, or while the caller waits. */
+export async function launch(
+  context: Context,
+  environment: RunEnvironment,
+  intent: Intent,
+  start: () => StartedRun,
+  verbose?: boolean,
+): Promise<Reply> {
+  if (context.runFlags?.dryRun) return dryRun(environment, intent, verbose)
+  const started = start()
+  const reply = replyWhenDone(started, context, verbose)
+  if (!context.runFlags?.background) return reply
+  const { id, input } = started.state
+  const title = toChat([line(`From the background, run ${id}: ${oneLine(input.topic, 100)}`)])
+  context.background?.deliver(reply.then(({ text }) => `${title}\n${text}`))
+  return {
+    text: `Run ${id} goes on in the background. Its result will come here when the chat is idle. \`/moot stop ${id}\` pauses it.\n`,
+    json: () => summaryJson(started.state),
+  }
+}
+
+export function launchNew<P extends Payloads>(
+  context: Context,
+  environment: RunEnvironment,
+  protocol: Protocol<P>,
+  input: P["input"],
+  { verbose, ...options }: StartOptions & { verbose?: boolean | undefined } = {},
+): Promise<Reply> {
+  return launch(
+    context,
+    environment,
+    { protocol, input },
+    () => startRun(environment, protocol, input, options),
+    verbose,
+  )
 }

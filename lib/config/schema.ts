@@ -67,6 +67,7 @@ export const Settings = fields({
   default_variant: orNull(Name),
   judge: orNull(ModelEntry),
   seat_tools: v.optional(v.picklist(["opening", "always", "never"]), "opening"),
+  chat_tokens: v.optional(whole(0, 1_000_000), 6000),
   limits: v.optional(
     fields({
       turn_timeout_ms: v.optional(Milliseconds, 600_000),

@@ -1,20 +1,22 @@
 import pLimit, { type LimitFunction } from "p-limit"
 import { LIMITS } from "../base/limits.ts"
 import { messageOf, Refusal } from "../base/refusal.ts"
-import { tokensOf } from "../base/tokens.ts"
-import type { Failure, TurnId, Usage } from "../log/events.ts"
+import { imageTokens, tokensOf } from "../base/tokens.ts"
+import type { Citation, Failure, TurnId, Usage } from "../log/events.ts"
 import type { Model } from "../log/input.ts"
 import { addUsage, NO_USAGE } from "../log/usage.ts"
 import { withoutReasoning } from "../replies/reasoning.ts"
 import type { Mask } from "../workspace/mask/mask.ts"
 import type { Reader } from "../workspace/reader.ts"
 import type { Allowance, Meter } from "./allowance.ts"
+import { checkCitations } from "./evidence.ts"
 import type { HostFailure, HostResponse, ModelInfo } from "./host.ts"
 import { TOO_LONG } from "./host.ts"
 import type { Journal } from "./journal.ts"
 import { type Limits, Paused, type TurnRequest } from "./request.ts"
 import type { Sessions } from "./sessions.ts"
 import type { BatchTimeouts, Deadline } from "./timeouts.ts"
+import { ToolCalls } from "./tool-calls.ts"
 
 export interface AttemptOptions {
   limits: Limits
@@ -35,9 +37,22 @@ export interface AttemptResult {
 
 const UNREADABLE: Failure = { kind: "unreadable", message: "the reply was not in the form that was asked for" }
 const NEAR_LIMIT: Failure = { kind: "step_limit", message: "it was stopped near the spending limit" }
-const UNKNOWN_MODEL = { price: null, output: 32_000 }
+const UNSEEN_IMAGES = "\n(The user also attached an image, which you cannot see. Do not guess what it shows.)\n"
+const UNKNOWN_MODEL = { price: null, output: 32_000, seesImages: false }
 /** The definitions of the read tools. */
 const TOOL_TOKENS = 400
+
+/** The request as this model gets it: masked, and with a word in place of images that it cannot see. */
+function fitFor({ seesImages }: Pick<ModelInfo, "seesImages">, request: TurnRequest, mask: Mask): TurnRequest {
+  const isBlind = !seesImages && Boolean(request.images?.length)
+  const prompt = isBlind ? request.prompt.toSpliced(-1, 0, UNSEEN_IMAGES) : request.prompt
+  return {
+    ...request,
+    system: mask.apply(request.system),
+    prompt: prompt.map((part) => mask.apply(part)),
+    images: isBlind ? [] : request.images,
+  }
+}
 
 function failureOf(response: HostResponse, deadline: Deadline, stop: AbortSignal): HostFailure | undefined {
   if (response.text.length > LIMITS.replyChars) return TOO_LONG
@@ -68,41 +83,48 @@ export class Attempts {
   make(slot: TurnId, given: TurnRequest, model: Model, timeouts: BatchTimeouts): Promise<AttemptResult> {
     const { allowance, limits, models, mask, signal } = this.options
     return this.#inTurn(async () => {
-      const request = {
-        ...given,
-        system: mask.apply(given.system),
-        prompt: given.prompt.map((part) => mask.apply(part)),
-      }
-      const { system, prompt, tools } = request
       const info = models.find(({ id }) => id === model.id) ?? UNKNOWN_MODEL
-      using meter = allowance.open(info, limits, tokensOf([system, ...prompt]) + (tools ? TOOL_TOKENS : 0))
+      const request = fitFor(info, given, mask)
+      const { system, prompt, tools, images } = request
+      const tokens = tokensOf([system, ...prompt]) + imageTokens(images) + (tools ? TOOL_TOKENS : 0)
+      using meter = allowance.open(info, limits, tokens)
       await meter.admit(signal)
-      this.journal.append({ type: "turn.started", ...slot, model, tools, system, prompt })
+      const shown = given.images?.length ? { images: images?.length ?? 0 } : {}
+      this.journal.append({ type: "turn.started", ...slot, model, tools, ...shown, system, prompt })
+
       const startedAt = Date.now()
-      const gathered: string[] = []
-      const {
-        text,
-        requests,
-        failure: refused,
-      } = await this.#ask(slot, request, model, meter, gathered, timeouts.deadline())
+      const deadline = timeouts.deadline()
+      const used = new ToolCalls(this.options.reader, mask, AbortSignal.any([signal, deadline.signal]))
+      const { text, requests, failure: refused } = await this.#ask(slot, request, model, meter, used, deadline)
       meter.report(requests)
 
       const reading = refused ? null : (request.read?.(withoutReasoning(text)) ?? null)
       const failure = refused ?? (request.mustRead && !reading ? UNREADABLE : undefined)
-      const account = { usage: this.#usageOf(requests), masked: mask.count - this.#masked }
+      const citations = failure || !request.checksCitations ? [] : await this.#citationsIn(withoutReasoning(text))
+      const calls = used.calls.length ? { calls: used.calls } : {}
+      const account = { usage: this.#usageOf(requests), masked: mask.count - this.#masked, ...calls }
       this.#masked = mask.count
       if (failure) {
         const { kind, message } = failure
         this.journal.append({ type: "turn.errored", key: slot.key, failure: { kind, message }, text, ...account })
       } else {
-        this.journal.append({ type: "turn.ended", ...slot, outcome: { ok: true, model, text, reading }, ...account })
+        const outcome = { ok: true as const, model, text, reading, ...(citations.length ? { citations } : {}) }
+        this.journal.append({ type: "turn.ended", ...slot, outcome, ...account })
         timeouts.answered(Date.now() - startedAt)
       }
       // The model is not at fault for a reply that the limit cut short.
       const wasCapped = failure?.kind === "truncated" && meter.reachedCap
       if (wasCapped || (failure?.kind === "step_limit" && !tools)) throw meter.pause()
-      return { failure, gathered, affordableInput: meter.affordableInput() }
+      return { failure, gathered: used.gathered, affordableInput: meter.affordableInput() }
     })
+  }
+
+  /** Where seats may not read the project, a citation must not read it for them. */
+  async #citationsIn(reply: string): Promise<Citation[]> {
+    const { input, foreign } = this.journal.state
+    const reader = input.tools === "never" || foreign ? null : this.options.reader
+    // The answer is paid for, and must not be lost to a lookup that fails.
+    return checkCitations(reply, input.files, reader, this.options.mask).catch(() => [])
   }
 
   /** A request without a count is estimated for the limits, but the log takes no guess. */
@@ -115,10 +137,11 @@ export class Attempts {
     request: TurnRequest,
     model: Model,
     meter: Meter,
-    gathered: string[],
+    used: ToolCalls,
     deadline: Deadline,
   ): Promise<HostResponse> {
-    const { reader, mask, signal: stop } = this.options
+    const { mask, signal: stop } = this.options
+    const { gathered } = used
     const signal = AbortSignal.any([stop, deadline.signal])
     let reported = 0
     const response = await this.sessions
@@ -129,15 +152,8 @@ export class Attempts {
         system: request.system,
         prompt: request.prompt.join(""),
         cache: { key: `moot-${this.journal.state.id}`, sharedChars: request.sharedChars ?? 0 },
-        reader: request.tools
-          ? {
-              async call(tool, input) {
-                const result = await reader.call(tool, input, signal)
-                gathered.push(`${tool} ${JSON.stringify(input)}\n${result}`)
-                return result
-              },
-            }
-          : null,
+        images: request.images ?? [],
+        ...used.accessFor(request),
         signal,
         maxOutput: () => meter.maxOutput,
         async beforeFurtherRequest(requests) {

@@ -62,7 +62,7 @@ function endsInOneOf(line: string, closedLines: ReadonlySet<string>): boolean {
 }
 
 export async function withoutClosedFiles(history: readonly ChatMessage[], guard: Guard): Promise<ChatMessage[]> {
-  const results = history.filter(({ role }) => role === "tool")
+  const results = history.filter(({ call }) => call)
   if (results.length === 0) return [...history]
   const { directory } = guard.project
   const words = new Set(

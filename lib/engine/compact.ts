@@ -1,4 +1,4 @@
-import { clip, newestThatFit, pack, roomBeside, tokensOf } from "../base/tokens.ts"
+import { clip, imageTokens, newestThatFit, pack, roomBeside, tokensOf } from "../base/tokens.ts"
 import type { Payloads } from "../log/fold.ts"
 import type { CommonInput, Seat } from "../log/input.ts"
 import { materials, systemPrompt, tagged } from "./prompt.ts"
@@ -14,7 +14,7 @@ const SMALLEST_BUDGET = 200
 /** The tokens of history that a seat's turn holds: the budget, or less where its window is smaller. */
 export function historyBudget(input: CommonInput, seat: Seat, beside: readonly string[] = []): number {
   const system = systemPrompt(input, input.tools !== "never")
-  const room = roomBeside(seat.window, [system, ...materials(input), seat.brief, ...beside])
+  const room = roomBeside(seat.window - imageTokens(input.images), [system, ...materials(input), seat.brief, ...beside])
   return Math.max(SMALLEST_BUDGET, Math.min(input.budget, room))
 }
 
@@ -35,7 +35,7 @@ export async function withinBudget<P extends Payloads>(
   const split = passages.length - newestThatFit(passages, budget * (1 - SUMMARY_SHARE), tokensOf)
   const whole = passages.slice(split).flat()
 
-  const system = systemPrompt(input, false)
+  const system = systemPrompt(input, false, "judge")
   const topic = tagged("topic", clip(input.topic, 500))
   const room = roomBeside(input.judge.window, [system, ...topic])
   const groups = pack(passages.slice(0, split), room, tokensOf)

@@ -1,4 +1,6 @@
-import { clip, newestThatFit, tokensOf } from "../base/tokens.ts"
+import { clip, tokensOf } from "../base/tokens.ts"
+import type { Chat } from "../log/input.ts"
+import { withoutReasoning } from "../replies/reasoning.ts"
 
 /** One message or tool call of a chat. */
 export interface ChatMessage {
@@ -9,30 +11,42 @@ export interface ChatMessage {
 }
 
 const TOOL_TOKENS = 1500
+/** A message that would be cut to less is left out. */
+const SHORTEST_TOKENS = 30
+
+/** The share of the budget that one message may take once the chat does not fit whole. */
+const SHARES = { pinned: 1 / 8, latest: 3 / 4, other: 1 / 4 }
 
 /** A chat within `tokens`: the task that opened it, the user's latest words, and as much of the latest work as fits. */
-export function pruned(history: readonly ChatMessage[], tokens: number, mask: (text: string) => string): string {
-  const lines = new Map<number, string>()
-  /** Only what may be kept is masked, and before it is shortened, since half a credential would not be known for one. */
-  const size = ([index, { role, text, call }]: [number, ChatMessage]): number => {
-    if (lines.has(index)) return 0
-    const whole = call ? `${call.name} ${JSON.stringify(call.input)}\n${text}` : text
-    const line = `[${role}] ${clip(mask(whole), Math.min(tokens / 4, role === "tool" ? TOOL_TOKENS : tokens))}`
-    lines.set(index, line)
-    return tokensOf(line) + 1
+export function pruned(history: readonly ChatMessage[], tokens: number, mask: (text: string) => string): Chat {
+  const wholeOf = ({ role, text, call }: ChatMessage): string => {
+    if (call) return `${call.name} ${JSON.stringify(call.input)}\n${text}`
+    return role === "assistant" ? withoutReasoning(text) || text : text
   }
   const entries = [...history.entries()]
   const users = entries.filter(([, { role }]) => role === "user")
   const pinned = new Map([...users.slice(0, 1), ...users.slice(-1)])
-  const reserved = [...pinned].reduce((sum, entry) => sum + size(entry), 40)
-  const from = entries.length - newestThatFit(entries, tokens - reserved, size)
-  const isKept = (index: number): boolean => index >= from || pinned.has(index)
-  return entries
-    .flatMap(([index]) => {
-      if (isKept(index)) return lines.get(index) ?? []
-      return index === 0 || isKept(index - 1) ? "[earlier messages left out]" : []
-    })
-    .join("\n\n")
+  const latest = history.findLastIndex(({ role }) => role === "assistant")
+  const fitsWhole = history.reduce((sum, message) => sum + tokensOf(wholeOf(message)) + 6, 0) <= tokens
+  const lines = new Map<number, string>()
+  let left = tokens - 40
+  /** Only what may be kept is masked, and before it is shortened, since half a credential would not be known for one. */
+  const keep = ([index, message]: [number, ChatMessage], share: number): boolean => {
+    const most = fitsWhole ? tokens : Math.min(tokens * share, left - 6)
+    if (most < Math.min(SHORTEST_TOKENS, tokensOf(wholeOf(message)))) return false
+    const text = clip(mask(wholeOf(message)), Math.min(most, message.role === "tool" ? TOOL_TOKENS : most))
+    lines.set(index, `[${message.role}] ${text}`)
+    left -= tokensOf(text) + 6
+    return true
+  }
+  for (const entry of pinned) keep(entry, entry[0] > latest ? SHARES.other : SHARES.pinned)
+  for (const entry of entries.toReversed())
+    if (!lines.has(entry[0]) && !keep(entry, entry[0] === latest ? SHARES.latest : SHARES.other)) break
+
+  const shown = entries.flatMap(
+    ([index]) => lines.get(index) ?? (index === 0 || lines.has(index - 1) ? "[earlier messages left out]" : []),
+  )
+  return { text: shown.join("\n\n"), messages: lines.size }
 }
 
 /** A call with no result yet, such as the one that is asking, says nothing. */

@@ -1,22 +1,23 @@
 import { Refusal } from "../base/refusal.ts"
-import { HISTORY_TOKENS } from "../base/tokens.ts"
 import type { Place, SettingsReader } from "../config/layers.ts"
 import type { Settings, Switch } from "../config/schema.ts"
 import type { LoggedEvent } from "../log/events.ts"
-import type { CommonInput } from "../log/input.ts"
-import { readAttachments } from "../workspace/attachments.ts"
 import { Guard } from "../workspace/guard.ts"
-import { type Change, readInstructions } from "../workspace/instructions.ts"
 import { knownSecrets } from "../workspace/mask/known.ts"
 import { Mask } from "../workspace/mask/mask.ts"
 import { Reader } from "../workspace/reader.ts"
+import type { Wanted } from "../workspace/wanted.ts"
 import type { Allowance } from "./allowance.ts"
-import { withoutClosedFiles } from "./chat-filter.ts"
-import { historyBudget } from "./compact.ts"
-import { pruned } from "./conversation.ts"
 import type { Catalog, Host } from "./host.ts"
 import type { LoadedRun, Protocol } from "./protocol.ts"
 import { Roster } from "./roster.ts"
+
+/** The flags of every verb that calls models. */
+export interface RunFlags {
+  dryRun?: boolean
+  background?: boolean
+  noChat?: boolean
+}
 
 /** Who calls, and from where. */
 export interface CallContext extends Place {
@@ -29,6 +30,9 @@ export interface CallContext extends Place {
   caller: "shell" | "chat" | "tool"
   /** Shared by the runs that the chat's model starts for one message of the user. Any other run has its own. */
   allowance?: Allowance | undefined
+  /** What came with the command: mentions, pasted images, or standard input. */
+  attached?: readonly Wanted[] | undefined
+  runFlags?: RunFlags | undefined
   onEvent?(event: LoggedEvent, state: LoadedRun): void
 }
 
@@ -83,52 +87,4 @@ export async function openEnvironment(context: CallContext, feature?: Switch): P
     fileGuard: new Guard(context.project, context.caller === "tool" ? catalog.readRules : typedRules),
     mask,
   }
-}
-
-interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge"> {
-  context?: string | undefined
-  /** Files that the call names. */
-  files?: readonly string[] | undefined
-  /** Files that the user's settings name. */
-  presetFiles?: readonly string[] | undefined
-  change?: Change
-}
-
-/** The part of a run's input that every protocol freezes. Call it once the seats are taken. */
-export async function commonInput(
-  environment: RunEnvironment,
-  protocol: Pick<Protocol, "name" | "flow">,
-  { topic, context = "", files = [], presetFiles = [], seats, judge, change }: Materials,
-): Promise<CommonInput> {
-  const { settings, catalog } = environment
-  const [closed] = environment.context.caller === "tool" ? await environment.fileGuard.closed(files) : []
-  if (closed) throw new Refusal(`Cannot attach ${closed[0]}: ${closed[1]}.`)
-  return {
-    protocol: protocol.name,
-    flow: protocol.flow,
-    topic: topic.trim(),
-    context,
-    files: readAttachments(environment.fileGuard, [...presetFiles, ...files]),
-    instructions:
-      settings.seat_tools === "never"
-        ? ""
-        : await readInstructions(environment.fileGuard, catalog.instructions, change),
-    seats,
-    judge,
-    tools: settings.seat_tools,
-    budget: settings.context_budget.input_tokens ?? HISTORY_TOKENS[settings.context_budget.profile],
-    notices: [...environment.roster.notices],
-    notes: [],
-  }
-}
-
-/** The chat so far, pruned to what the judge's seat can hold beside the materials. */
-export async function conversationFor(
-  environment: RunEnvironment,
-  input: CommonInput,
-  most = input.budget,
-): Promise<string> {
-  const tokens = Math.min(most, historyBudget(input, input.judge))
-  const history = await withoutClosedFiles(await environment.host.history(), environment.seatGuard)
-  return pruned(history, tokens, (text) => environment.mask.apply(text))
 }

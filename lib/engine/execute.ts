@@ -8,6 +8,7 @@ import type { RunEnvironment } from "./environment.ts"
 import { FailurePolicy } from "./failure-policy.ts"
 import type { Journal } from "./journal.ts"
 import { Paused, STOPPED } from "./request.ts"
+import { research } from "./research.ts"
 import { Run } from "./run.ts"
 import { Sessions } from "./sessions.ts"
 
@@ -41,7 +42,9 @@ export async function execute(journal: Journal, environment: RunEnvironment, kee
   try {
     sessions.removeAbandoned()
     const run = new Run(journal, new FailurePolicy(attempts, signal), limits, halt)
-    journal.append({ type: "run.finished", ...(await state.protocol.run(run, state.input, environment)) })
+    const { researcher } = state.input
+    const input = researcher ? { ...state.input, research: await research(run, state, researcher) } : state.input
+    journal.append({ type: "run.finished", ...(await state.protocol.run(run, input, environment)) })
   } catch (error) {
     if (error instanceof Overtaken) throw error
     const pause: Pause =

@@ -1,8 +1,9 @@
 import { LIMITS } from "../base/limits.ts"
 import type { Failure, TurnId, Usage } from "../log/events.ts"
-import type { Model } from "../log/input.ts"
+import type { Image, Model } from "../log/input.ts"
 import type { ReadRule } from "../workspace/paths.ts"
-import type { Reader, SearchRules } from "../workspace/reader.ts"
+import type { ReadToolName } from "../workspace/read-tools.ts"
+import type { SearchRules } from "../workspace/reader.ts"
 import type { ChatMessage } from "./conversation.ts"
 
 export interface ModelInfo {
@@ -14,6 +15,7 @@ export interface ModelInfo {
   output: number
   /** US dollars for a million tokens; null where the host knows no price. */
   price: { input: number; output: number } | null
+  seesImages: boolean
 }
 
 export interface AgentInfo {
@@ -31,10 +33,22 @@ export interface Catalog {
   agents: AgentInfo[]
   readRules: ReadRule[]
   searchRules: SearchRules
+  /** The rules of the chat's agent for the host's web tools, in order. None of them asks. */
+  webRules: Permission[]
   /** Globs of the instruction files that the user's OpenCode settings add to AGENTS.md. */
   instructions: string[]
   /** Provider keys, to be blanked wherever they turn up. */
   secrets: string[]
+}
+
+export interface Permission extends ReadRule {
+  tool: string
+}
+
+/** The host runs its web tools itself, and reports each call. */
+export interface WebAccess {
+  /** Gives the result as the model may see it. Null is a call that failed. */
+  record(tool: string, input: unknown, result: string | null): string
 }
 
 export interface Question {
@@ -46,8 +60,10 @@ export interface Question {
   prompt: string
   /** For providers' caches: the run that asks, and how many characters of the prompt open all its other prompts too. */
   cache: { key: string; sharedChars: number }
-  /** Without a reader the seat has no tools. */
-  reader: Pick<Reader, "call"> | null
+  images: readonly Image[]
+  /** A seat has the read tools, or the web's, or none. */
+  reader: { call(tool: ReadToolName, input: unknown): Promise<string> } | null
+  web: WebAccess | null
   signal: AbortSignal
   /** The cap on the next request's answer, if the spending limits call for one. */
   maxOutput(): number | null

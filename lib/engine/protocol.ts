@@ -5,6 +5,7 @@ import type { Payloads, RunState } from "../log/fold.ts"
 import type { Block } from "../render/blocks.ts"
 import type { RunView, ViewedRun } from "../render/view.ts"
 import type { RunEnvironment } from "./environment.ts"
+import type { Forecast } from "./forecast.ts"
 import type { ForkRequest } from "./fork.ts"
 import type { Run } from "./run.ts"
 import type { RunStore } from "./store.ts"
@@ -36,6 +37,13 @@ export interface ProtocolStats<P extends Payloads> {
   summary?(kept: unknown[]): { blocks: Block[]; json: object }
 }
 
+/** A text that a follow-up shows its seats, in a tag. */
+export interface Recap {
+  tag: string
+  text: string
+  attributes: Record<string, string>
+}
+
 /** All that differs from one kind of run to another. */
 export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, RunView<P> {
   /** Raise it when turn keys change meaning. A run of another flow still reads, but cannot go on. */
@@ -46,8 +54,12 @@ export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, Run
   run(run: Run<P>, input: P["input"], environment: RunEnvironment): Promise<Ending>
   /** Where its turns are not run as the common settings say. */
   overrides?(settings: Settings): { turnTimeoutMs?: number | null; keepSessions?: boolean }
-  /** It works for the chat's model, and opens no pane. */
-  isQuiet?: boolean
+  /** The user did not ask for it, so it opens no pane, and `followup` does not take it for the latest run. */
+  isQuiet?(input: P["input"]): boolean
+  /** For `--dry-run`. The default is one turn for each seat, then the judge's. */
+  forecast?(input: P["input"]): Forecast
+  /** What a follow-up must see besides the run's materials, its replies and its verdict. */
+  recap?(state: RunState<P>): Recap[]
   /** The last change to the input of a new run or a fork, such as giving it a folder. */
   prepare?(input: P["input"], environment: RunEnvironment): P["input"]
   /** Throws if the run must not be forked. */
@@ -63,7 +75,7 @@ export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, Run
   stats?: ProtocolStats<P>
 }
 
-export type LoadedRun<P extends Payloads = Payloads> = RunState<P> & { protocol: Protocol }
+export type LoadedRun<P extends Payloads = Payloads> = ViewedRun<P> & { protocol: Protocol }
 
 export const EXIT = { ok: 0, rejected: 1, refused: 2, incomplete: 3, interrupted: 130 } as const
 

@@ -35,16 +35,17 @@ export async function turnsWithRepairs<P extends Payloads>(
   { repairOf, mustRead, ...quorum }: RepairTerms<P>,
 ): Promise<Repaired<P>[]> {
   const results = await run.turns(batch, requests, quorum)
-  const system = systemPrompt(input, false)
   const repairs = requests.flatMap((request, index): TurnRequest[] => {
     const result = results[index]
     const repair = result?.ok && repairOf(result as Answer<P>)
     if (!result?.ok || !repair) return []
+    const system = request.tools ? systemPrompt(input, false) : request.system
     const before = repair.withPrompt ? [...request.prompt, "\n"] : []
     const reply = clip(result.text, roomBeside(request.seat.window, [system, ...before, ...repair.ask]))
     const prompt = [...before, ...tagged("your-reply", reply), ...repair.ask]
     const sharedChars = repair.withPrompt ? request.sharedChars : 0
-    return [{ ...request, phase: "repair", tools: false, system, prompt, sharedChars, mustRead }]
+    const images = repair.withPrompt ? request.images : undefined
+    return [{ ...request, images, phase: "repair", tools: false, system, prompt, sharedChars, mustRead }]
   })
   const counted = results.filter((result) => (result.ok ? result.reading : quorum.tolerates?.(result.failure))).length
   const need = mustRead ? Math.min(repairs.length, quorum.need - counted) : 0

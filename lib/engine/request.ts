@@ -1,6 +1,6 @@
 import type { Kinded, Outcome, Pause } from "../log/events.ts"
 import type { Payloads } from "../log/fold.ts"
-import type { Seat } from "../log/input.ts"
+import type { Image, Seat } from "../log/input.ts"
 
 /** What a protocol asks of one seat. */
 export interface TurnRequest {
@@ -15,6 +15,11 @@ export interface TurnRequest {
   /** How many characters open every prompt of the run alike. */
   sharedChars?: number
   tools: boolean
+  /** Its tools are the host's web tools, in place of the read tools. */
+  web?: boolean
+  images?: readonly Image[] | undefined
+  /** Code looks up the lines that its reply cites. */
+  checksCitations?: boolean
   read?: (reply: string) => Kinded | null
   /** A reply that cannot be read is then a failure, not an answer. */
   mustRead?: boolean

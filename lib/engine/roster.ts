@@ -119,6 +119,12 @@ export class Roster {
   }
 }
 
+/** Another person's file must not choose where this user's money and text go. Null if its model is none of the user's. */
+export function onOwnModels(roster: Roster, seat: Seat): Seat | null {
+  const own = [...roster.seats(), roster.judge()].find(({ models }) => models[0].id === seat.models[0].id)
+  return own ? { ...seat, ...own } : null
+}
+
 export function plainSeat(name: string, chain: ModelChain): Seat {
   return { name, brief: "", temperature: null, ...chain }
 }

@@ -1,8 +1,9 @@
 import { messageOf, Refusal } from "../base/refusal.ts"
-import { roomBeside } from "../base/tokens.ts"
+import { imageTokens, roomBeside } from "../base/tokens.ts"
 import type { RunEvent } from "../log/events.ts"
 import type { Payloads, Turn } from "../log/fold.ts"
 import type { CommonInput } from "../log/input.ts"
+import { everySeat } from "../log/input.ts"
 import { claimFor, refuseIfRunning } from "./claim.ts"
 import { indexRun } from "./digest.ts"
 import type { RunEnvironment } from "./environment.ts"
@@ -38,16 +39,19 @@ const HISTORY_FLOOR_TOKENS = 500
 
 /** Makes an input fit to be logged and sent: no credential in it, and no seat too small for it. */
 export function validateInput<Input extends CommonInput>(input: Input, { mask }: RunEnvironment): Input {
-  for (const seat of [...input.seats, input.judge]) {
+  for (const seat of everySeat(input)) {
     const over =
-      HISTORY_FLOOR_TOKENS - roomBeside(seat.window, [systemPrompt(input, true), ...materials(input), seat.brief])
+      HISTORY_FLOOR_TOKENS -
+      roomBeside(seat.window - imageTokens(input.images), [systemPrompt(input, true), ...materials(input), seat.brief])
     if (over <= 0) continue
     const models = seat.models.map(({ id }) => id).join(", ")
     throw new Refusal(
       `The topic, context, files and project instructions are about ${over} tokens too long for ${seat.name} (${models}), which takes ${seat.window}. Send less, or seat a larger model.`,
     )
   }
-  return { ...mask.applyToAll(input), masked: (input.masked ?? 0) + mask.count }
+  // An image is no text, and a match in its base64 would only break it.
+  const images = input.images?.map((image) => ({ ...image, name: mask.apply(image.name) }))
+  return { ...mask.applyToAll({ ...input, images: [] }), images, masked: (input.masked ?? 0) + mask.count }
 }
 
 /** Writes the files of a run that has finished or paused. An imported run writes none. */

@@ -60,6 +60,12 @@ export class RunStore {
     return this.decode(id, this.log.events(id))
   }
 
+  /** With its follow-ups, for a result or an export. */
+  readLinked(name: string): LoadedRun {
+    const run = this.read(name)
+    return Object.assign(run, { followedBy: this.log.followers(run.id) })
+  }
+
   tryRead(id: string): LoadedRun | UnreadableRun {
     try {
       return this.read(id)

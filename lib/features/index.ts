@@ -7,6 +7,7 @@ const folders = await Promise.all([
   import("./lab/index.ts"),
   import("./review/index.ts"),
   import("./advisor/index.ts"),
+  import("./followup/index.ts"),
   import("./history/index.ts"),
   import("./consensus/index.ts"),
   import("./setup/index.ts"),

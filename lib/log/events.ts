@@ -45,7 +45,27 @@ const Failure = v.object({
 })
 export type Failure = v.InferOutput<typeof Failure>
 
-const Answer = v.object({ ok: v.literal(true), model: Model, text: v.string(), reading: v.nullable(Payload) })
+/** A `file:line` in a reply, as code found it: with the numbered lines there, or with the reason why there are none. */
+const Citation = v.object({ place: v.string(), lines: v.string(), fault: v.nullable(v.string()) })
+export type Citation = v.InferOutput<typeof Citation>
+
+/** `file` is one that the call read, and `url` a page that it fetched. */
+const ToolCall = v.object({
+  tool: v.string(),
+  input: v.string(),
+  bytes: Count,
+  file: v.optional(v.string()),
+  url: v.optional(v.string()),
+})
+export type ToolCall = v.InferOutput<typeof ToolCall>
+
+const Answer = v.object({
+  ok: v.literal(true),
+  model: Model,
+  text: v.string(),
+  reading: v.nullable(Payload),
+  citations: v.optional(v.array(Citation)),
+})
 const NoAnswer = v.object({ ok: v.literal(false), failure: Failure })
 const Outcome = v.variant("ok", [Answer, NoAnswer])
 export type Outcome<Reading = Kinded> =
@@ -70,6 +90,7 @@ const claim = { owner: v.nullable(Owner), chat: v.nullable(v.string()) }
 
 /** The credentials that were first masked since the event before. */
 const masked = v.optional(Count)
+const calls = v.optional(v.array(ToolCall))
 
 export const RunEvent = v.variant("type", [
   v.object({ type: v.literal("run.started"), input: Input, ...claim }),
@@ -83,6 +104,8 @@ export const RunEvent = v.variant("type", [
     ...TurnId.entries,
     model: Model,
     tools: v.boolean(),
+    /** How many of the run's images went along, in a turn that has any. */
+    images: v.optional(Count),
     system: v.string(),
     /** Joined as they are, these parts are the exact prompt. */
     prompt: v.array(v.string()),
@@ -94,8 +117,16 @@ export const RunEvent = v.variant("type", [
     text: v.string(),
     usage: Usage,
     masked,
+    calls,
   }),
-  v.object({ type: v.literal("turn.ended"), ...TurnId.entries, outcome: Outcome, usage: v.nullable(Usage), masked }),
+  v.object({
+    type: v.literal("turn.ended"),
+    ...TurnId.entries,
+    outcome: Outcome,
+    usage: v.nullable(Usage),
+    masked,
+    calls,
+  }),
   v.object({ type: v.literal("decision.made"), key: v.string(), decision: Payload }),
 ])
 export type RunEvent = v.InferOutput<typeof RunEvent>

@@ -1,4 +1,4 @@
-import type { Ending, Failure, Kinded, LoggedEvent, Outcome, Owner, Pause, TurnId, Usage } from "./events.ts"
+import type { Ending, Failure, Kinded, LoggedEvent, Outcome, Owner, Pause, ToolCall, TurnId, Usage } from "./events.ts"
 import type { CommonInput, Model } from "./input.ts"
 import { UnreadableRun } from "./unreadable.ts"
 
@@ -9,6 +9,8 @@ export interface Attempt {
   endedAt?: number
   usage?: Usage
   failure?: Failure
+  images?: number | undefined
+  calls?: ToolCall[] | undefined
   /** Copied from the run that this one was forked from, which paid for it. */
   inherited: boolean
 }
@@ -61,7 +63,7 @@ function turnAt(state: RunState, { key, seat, phase, round }: TurnId): Turn {
   return turn
 }
 
-function closeAttempt(turn: Turn | undefined, end: Pick<Attempt, "endedAt" | "usage" | "failure">): void {
+function closeAttempt(turn: Turn | undefined, end: Pick<Attempt, "endedAt" | "usage" | "failure" | "calls">): void {
   const attempt = turn?.attempts.at(-1)
   if (attempt) Object.assign(attempt, end)
 }
@@ -92,15 +94,25 @@ export function apply(state: RunState, event: LoggedEvent): void {
       Object.assign(state, { owner: null, ending: { outcome: event.outcome, stop: event.stop, result: event.result } })
       break
     case "turn.started":
-      turnAt(state, event).attempts.push({ model: event.model, startedAt: event.at, inherited: false })
+      turnAt(state, event).attempts.push({
+        model: event.model,
+        startedAt: event.at,
+        images: event.images,
+        inherited: false,
+      })
       break
     case "turn.errored":
-      closeAttempt(state.turns.get(event.key), { endedAt: event.at, usage: event.usage, failure: event.failure })
+      closeAttempt(state.turns.get(event.key), {
+        endedAt: event.at,
+        usage: event.usage,
+        failure: event.failure,
+        calls: event.calls,
+      })
       break
     case "turn.ended": {
       const turn = turnAt(state, event)
       turn.outcome = event.outcome
-      if (event.usage) closeAttempt(turn, { endedAt: event.at, usage: event.usage })
+      if (event.usage) closeAttempt(turn, { endedAt: event.at, usage: event.usage, calls: event.calls })
       break
     }
     case "decision.made":

@@ -18,8 +18,16 @@ export const Seat = v.object({
 })
 export type Seat = v.InferOutput<typeof Seat>
 
-const Attachment = v.object({ path: v.string(), text: v.string() })
+/** With `from`, the text is a range of the file that begins at that line. */
+const Attachment = v.object({ path: v.string(), text: v.string(), from: v.optional(Count) })
 export type Attachment = v.InferOutput<typeof Attachment>
+
+/** `data` is in base64. */
+const Image = v.object({ name: v.string(), mime: v.string(), data: v.string() })
+export type Image = v.InferOutput<typeof Image>
+
+const Chat = v.object({ text: v.string(), messages: Count })
+export type Chat = v.InferOutput<typeof Chat>
 
 export const inputFields = {
   protocol: v.string(),
@@ -28,9 +36,23 @@ export const inputFields = {
   topic: v.string(),
   context: v.string(),
   files: v.array(Attachment),
+  images: v.optional(v.array(Image)),
+  /** What the user and the chat's model said before the command. */
+  chat: v.optional(Chat),
+  /** How many messages a tool's call passed to the one turn that gets them. */
+  toolChat: v.optional(Count),
   instructions: v.string(),
+  /** A short list of the project's files. */
+  map: v.optional(v.string()),
+  /** The brief from the web. A run's own researcher gives it at the start, and a follow-up inherits it. */
+  research: v.optional(v.string()),
+  /** The run that this one follows up. */
+  follows: v.optional(v.string()),
   seats: v.array(Seat),
+  /** Seats that the protocol calls in only if it needs them. */
+  standby: v.optional(v.array(Seat)),
   judge: Seat,
+  researcher: v.optional(Seat),
   tools: v.picklist(["opening", "always", "never"]),
   budget: Count,
   /** What the user should know about the seating, such as a model that was left out. */
@@ -43,3 +65,7 @@ export const inputFields = {
 
 export const CommonInput = v.object(inputFields)
 export type CommonInput = v.InferOutput<typeof CommonInput>
+
+export function everySeat({ seats, standby = [], judge, researcher }: CommonInput): Seat[] {
+  return [...seats, ...standby, judge, ...(researcher ? [researcher] : [])]
+}

@@ -149,6 +149,19 @@ export class Log {
     )
   }
 
+  /** The runs that follow this one up, oldest first. */
+  followers(id: string): string[] {
+    const sql = `SELECT id FROM runs JOIN events ON run = n AND seq = 1
+      WHERE n > (SELECT n FROM runs WHERE id = ?1) AND instr(data, '"follows":"' || ?1 || '"') ORDER BY n`
+    return this.use((db) => db.query<{ id: string }, [string]>(sql).all(id)).map((row) => row.id)
+  }
+
+  /** The runs that began in one chat, newest first. */
+  ofChat(chat: string): string[] {
+    const sql = "SELECT id FROM runs WHERE chat = ? ORDER BY n DESC"
+    return this.use((db) => db.query<{ id: string }, [string]>(sql).all(chat)).map(({ id }) => id)
+  }
+
   /** Deletes a run and the texts that only it used. Returns false if some of its text has to stay in the file for now. */
   forget(id: string): boolean {
     const fault = writeFault(this.path)

@@ -2,6 +2,7 @@ import { maskedIn, roundsOf } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
 import { FORMAT } from "../log/schema.ts"
 import { isProvisional } from "./result.ts"
+import { brokenCitations, sawOf, webSources } from "./saw.ts"
 import type { Totals } from "./totals.ts"
 import { attemptsOf, byModel, bySeat, failedTurns, modelsOf, totalsOf } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
@@ -28,6 +29,7 @@ export function listingJson(state: ViewedRun): object {
     status: statusOf(state),
     outcome: state.ending?.outcome ?? null,
     provisional: isProvisional(state),
+    follows: state.input.follows ?? null,
     started: new Date(state.createdAt).toISOString(),
     ms: state.activeMs,
     ...spending(totalsOf(state.id, attemptsOf(state))),
@@ -44,6 +46,10 @@ export function summaryJson(state: ViewedRun): object {
     verdict: verdictOf(state),
     ...state.protocol.json?.(state),
     failed: [...new Set(failedTurns(state).map(({ seat }) => seat))],
+    saw: sawOf(state),
+    broken_citations: brokenCitations(state),
+    sources: webSources(state),
+    ...(state.followedBy && { followed_by: state.followedBy }),
     notices: state.input.notices,
     masked: maskedIn(state),
     seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: modelsOf(state, totals.name) })),

@@ -1,6 +1,7 @@
 import { duration, oneLine, timestamp, words } from "../base/text.ts"
 import type { Turn } from "../log/fold.ts"
 import { roundsOf } from "../log/fold.ts"
+import { everySeat } from "../log/input.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
 import { escapedProse } from "./markdown.ts"
@@ -45,16 +46,18 @@ export function liveView(state: ViewedRun, now: number): LiveView {
   const { input } = state
   const running = statusOf(state) === "running"
   const latest = new Map([...state.turns.values()].map((turn) => [turn.seat, turn]))
-  const seats = [...input.seats, input.judge].map(({ name, models }) => {
-    const turn = latest.get(name)
-    const said = stateOf(state, turn, running)
-    return {
-      name: oneLine(name),
-      model: oneLine(modelName(turn?.attempts.at(-1)?.model ?? models[0])),
-      state: oneLine(said),
-      busy: said === "writing",
-    }
-  })
+  const seats = everySeat(input)
+    .filter((seat) => latest.has(seat.name) || !input.standby?.includes(seat))
+    .map(({ name, models }) => {
+      const turn = latest.get(name)
+      const said = stateOf(state, turn, running)
+      return {
+        name: oneLine(name),
+        model: oneLine(modelName(turn?.attempts.at(-1)?.model ?? models[0])),
+        state: oneLine(said),
+        busy: said === "writing",
+      }
+    })
   const limit = state.protocol.roundLimit?.(input)
   const elapsed = state.activeMs + (running ? Math.max(0, now - (state.events.at(-1)?.at ?? now)) : 0)
   const title = `${kindOf(state)} ${statusText(state)}`

@@ -1,9 +1,11 @@
 import { duration, plural, words } from "../base/text.ts"
 import type { RunState } from "../log/fold.ts"
 import { maskedIn, roundsOf } from "../log/fold.ts"
+import { everySeat } from "../log/input.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
 import { type Block, bullets, line, section } from "./blocks.ts"
+import { brokenCitations, sawLines, webSources } from "./saw.ts"
 import { attemptsOf, cost, failedTurns, modelName, modelsOf } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
 
@@ -52,7 +54,7 @@ function failures(state: ViewedRun): string[] {
 
 function fallbacks(state: ViewedRun): string[] {
   const said = [...state.turns.values()].flatMap(({ seat, outcome }) => {
-    const own = [...state.input.seats, state.input.judge].find(({ name }) => name === seat)?.models
+    const own = everySeat(state.input).find(({ name }) => name === seat)?.models
     const stoodIn = outcome?.ok && own?.slice(1).some(({ id }) => id === outcome.model.id)
     return stoodIn ? [`${outcome.model.id} answered for ${seat}, as the fallback of ${own?.[0].id}.`] : []
   })
@@ -82,10 +84,14 @@ function facts(state: ViewedRun): string[] {
     ...(models.size === 1 && seats.length > 1
       ? ["One model held every seat, so its views are not independent. Set `models` to seat others."]
       : []),
+    ...sawLines(state),
     ...noticesOf(state),
     ...fallbacks(state),
     `Time: ${duration(state.activeMs)} · Tokens: ${spent.input} in, ${spent.output} out · Cost: ${cost(spent)}`,
     `Run: ${state.id}${state.parent ? `, forked from ${state.parent}` : ""}${state.foreign ? ", imported" : ""} · \`moot replay ${state.id}\``,
+    ...(input.follows ? [`It follows up run ${input.follows}.`] : []),
+    ...(state.followedBy?.length ? [`Followed up by: ${state.followedBy.join(", ")}`] : []),
+    ...(ending ? [`Ask the same seats more: \`moot followup --run ${state.id} <question>\``] : []),
   ]
 }
 
@@ -94,6 +100,11 @@ export function resultBlocks(state: ViewedRun, brief = false): Block[] {
   return [
     ...unfinished(state),
     ...state.protocol.blocks(state, brief),
+    ...section(
+      "Citations that lead nowhere",
+      bullets(brokenCitations(state).map(({ seat, place, fault }) => `${place}, cited by ${seat}: ${fault}`)),
+    ),
+    ...section("Web sources", bullets(webSources(state))),
     ...section("Failed seats", bullets(failures(state))),
     ...section("Run", bullets(facts(state))),
   ]

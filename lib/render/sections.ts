@@ -13,13 +13,17 @@ export function captionOf(state: ViewedRun): string {
 }
 
 export function titleBlocks(state: ViewedRun): Block[] {
-  const { topic, context, files } = state.input
+  const { topic, context, files, images = [] } = state.input
   const title = oneLine(topic, TITLE_CHARS)
   return [
     heading(1, title),
     line(captionOf(state)),
     ...(title === topic ? [] : [prose(topic)]),
-    ...section("Materials", ...(context ? [prose(context)] : []), bullets(files.map(({ path }) => `File: ${path}`))),
+    ...section(
+      "Materials",
+      ...(context ? [prose(context)] : []),
+      bullets([...files.map(({ path }) => `File: ${path}`), ...images.map(({ name }) => `Image: ${name}`)]),
+    ),
   ]
 }
 

@@ -1,4 +1,4 @@
-import { duration, oneLine, words } from "../base/text.ts"
+import { duration, oneLine, plural, words } from "../base/text.ts"
 import type { LoggedEvent } from "../log/events.ts"
 import { type Block, heading, line, prose } from "./blocks.ts"
 import { cost, modelName } from "./totals.ts"
@@ -55,6 +55,7 @@ function describe(state: ViewedRun, event: LoggedEvent): Omit<Entry, "seq" | "at
         modelName(outcome.model),
         duration(took),
         ...(usage ? [`${usage.input} tokens in, ${usage.output} out`, `cost ${cost(usage)}`] : []),
+        ...(event.calls ? [plural(event.calls.length, "tool call")] : []),
         ...(reading ? [reading] : []),
       ]
       return { title, isTurn: true, detail: detail.join(" · "), text: outcome.text }

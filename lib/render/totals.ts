@@ -2,6 +2,7 @@ import { duration, percent } from "../base/text.ts"
 import type { Usage } from "../log/events.ts"
 import type { Attempt, RunState, Turn } from "../log/fold.ts"
 import type { Model } from "../log/input.ts"
+import { everySeat } from "../log/input.ts"
 import { spentOn } from "../log/usage.ts"
 import { type Block, table } from "./blocks.ts"
 
@@ -55,7 +56,10 @@ export function modelsOf(state: RunState, seat: string): string {
   const answered = [...state.turns.values()].flatMap(({ seat: name, outcome }) =>
     name === seat && outcome?.ok ? [outcome.model] : [],
   )
-  const given = [...state.input.seats, state.input.judge].find(({ name }) => name === seat)?.models.slice(0, 1) ?? []
+  const given =
+    everySeat(state.input)
+      .find(({ name }) => name === seat)
+      ?.models.slice(0, 1) ?? []
   return [...new Set((answered.length ? answered : given).map(modelName))].join(", ")
 }
 

@@ -32,6 +32,8 @@ export interface RunView<P extends Payloads = Payloads> {
   json?(state: RunState<P>): object
   /** Added to the exports, between the result and the timeline. */
   details?(state: RunState<P>): Block[]
+  /** What the seats saw besides the materials, such as "3 changed files". */
+  saw?(input: P["input"]): string[]
   roundLimit?(input: P["input"]): number
   /** A few words, for the timeline and the live panels. */
   describeReading?(reading: P["reading"]): string
@@ -42,7 +44,11 @@ export interface RunView<P extends Payloads = Payloads> {
   record?(state: RunState<P>): DecisionRecord | null
 }
 
-export type ViewedRun<P extends Payloads = Payloads> = RunState<P> & { protocol: RunView }
+export type ViewedRun<P extends Payloads = Payloads> = RunState<P> & {
+  protocol: RunView
+  /** Its follow-ups, where the caller has looked them up. */
+  followedBy?: string[]
+}
 
 export function kindOf({ protocol, input }: ViewedRun): string {
   return protocol.kind(input)

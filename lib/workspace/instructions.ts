@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from "node:fs"
 import { join, resolve } from "node:path"
-import { readAttachments } from "./attachments.ts"
+import { readText } from "./file-text.ts"
 import { textAt } from "./git.ts"
 import type { Guard } from "./guard.ts"
 import { within } from "./paths.ts"
@@ -20,7 +20,7 @@ async function instructionsIn(guard: Guard, path: string, change: Change | undef
     if (guard.fault(file) || (isLink && (await guard.closed([file])).size)) return null
     const isTouched = change && (change.touched.has(path) || change.touched.has(guard.placeOf(file)))
     if (isTouched) return await textAt(root, change.from, path)
-    return existsSync(file) ? (readAttachments(guard, [file])[0]?.text ?? null) : null
+    return existsSync(file) ? readText(guard, file) : null
   } catch {
     return null
   }

@@ -5,6 +5,8 @@ import { Refusal } from "../base/refusal.ts"
 
 /* The tmux pane that shows `moot watch`. Only paths reach tmux, and never through a shell. */
 
+type Orientation = "horizontal" | "vertical"
+
 const CLI = resolve(import.meta.dir, "../cli")
 
 async function tmux(env: Env, ...args: string[]): Promise<string> {
@@ -25,7 +27,17 @@ async function panesOf(env: Env, root: string): Promise<string[]> {
   return numbers.sort((a, b) => a - b).map((number) => `%${number}`)
 }
 
-export async function openPane(env: Env, root: string, orientation: "horizontal" | "vertical"): Promise<void> {
+/** An option of the user's own pane, which says that it has had a side pane. */
+const openedOption = (root: string): string => `@${markOf(root).replace("=", "_")}`
+
+/** Opens the pane once. If it is gone after that, the user has closed it. */
+export async function openPaneOnce(env: Env, root: string, orientation: Orientation): Promise<void> {
+  const wasOpened = await tmux(env, "show-options", "-pqv", "-t", env.TMUX_PANE ?? "", openedOption(root))
+  if (!wasOpened.trim()) await openPane(env, root, orientation)
+}
+
+export async function openPane(env: Env, root: string, orientation: Orientation): Promise<void> {
+  await tmux(env, "set-option", "-p", "-t", env.TMUX_PANE ?? "", openedOption(root), "1")
   if ((await panesOf(env, root)).length) return
   // Inside OpenCode this process is OpenCode's binary, which the variable turns into Bun.
   const watch = [

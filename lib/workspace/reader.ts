@@ -7,11 +7,18 @@ import type { Guard } from "./guard.ts"
 import type { Mask } from "./mask/mask.ts"
 import type { ReadRule } from "./paths.ts"
 import { matchesWildcard, within } from "./paths.ts"
+import { projectMap } from "./project-map.ts"
 import { READ_TOOLS, type ReadToolName } from "./read-tools.ts"
 import type { Match, Scope } from "./source.ts"
 
 /** The user's rules for the two searches, which match a search's pattern. */
 export type SearchRules = Record<"grep" | "glob", ReadRule[]>
+
+export interface ToolResult {
+  text: string
+  /** The file that was read, if one was. */
+  file?: string
+}
 
 type Arguments<Name extends ReadToolName> = v.InferOutput<(typeof READ_TOOLS)[Name]["schema"]>
 
@@ -20,6 +27,7 @@ const OUTPUT = { bytes: 45_000, lines: 1900 }
 const LINE_CHARS = { read: 2000, grep: 300 }
 const RESULTS = { grep: 100, glob: 200 }
 const MOST_BRACES = 4
+const MOST_NAMESAKES = 20
 const NARROW = "(There are more. Narrow the path or the pattern.)"
 
 const cut = (line: string, chars: number): string =>
@@ -40,6 +48,16 @@ function listing(lines: readonly string[], most: number, hasMore = false): strin
   return [...shown, ...(hasMore || shown.length < lines.length ? [NARROW] : [])].join("\n") || "Nothing found."
 }
 
+/** Null for anything but a file of text. */
+function linesAt(path: string): string[] | null {
+  const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : null
+  if (!bytes || bytes.includes(0)) return null
+  return new TextDecoder()
+    .decode(bytes)
+    .replace(/\r?\n$/, "")
+    .split(/\r?\n/)
+}
+
 function refuseByRule(tool: string, rules: readonly ReadRule[], pattern: string): void {
   const rule = rules.findLast((each) => matchesWildcard(each.pattern, pattern))
   if (rule && rule.effect !== "allow") throw new Refusal(`The user's OpenCode rules do not allow this ${tool}.`)
@@ -47,28 +65,69 @@ function refuseByRule(tool: string, rules: readonly ReadRule[], pattern: string)
 
 /** The seats' read, grep and glob, the same on every host. Nothing leaves them but through the guard and the mask. */
 export class Reader {
+  #files: Promise<string[]> | undefined
+
   constructor(
     private readonly guard: Guard,
     private readonly mask: Mask,
     private readonly rules: SearchRules,
   ) {}
 
-  async call(tool: ReadToolName, input: unknown, signal?: AbortSignal): Promise<string> {
+  async call(tool: ReadToolName, input: unknown, signal?: AbortSignal): Promise<ToolResult> {
     const parsed = <Name extends ReadToolName>(name: Name): Arguments<Name> =>
       check(READ_TOOLS[name].schema, input, "Bad argument")
     try {
       if (tool === "moot_read") return await this.#read(parsed(tool), signal)
-      return await (tool === "moot_grep" ? this.#grep(parsed(tool), signal) : this.#glob(parsed(tool), signal))
+      return {
+        text: await (tool === "moot_grep" ? this.#grep(parsed(tool), signal) : this.#glob(parsed(tool), signal)),
+      }
     } catch (error) {
-      return this.mask.apply(messageOf(error))
+      return { text: this.mask.apply(messageOf(error)) }
     }
   }
 
-  /** The place in the project that a seat means. It knows paths from the root, and the user may have named others. */
-  async #open(given = "."): Promise<string> {
+  /** Without git, or where the user's rules forbid listing files, there is no map. */
+  async map(): Promise<string> {
+    try {
+      refuseByRule("glob", this.rules.glob, "**")
+      return projectMap(await this.#allFiles(), (file) => this.#isShown(file))
+    } catch (error) {
+      if (error instanceof Refusal) return ""
+      throw error
+    }
+  }
+
+  /** For each name, the open file with that path, or else the few whose paths end in it. Their lines are not masked. */
+  async filesNamed(names: readonly string[]): Promise<Map<string, { path: string; lines: string[] }[]>> {
+    const found = new Map<string, string[]>()
+    for (const name of new Set(names)) {
+      const path = this.#pathMeant(name)
+      const alike = existsSync(path) ? null : (await this.#allFiles()).filter((file) => file.endsWith(`/${name}`))
+      found.set(name, alike?.slice(0, MOST_NAMESAKES).map((file) => this.#absolute(file)) ?? [path])
+    }
+    const closed = await this.guard.closed([...found.values()].flat())
+    const opened = (path: string): { path: string; lines: string[] }[] => {
+      const lines = closed.has(path) ? null : linesAt(path)
+      return lines ? [{ path: this.guard.placeOf(path), lines }] : []
+    }
+    return new Map([...found].map(([name, paths]) => [name, paths.flatMap(opened)]))
+  }
+
+  #allFiles(): Promise<string[]> {
+    this.#files ??= this.guard.source.list({ path: "", globs: [] })
+    return this.#files
+  }
+
+  /** A seat knows paths from the root, and the user may have named others. */
+  #pathMeant(given: string): string {
     const { root, directory } = this.guard.project
     const isThere = (path: string): boolean => within(root, path) !== null && existsSync(path)
-    const path = [resolve(root, given), resolve(directory, given)].find(isThere) ?? resolve(root, given)
+    return [resolve(root, given), resolve(directory, given)].find(isThere) ?? resolve(root, given)
+  }
+
+  /** The place in the project that a seat means, if it may go there. */
+  async #open(given = "."): Promise<string> {
+    const path = this.#pathMeant(given)
     const fault =
       (await this.guard.closed([path])).get(path) ?? (existsSync(path) ? undefined : "there is no such file")
     if (fault) throw new Refusal(`Refused ${given}: ${fault}.`)
@@ -93,16 +152,11 @@ export class Reader {
     return { path, globs: Bun.$.braces(relative).map((each) => (each.includes("/") ? each : `**/${each}`)), signal }
   }
 
-  async #read({ path, offset = 1, limit = 0 }: Arguments<"moot_read">, signal?: AbortSignal): Promise<string> {
+  async #read({ path, offset = 1, limit = 0 }: Arguments<"moot_read">, signal?: AbortSignal): Promise<ToolResult> {
     const place = await this.#open(path)
-    const stat = statSync(this.#absolute(place))
-    if (stat.isDirectory()) return this.#listFolder(place, signal)
-    const bytes = stat.isFile() ? readFileSync(this.#absolute(place)) : null
-    if (!bytes || bytes.includes(0)) throw new Refusal(`Refused ${path}: it is not text.`)
-    const all = new TextDecoder()
-      .decode(bytes)
-      .replace(/\r?\n$/, "")
-      .split(/\r?\n/)
+    if (statSync(this.#absolute(place)).isDirectory()) return { text: await this.#listFolder(place, signal) }
+    const all = linesAt(this.#absolute(place))
+    if (!all) throw new Refusal(`Refused ${path}: it is not text.`)
     const from = Math.max(1, Math.floor(offset))
     if (from > all.length) throw new Refusal(`${path} has only ${all.length} lines.`)
     const wanted = all.slice(from - 1, from - 1 + Math.min(limit > 0 ? limit : OUTPUT.lines, OUTPUT.lines))
@@ -117,9 +171,8 @@ export class Reader {
       OUTPUT.lines,
     )
     const next = from + shown.length
-    return [...shown, ...(next <= all.length ? [`(${all.length} lines in all. Go on with offset ${next}.)`] : [])].join(
-      "\n",
-    )
+    const more = next <= all.length ? [`(${all.length} lines in all. Go on with offset ${next}.)`] : []
+    return { text: [...shown, ...more].join("\n"), file: place }
   }
 
   async #listFolder(folder: string, signal: AbortSignal | undefined): Promise<string> {

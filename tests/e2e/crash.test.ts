@@ -61,5 +61,5 @@ test("SIGKILL at 20 seeded moments loses nothing recorded, and each host resumes
     expect((await chat.sessions()).map(({ id }) => id).sort()).toEqual([chat.id, ...chats.get(version)].sort())
     await server.kill()
   }
-  expect(readRun(root).events.filter(({ type }) => type === "turn.ended")).toHaveLength(51)
+  expect(readRun(root).events.filter(({ type }) => type === "turn.ended")).toHaveLength(52)
 }, 240_000)

@@ -131,7 +131,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       files: { "a.txt": "word ".repeat(1000) },
       settings: { seat_tools: "never" },
     })
-    await s.chat.command("debate", "--file a.txt Which?")
+    await s.chat.command("debate", "--file a.txt --option x --option y Which?")
     const [advocate, critic] = provider.calls.map(({ body }) => body.messages[0].content)
     expect(advocate[0]).toEqual({ ...critic[0], cache_control: { type: "ephemeral" } })
     const logged = s.run().events.flatMap(({ prompt }) => prompt?.join("") ?? [])
@@ -150,6 +150,6 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   test("keep_sessions keeps the seats' sessions", async () => {
     const s = await realHost(version, { settings: { keep_sessions: true } })
     await s.chat.command("debate", "--rounds 1 Which?")
-    expect(await s.chat.children()).toHaveLength(3)
+    expect(await s.chat.children()).toHaveLength(4)
   })
 })

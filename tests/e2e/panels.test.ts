@@ -75,6 +75,10 @@ describe.skipIf(!hasTmux).each(HOSTS)("OpenCode %d", (version) => {
     expect(readFileSync(join(root, ".opencode/moot.json"), "utf8")).toMatch(
       /"high".*"scripted\/gamma"|"scripted\/gamma".*"high"/s,
     )
+    await screen.enter("judge")
+    await screen.sees(/The judge/)
+    await screen.enter("delta")
+    await screen.sees(/judge: scripted\/delta/)
     await screen.enter("as text")
     await screen.sees(/save as default: off/)
   })
@@ -92,8 +96,11 @@ describe.skipIf(!hasTmux).each(HOSTS)("OpenCode %d", (version) => {
     await screen.enter("Close the panel")
     await screen.sees(/The panel is closed/)
     expect([panes(), existsSync(join(screen.root, "made"))]).toEqual([["1 0"], false])
+    await screen.enter("/debate --rounds 1 Third?")
+    await screen.sees(/Final \(round 1\)/)
+    expect(panes()).toEqual(["1 0"])
     screen.provider.script = leadCalling("moot", { action: "open_panel" })
     await screen.enter("Open the panel")
-    await screen.sees(/Second\?.*LIVE/s, "-t", "{bottom}")
+    await screen.sees(/Third\?.*LIVE/s, "-t", "{bottom}")
   })
 })

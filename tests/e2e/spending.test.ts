@@ -41,7 +41,7 @@ const reading = (call) =>
 describe.each(HOSTS)("OpenCode %d", (version) => {
   test("four seats that would each read 38 files answer with what they have, within the limit", async () => {
     const s = await dear(version, reading)
-    await s.chat.command("debate", `${FOUR} Which?`)
+    await s.chat.command("debate", `${FOUR} --option x --option y Which?`)
     expect(s.bill.dollars).toBeLessThanOrEqual(1.1)
     expect(s.summary().cost).toBeCloseTo(s.bill.dollars, 4)
     expect(s.calls.filter(({ prompt }) => /fact 0.*Answer now/s.test(prompt))).toHaveLength(4)

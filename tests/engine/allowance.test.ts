@@ -40,7 +40,7 @@ test.each([{ max_cost: 0.009 }, { max_tokens: 5000 }])(
   "%j pauses a run, and each resume grants a fresh allowance",
   async (limits) => {
     const t = inProcess({ script: billed(1500), settings: { limits } })
-    expect((await t.moot("debate Which?")).text).toContain(`limits.${Object.keys(limits)[0]}`)
+    expect((await t.moot("debate --option x --option y Which?")).text).toContain(`limits.${Object.keys(limits)[0]}`)
     expect([t.summary().pause.reason, t.calls.length]).toEqual(["limit", 2])
     await t.moot("resume")
     expect([t.summary().status, t.calls.length]).toEqual(["paused", 4])

@@ -88,7 +88,7 @@ test("a pid that now belongs to another process does not keep a run alive", asyn
 describe("limits", () => {
   test("failed attempts count towards the cost", async () => {
     const t = inProcess({ script: (call) => (call.seat === "reviewer" ? failing() : debater()(call)) })
-    expect((await t.json(`debate --rounds 1 ${THREE} Which?`)).cost).toBeCloseTo(0.04)
+    expect((await t.json(`debate --rounds 1 ${THREE} Which?`)).cost).toBeCloseTo(0.05)
   })
 
   test("concurrency holds", async () => {

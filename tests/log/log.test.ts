@@ -46,7 +46,7 @@ test("a turn records its exact prompt and raw reply, whatever characters they ho
   const t = await withRun({ script: (call) => odd + debater()(call) })
   const { events, turns } = t.run()
   expect(events.filter(({ type }) => type === "turn.started").map(({ prompt }) => prompt.join(""))).toEqual(
-    t.calls.map(({ prompt }) => prompt),
+    [...t.sideCalls, ...t.calls].map(({ prompt }) => prompt),
   )
   expect(turns.get("verdict/moderator").outcome.text).toStartWith(odd)
 })
@@ -109,8 +109,9 @@ test.each([
 
 test("replay gives every turn, stops at --until, and --speed prints as it goes", async () => {
   const t = await withRun()
-  expect((await t.moot("replay")).text.match(/^### /gm)).toHaveLength(5)
-  expect((await t.moot("replay --until 6")).text.match(/^### .*/gm)).toEqual([
+  expect((await t.moot("replay")).text.match(/^### /gm)).toHaveLength(6)
+  expect((await t.moot("replay --until 7")).text.match(/^### .*/gm)).toEqual([
+    "### Sides: clerk",
     "### Round 1, opening: advocate",
     "### Round 1, opening: critic",
   ])

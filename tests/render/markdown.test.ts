@@ -20,7 +20,7 @@ test("the export has the summary, stats, the tally by round and every turn whole
     "## Timeline",
   ])
   expect(text).toContain("| Choice | Round 1 | Round 2 | Round 3 |")
-  expect(text).toContain("| scripted/lead | 7 | 0 | 700 | 70 |")
+  expect(text).toContain("| scripted/lead | 8 | 0 | 800 | 80 |")
   expect(text.match(/^> (advocate|critic) argues in round \d/gm)).toHaveLength(6)
 })
 

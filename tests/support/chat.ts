@@ -6,8 +6,12 @@ async function chatV1(call, title) {
   const { id } = await call("POST", "/session", title ? { title } : {})
   return {
     id,
-    command: async (command, args = "") =>
-      textOf((await call("POST", `/session/${id}/command`, { command, arguments: args })).parts),
+    async command(command, args = "", files = []) {
+      const parts = files.map(({ name, ...file }) => ({ type: "file", filename: name, mime: "text/plain", ...file }))
+      return textOf((await call("POST", `/session/${id}/command`, { command, arguments: args, parts })).parts)
+    },
+    shown: async () => (await call("GET", `/session/${id}/message`)).map(({ parts }) => textOf(parts)).join("\n"),
+    remove: () => call("DELETE", `/session/${id}`),
     say: async (text, more = {}) =>
       textOf((await call("POST", `/session/${id}/message`, { parts: [{ type: "text", text }], ...more })).parts),
     abort: (session = id) => call("POST", `/session/${session}/abort`),
@@ -21,9 +25,16 @@ async function chatV2(call, title, directory) {
   const data = async (path) => (await call("GET", path)).data
   return {
     id,
-    async command(name, text = "") {
+    shown: async () =>
+      JSON.stringify([await data(`/api/session/${id}/context`), await data(`/api/session/${id}/inbox`)]),
+    remove: () => call("DELETE", `/api/session/${id}`),
+    async command(name, text = "", files = []) {
       const before = await data(`/api/session/${id}/inbox`)
-      await call("POST", `/api/session/${id}/command`, { name, text })
+      await call("POST", `/api/session/${id}/command`, {
+        name,
+        text,
+        files: files.map((file) => ({ uri: file.url, name: file.name })),
+      })
       const posted = (await data(`/api/session/${id}/inbox`)).slice(before.length).map(({ payload }) => payload)
       return posted
         .flatMap((post) => (post.description?.includes(" has started.") ? [] : [post.description ?? post.text]))

@@ -14,6 +14,7 @@ const model = (name, more = {}) => ({
   window: 190_000,
   output: 8000,
   price: { input: 1, output: 2 },
+  seesImages: name !== "beta",
   ...more,
 })
 
@@ -21,17 +22,19 @@ export const failing = (kind = "provider_error") => ({ failure: { kind, message:
 
 /**
  * The commands, the engine and the log in this process, with a script in the model's place at the Host port.
+ * The call that finds a debate's sides has a script and a list of its own.
  * It serves the tests that need hundreds of runs. What depends on OpenCode is tested in `e2e`.
  */
 export function inProcess({
   script = debater(),
+  sides = () => "NONE",
   settings,
   files = {},
   catalog = {},
   root = scratch(files),
   env = {},
 } = {}) {
-  const self = { root, script, settings, calls: [], history: [], stop: new AbortController() }
+  const self = { root, script, sides, settings, calls: [], sideCalls: [], history: [], stop: new AbortController() }
   const inputs = new Map()
   const host = {
     name: "scripted",
@@ -47,13 +50,17 @@ export function inProcess({
       agents: [],
       readRules: [],
       searchRules: { grep: [], glob: [] },
+      webRules: [{ tool: "webfetch", pattern: "*", effect: "allow" }],
       instructions: [],
       secrets: [],
       ...catalog,
     }),
     history: async () => self.history,
     remove: async () => {},
-    async ask(_sessionKey, { turn, model, system, prompt, reader, signal, temperature, onBegin, maxOutput }) {
+    async ask(
+      _sessionKey,
+      { turn, model, system, prompt, reader, web, images, signal, temperature, onBegin, maxOutput },
+    ) {
       if (!inputs.has(turn.run)) inputs.set(turn.run, readRun(root, turn.run).input)
       const call = {
         model: model.id.split("/")[1],
@@ -63,13 +70,16 @@ export function inProcess({
         ...turn,
         input: inputs.get(turn.run),
         reader,
+        web,
+        images,
         maxOutput: maxOutput(),
         temperature,
         onBegin,
       }
-      self.calls.push(call)
+      const [calls, answer] = call.phase === "sides" ? [self.sideCalls, self.sides] : [self.calls, self.script]
+      calls.push(call)
       const cancelled = new Promise((done) => signal.addEventListener("abort", () => done(failing("cancelled"))))
-      const given = await Promise.race([self.script(call), cancelled])
+      const given = await Promise.race([answer(call), cancelled])
       const reply = typeof given === "string" ? { text: given } : given
       const { usage = { input: 100, cached: 0, output: 10, cost: 0.01, priced: true }, ...rest } = reply
       return { text: "", requests: [usage], ...rest }
@@ -87,6 +97,8 @@ export function inProcess({
     context,
     tool: (name, input) => tools.find((tool) => tool.name === name).run(input, context("tool")),
     moot: (line) => runLine(line, context()),
+    /** A line as it is typed in a chat. */
+    typed: (line, attached) => runLine(line, { ...context("chat"), attached }),
     json: async (line) => (await runLine(line, context())).json(),
     run: (name) => readRun(root, name),
     summary: (name) => summaryJson(readRun(root, name)),

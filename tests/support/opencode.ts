@@ -53,8 +53,8 @@ export function configFor(provider, more = {}) {
   const variants = { high: { reasoningEffort: "high" }, low: { reasoningEffort: "low" } }
   const models = {
     lead: model(),
-    alpha: model({ variants }),
-    beta: model(),
+    alpha: model({ variants, attachment: true, modalities: { input: ["text", "image"], output: ["text"] } }),
+    beta: model({ modalities: { input: ["text"], output: ["text"] } }),
     gamma: model(),
     delta: model(),
     small: model({ limit: { context: 8000, output: 1000 } }),

@@ -4,6 +4,7 @@ import { turnFinder } from "./turns.ts"
 /*
  * The only fake: an OpenAI-compatible provider on loopback. A script gets each call, with the seat, phase and round of its turn, and returns the reply's text, or
  * { text, tools, finish, usage, pieces }, { status, message, headers }, { hang }, or { reset }.
+ * The call that finds a debate's sides has a script and a list of its own.
  */
 
 const textOf = (content) => (Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? ""))
@@ -52,7 +53,7 @@ async function* chunks(reply, call, closed) {
 
 export async function scriptedProvider(script) {
   const turns = turnFinder()
-  const provider = { script, calls: [], url: "", peak: 0, roots: turns.roots }
+  const provider = { script, sides: () => "NONE", calls: [], sideCalls: [], url: "", peak: 0, roots: turns.roots }
   const { createServer } = await import("node:http")
   const server = createServer(async (request, response) => {
     const raw = Buffer.concat(await request.toArray()).toString()
@@ -60,9 +61,11 @@ export async function scriptedProvider(script) {
     const closed = new Promise((done) => response.once("close", done)).then(() => {
       call.open = false
     })
-    provider.calls.push(call)
+    const [calls, answer] =
+      call.phase === "sides" ? [provider.sideCalls, provider.sides] : [provider.calls, provider.script]
+    calls.push(call)
     provider.peak = Math.max(provider.peak, provider.calls.filter(({ open }) => open).length)
-    const given = await provider.script(call)
+    const given = await answer(call)
     const reply = typeof given === "string" ? { text: given } : given
     if (reply.hang === "silent") return
     if (reply.reset) return request.socket.destroy()

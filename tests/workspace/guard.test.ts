@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { symlinkSync } from "node:fs"
 import { join, win32 } from "node:path"
 import { projectAt } from "../../lib/base/project.ts"
-import { readAttachments } from "../../lib/workspace/attachments.ts"
+import { Attachments } from "../../lib/workspace/attachments.ts"
 import { Guard } from "../../lib/workspace/guard.ts"
 import { readInstructions } from "../../lib/workspace/instructions.ts"
 import { pathFault } from "../../lib/workspace/paths.ts"
@@ -10,7 +10,7 @@ import { commitAll, git, scratch } from "../support/scratch.ts"
 
 const KEY = `-----BEGIN OPENSSH ${"PRIVATE"} KEY-----\n${"b3Bl".repeat(17)}\n`
 const outside = scratch({ "far.txt": "far", "deep/x": "" })
-const many = Object.fromEntries(Array.from({ length: 11 }, (_, index) => [`many/${index}`, "x"]))
+const many = Object.fromEntries(Array.from({ length: 201 }, (_, index) => [`many/${index}`, "x"]))
 const large = Object.fromEntries(Array.from({ length: 5 }, (_, index) => [`large/${index}`, "x".repeat(256 * 1024)]))
 const root = scratch({
   ...many,
@@ -41,15 +41,19 @@ const rules = [
   { pattern: "private/open.md", effect: "allow" },
 ]
 const guard = new Guard(project, rules)
-const attach = (...paths) => readAttachments(guard, paths)
+async function attach(...paths) {
+  const attachments = new Attachments(guard)
+  for (const path of paths) await attachments.add({ path })
+  return attachments.files
+}
 
 describe("attachments", () => {
-  test("are read once each, the same however they were saved", () => {
-    expect(attach("a.txt", "./a.txt", join(root, "windows.txt")).map(({ text }) => text)).toEqual([
+  test("are read once each, the same however they were saved", async () => {
+    expect((await attach("a.txt", "./a.txt", join(root, "windows.txt"))).map(({ text }) => text)).toEqual([
       "one\ntwo\n",
       "one\ntwo\n",
     ])
-    expect(attach("über uns.md", "..dots", "parser.ts", "private/open.md")).toHaveLength(4)
+    expect(await attach("über uns.md", "..dots", "parser.ts", "private/open.md")).toHaveLength(4)
   })
 
   test.each([
@@ -67,13 +71,13 @@ describe("attachments", () => {
     [["to-far"], /outside the project/],
     [["to-deep/../far.txt"], /no such file/],
     [[join(outside, "far.txt")], /outside the project/],
-    [["image.png"], /not UTF-8 text/],
-    [["many"], /not a regular file/],
+    [["image.png"], /not the image/],
+    [["many"], /201 files, and the limit is 200/],
     [["missing"], /no such file/],
     [["huge.txt"], /huge\.txt.*256 KiB/],
-    [Object.keys(many), /many\/10.*10 files/],
+    [Object.keys(many), /many\/200.*200 files/],
     [Object.keys(large), /large\/4.*1 MiB/],
-  ])("%j is refused with its cause", (paths, message) => expect(() => attach(...paths)).toThrow(message))
+  ])("case %# is refused with its cause", (paths, message) => expect(attach(...paths)).rejects.toThrow(message))
 })
 
 test("instructions come from AGENTS.md and the user's globs, but never through a link to a secret", async () => {

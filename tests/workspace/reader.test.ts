@@ -34,9 +34,9 @@ const FILES = {
 function toolsIn(root, rules = { grep: [], glob: [] }) {
   const reader = new Reader(new Guard(projectAt(root), []), new Mask([]), rules)
   return {
-    read: (path, more) => reader.call("moot_read", { path, ...more }),
-    grep: (pattern, more) => reader.call("moot_grep", { pattern, ...more }),
-    glob: (pattern, more) => reader.call("moot_glob", { pattern, ...more }),
+    read: (path, more) => reader.call("moot_read", { path, ...more }).then(({ text }) => text),
+    grep: (pattern, more) => reader.call("moot_grep", { pattern, ...more }).then(({ text }) => text),
+    glob: (pattern, more) => reader.call("moot_glob", { pattern, ...more }).then(({ text }) => text),
   }
 }
 

@@ -1,7 +1,7 @@
 import * as v from "valibot"
-import { Topic } from "../../commands/arguments.ts"
+import { filesArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
 import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, toolOnly } from "../../commands/define.ts"
+import { defineCommand, restOfLine, toolOnly } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {
@@ -12,10 +12,24 @@ const args = {
 }
 export type AdvisorCall = CallOf<typeof args>
 
+const typedArgs = {
+  question: restOfLine(Topic, "What to ask the advisor"),
+  files: filesArgument,
+  verbose: verboseArgument,
+}
+export type AdviseCall = CallOf<typeof typedArgs>
+
 export const feature: Feature = {
   switch: "advisor",
   protocol: async () => (await import("./protocol.ts")).advisorProtocol,
   commands: [
+    defineCommand({
+      verb: "advise",
+      summary: "Ask the advisor's model for guidance",
+      callsModels: true,
+      args: typedArgs,
+      load: async () => (await import("./start.ts")).advise,
+    }),
     defineCommand({
       summary: "Ask a stronger model for guidance",
       tool: {

@@ -8,18 +8,26 @@ import { inputFields } from "../../log/input.ts"
 import { prose, section } from "../../render/blocks.ts"
 
 /** The advisor sits as the judge, with no other seat. */
-const AdvisorInput = v.object({ ...inputFields, conversation: v.string(), system: v.nullable(v.string()) })
+const AdvisorInput = v.object({
+  ...inputFields,
+  conversation: v.string(),
+  system: v.nullable(v.string()),
+  /** The user typed it. Such a call does not count against `advisor.max_calls`. */
+  byUser: v.optional(v.boolean(), false),
+})
 export type AdvisorInput = v.InferOutput<typeof AdvisorInput>
 
 const ADVICE = { name: "advise", input: AdvisorInput, reading: v.never(), decision: v.never() }
 type Advice = PayloadsOf<typeof ADVICE>
 
+const FOR_AGENT = "You are the advisor. The agent in this conversation is stuck on the topic. "
+const FOR_USER = "You are the advisor. The user asks you about the topic. "
 const TASK =
-  "You are the advisor. The agent in this conversation is stuck on the topic. Say what to do next and why, what it has " +
-  "misjudged, and how to check the result. Decide, rather than list options. Use at most 300 words, and do not do the work for it."
+  "Say what to do next and why, what has been misjudged, and how to check the result. Decide, rather than list " +
+  "options. Use at most 300 words, and do not do the work yourself."
 
 async function advise(run: Run<Advice>, input: AdvisorInput): Promise<Ending> {
-  const prompt = [...tagged("conversation", input.conversation), TASK]
+  const prompt = input.byUser ? [FOR_USER + TASK] : [...tagged("conversation", input.conversation), FOR_AGENT + TASK]
   const asked = request(input, input.judge, { phase: "advice", round: null, access: "opening", prompt })
   const { key } = await run.turn("advice", input.system ? { ...asked, system: input.system } : asked)
   return { outcome: "answered", stop: "answered", result: key }
@@ -29,7 +37,7 @@ export const advisorProtocol: Protocol<Advice> = {
   ...ADVICE,
   flow: 1,
   settings: "advisor",
-  isQuiet: true,
+  isQuiet: ({ byUser }) => !byUser,
   run: advise,
   overrides: () => ({ keepSessions: false }),
   kind: () => "advisor",

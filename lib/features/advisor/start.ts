@@ -1,8 +1,10 @@
 import { Refusal } from "../../base/refusal.ts"
 import { plural } from "../../base/text.ts"
 import type { Context, Reply } from "../../commands/context.ts"
-import { replyWhenDone } from "../../commands/launch.ts"
-import { commonInput, conversationFor, openEnvironment } from "../../engine/environment.ts"
+import { launchNew, replyWhenDone } from "../../commands/launch.ts"
+import { commonInput, conversationFor } from "../../engine/common-input.ts"
+import { historyBudget } from "../../engine/compact.ts"
+import { openEnvironment } from "../../engine/environment.ts"
 import { plainSeat } from "../../engine/roster.ts"
 import { startRun } from "../../engine/start.ts"
 import type { RunStore } from "../../engine/store.ts"
@@ -13,14 +15,16 @@ import { fitToTool } from "../../render/fit.ts"
 import { noticesOf } from "../../render/result.ts"
 import { modelsOf } from "../../render/totals.ts"
 import { verdictOf } from "../../render/view.ts"
-import type { AdvisorCall } from "./index.ts"
+import type { AdviseCall, AdvisorCall } from "./index.ts"
 import type { AdvisorInput } from "./protocol.ts"
 import { advisorProtocol } from "./protocol.ts"
 
 /** A call under way holds its place, and one that failed gives it back. A fork is the user's own call. */
 function refuseIfUsedUp(runs: RunStore, chat: string | null, most: number): void {
   if (!chat || most === 0) return
-  const used = [...runs.of(advisorProtocol, chat)].filter((run) => !run.parent && statusOf(run) !== "paused")
+  const used = [...runs.of(advisorProtocol, chat)].filter(
+    (run) => !run.parent && !run.input.byUser && statusOf(run) !== "paused",
+  )
   if (used.length < most) return
   throw new Refusal(
     `This chat has used its ${plural(most, "advisor call")} (advisor.max_calls). Go on with the advice that you have, or ask the user.`,
@@ -30,6 +34,20 @@ function refuseIfUsedUp(runs: RunStore, chat: string | null, most: number): void
 function guidance(state: RunState, advice: string): string {
   const source = [`Advice from ${modelsOf(state, "advisor")}, run ${state.id}.`, ...noticesOf(state)].join(" ")
   return fitToTool([prose(advice), line(source)], [], `moot show ${state.id}`)
+}
+
+export async function advise({ question, files, verbose }: AdviseCall, context: Context): Promise<Reply> {
+  const environment = await openEnvironment(context, "advisor")
+  const { model, system } = environment.settings.advisor
+  const judge = plainSeat("advisor", environment.roster.judge(model, "advisor.model"))
+  const common = await commonInput(environment, advisorProtocol, { topic: question, files, seats: [], judge })
+  return launchNew(
+    context,
+    environment,
+    advisorProtocol,
+    { ...common, conversation: "", system, byUser: true },
+    { verbose },
+  )
 }
 
 export async function startAdvisor(
@@ -46,7 +64,8 @@ export async function startAdvisor(
     seats: [],
     judge: plainSeat("advisor", environment.roster.judge(model, "advisor.model")),
   })
-  const input: AdvisorInput = { ...common, conversation: await conversationFor(environment, common), system }
+  const { text: conversation, messages } = await conversationFor(environment, historyBudget(common, common.judge))
+  const input: AdvisorInput = { ...common, conversation, toolChat: messages, system, byUser: false }
   const started = startRun(environment, advisorProtocol, input, {
     precondition: (runs) => refuseIfUsedUp(runs, environment.host.chat, max_calls),
   })

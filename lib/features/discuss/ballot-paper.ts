@@ -1,11 +1,7 @@
 import { BALLOTS, choiceList } from "./prompts.ts"
-import { lettered, readDraftBallot, readOpenBallot, readOptionBallot, YES_OR_NO } from "./read.ts"
+import { readDraftBallot, readOpenBallot, readOptionBallot } from "./read.ts"
 import type { Ballot, Choice, DiscussInput } from "./schema.ts"
 import { buildsDraft } from "./schema.ts"
-
-export function firstChoices(input: DiscussInput): Choice[] {
-  return buildsDraft(input) ? YES_OR_NO : lettered(input.options)
-}
 
 /** What a round's seats choose among, how they are asked, and how their replies are read. */
 export interface BallotPaper {
@@ -14,7 +10,12 @@ export interface BallotPaper {
   read(reply: string): Ballot | null
 }
 
-export function ballotPaper(input: DiscussInput, round: number, choices: readonly Choice[]): BallotPaper {
+export function ballotPaper(
+  input: DiscussInput,
+  round: number,
+  choices: readonly Choice[],
+  rivals: number,
+): BallotPaper {
   if (input.options.length) {
     return {
       listing: choiceList("options", choices),
@@ -22,11 +23,11 @@ export function ballotPaper(input: DiscussInput, round: number, choices: readonl
       read: (reply) => readOptionBallot(reply, choices),
     }
   }
-  if (round === 1) return { listing: [], ask: BALLOTS.position, read: (reply) => readOpenBallot(reply, []) }
+  if (round === 1 && !rivals) return { listing: [], ask: BALLOTS.position, read: (reply) => readOpenBallot(reply, []) }
   if (buildsDraft(input)) return { listing: [], ask: BALLOTS.draft, read: readDraftBallot }
   return {
     listing: choiceList("positions", choices),
-    ask: BALLOTS.letter,
-    read: (reply) => readOpenBallot(reply, choices),
+    ask: choices.length > rivals ? BALLOTS.letters : BALLOTS.letter,
+    read: (reply) => readOpenBallot(reply, choices, rivals),
   }
 }

@@ -1,19 +1,21 @@
 import { tokensOf } from "../../base/tokens.ts"
 import type { Passage } from "../../engine/compact.ts"
 import { historyBudget, withinBudget } from "../../engine/compact.ts"
+import { evidenceOf } from "../../engine/evidence.ts"
 import { request } from "../../engine/prompt.ts"
 import { turnsWithRepairs } from "../../engine/repair.ts"
 import type { Answer, TurnResult } from "../../engine/request.ts"
 import type { Run } from "../../engine/run.ts"
 import { quorumOf } from "../../engine/run.ts"
 import type { Ending } from "../../log/events.ts"
-import { ballotPaper, firstChoices } from "./ballot-paper.ts"
+import { ballotPaper } from "./ballot-paper.ts"
 import * as prompts from "./prompts.ts"
-import { YES_OR_NO } from "./read.ts"
+import { ballotIn, lettered, YES_OR_NO } from "./read.ts"
 import type { Round } from "./rounds.ts"
 import { argumentsOf, digest, draftOf } from "./rounds.ts"
 import type { DiscussInput, Discussion, Poll } from "./schema.ts"
 import { buildsDraft } from "./schema.ts"
+import { alternativesOf, seatsFor, sideOf } from "./sides.ts"
 import { stopAfter } from "./stop.ts"
 import type { Cast } from "./tally.ts"
 import { nextPoll } from "./tally.ts"
@@ -28,27 +30,42 @@ async function askJudge(
   const { judge } = input
   const seen = await withinBudget(run, input, history, { ...step, budget: historyBudget(input, judge, task) })
   const prompt = [...seen, `You are the ${judge.name}. ${judge.brief}\n`, ...task]
-  return run.turn(step.batch, request(input, judge, { phase: step.phase, round: step.round, access: "later", prompt }))
+  return run.turn(
+    step.batch,
+    request(input, judge, { phase: step.phase, round: step.round, role: "judge", access: "later", prompt }),
+  )
 }
 
 function writeDraft(run: Run<Discussion>, input: DiscussInput, last: Round): Promise<Answer<Discussion>> {
   const round = last.number + 1
-  const task = [...draftOf(last).flat(), last.draft === null ? prompts.FIRST_DRAFT : prompts.REDRAFT]
+  const task = [
+    ...evidenceOf(last.results),
+    ...draftOf(last).flat(),
+    last.draft === null ? prompts.FIRST_DRAFT : prompts.REDRAFT,
+  ]
   return askJudge(run, input, { batch: `draft/${round}`, phase: "draft", round }, argumentsOf(last), task)
+}
+
+interface Standpoint {
+  past: Round[]
+  poll: Poll
+  /** The count after the opening. */
+  opening: Poll | undefined
+  /** The options, or the alternatives that the topic names. */
+  named: readonly string[]
+  draft: string | null
 }
 
 async function holdRound(
   run: Run<Discussion>,
   input: DiscussInput,
-  past: Round[],
-  poll: Poll,
-  draft: string | null,
+  { past, poll, opening, named, draft }: Standpoint,
 ): Promise<Round> {
   const number = past.length + 1
   const batch = `round/${number}`
-  const paper = ballotPaper(input, number, poll.choices)
+  const paper = ballotPaper(input, number, poll.choices, named.length)
   const earlier = digest(past.slice(0, -1), poll.choices, paper.listing.length > 0)
-  const after = [...draftOf({ number, draft }).flat(), ...paper.listing]
+  const after = [...evidenceOf(past.at(-1)?.results ?? []), ...draftOf({ number, draft }).flat(), ...paper.listing]
   const latest = past.slice(-1).flatMap(argumentsOf)
 
   // Only the seats that cannot hold the last round get it compressed.
@@ -64,7 +81,10 @@ async function holdRound(
   const requests = [...budgets].map(([seat, budget]) => {
     const seen = tokensOf(latest.flat()) <= budget ? latest.flat() : compressed
     // The arguments go first, as in the prompts of the drafter and the judge, so that a cache can serve them.
-    const prompt = [...seen, ...earlier, ...after, prompts.persona(input, seat), task + paper.ask]
+    const side = sideOf(input, named, seat, opening)
+    // Without named sides an opening's position is the side that was argued, so that both are on the ballot.
+    const ownView = side && poll.choices.length ? prompts.OWN_VIEW : ""
+    const prompt = [...seen, ...earlier, ...after, prompts.persona(seat, side), task + ownView + paper.ask]
     return request(input, seat, {
       phase,
       round: number,
@@ -91,7 +111,7 @@ async function holdRound(
 
 function castOf(result: TurnResult<Discussion>): Cast {
   if (!result.ok) return { seat: result.seat.name, ballot: "failed" }
-  return { seat: result.seat.name, ballot: result.reading }
+  return { seat: result.seat.name, ballot: ballotIn(result) }
 }
 
 /** A seat that fails keeps its no to the draft, but not a yes, which was given to another text. */
@@ -109,15 +129,23 @@ function pollOnDraft(before: Poll, { number, results }: Round): Poll {
   )
 }
 
-export async function discuss(run: Run<Discussion>, input: DiscussInput): Promise<Ending> {
+export async function discuss(run: Run<Discussion>, given: DiscussInput): Promise<Ending> {
+  const named = given.options.length ? given.options : await alternativesOf(run, given)
+  const input = { ...given, seats: seatsFor(given, named.length) }
   const onDraft = buildsDraft(input)
   const rounds: Round[] = []
   const polls: Poll[] = []
-  let poll: Poll = { choices: firstChoices(input), standings: [] }
+  let poll: Poll = { choices: onDraft ? YES_OR_NO : lettered(named), standings: [] }
   for (;;) {
     const last = rounds.at(-1)
     const draft = onDraft && last ? await writeDraft(run, input, last) : null
-    const round = await holdRound(run, input, rounds, poll, draft?.text ?? null)
+    const round = await holdRound(run, input, {
+      past: rounds,
+      poll,
+      opening: polls[0],
+      named,
+      draft: draft?.text ?? null,
+    })
     rounds.push(round)
 
     const counted = !onDraft || draft !== null
@@ -139,7 +167,8 @@ export async function discuss(run: Run<Discussion>, input: DiscussInput): Promis
     const outcome = stop === "consensus" ? "consensus" : counted ? "split" : "answered"
     if (draft && stop === "consensus") return { outcome, stop, result: draft.key }
     const history = rounds.flatMap((each) => [...draftOf(each), ...argumentsOf(each)])
-    const task = [...(counted ? prompts.finalCount(poll) : []), prompts.verdictTask(input)]
+    const evidence = evidenceOf(rounds.flatMap(({ results }) => results))
+    const task = [...evidence, ...(counted ? prompts.finalCount(poll) : []), prompts.verdictTask(input)]
     const verdict = await askJudge(run, input, { batch: "verdict", phase: "verdict", round: null }, history, task)
     return { outcome, stop, result: verdict.key }
   }

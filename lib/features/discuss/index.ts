@@ -1,6 +1,14 @@
 import * as v from "valibot"
 import { Share } from "../../base/schema.ts"
-import { filesArgument, Label, modelsArgument, runArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
+import {
+  filesArgument,
+  Label,
+  modelsArgument,
+  runArgument,
+  Topic,
+  verboseArgument,
+  webArgument,
+} from "../../commands/arguments.ts"
 import type { Context } from "../../commands/context.ts"
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, restOfLine, toolOnly } from "../../commands/define.ts"
@@ -22,6 +30,7 @@ const args = {
   models: { ...modelsArgument, tool: true },
   files: { ...filesArgument, tool: "Project files to attach" },
   verbose: { ...verboseArgument, tool: true },
+  web: webArgument,
   participants: toolOnly(discussionFields.participants),
   mode: toolOnly(discussionFields.mode),
   keep_sessions: toolOnly(discussionFields.keep_sessions),
@@ -48,6 +57,7 @@ export const feature: Feature = {
     defineCommand({
       verb: "debate",
       slash: "debate",
+      callsModels: true,
       summary: "Argue a question from two sides, then judge it",
       args,
       load: startIn("debate"),
@@ -55,6 +65,7 @@ export const feature: Feature = {
     defineCommand({
       verb: "discuss",
       slash: "discuss",
+      callsModels: true,
       summary: "Build one plan together, or vote on options",
       args,
       load: startIn("collaborative"),

@@ -3,8 +3,8 @@ import type { Participant, Preset, Settings } from "../../config/schema.ts"
 /** The built-in roles. An OpenCode agent of the same name takes a role's place. */
 export const ROLES: ReadonlyMap<string, string> = new Map(
   Object.entries({
-    advocate: "Make the best case for the answer that you find strongest, and meet objections head on.",
-    critic: "Find where the favoured answer fails: edge cases, security, scale and cost. Say what would work instead.",
+    advocate: "Build the best case that the evidence allows, and meet objections head on.",
+    critic: "Find where the other answers fail: edge cases, security, scale and cost. Say what would work instead.",
     moderator: "Weigh the arguments by their evidence, not by their order, length or confidence.",
     summarizer: "Reduce the question to the few points that decide it, and say which are settled.",
     researcher:

@@ -1,6 +1,7 @@
 import { tagged } from "../../engine/prompt.ts"
 import type { Seat } from "../../log/input.ts"
 import { showsLetters } from "./read.ts"
+import { withSamePositionsJoined } from "./same-positions.ts"
 import type { Choice, DiscussInput, Poll } from "./schema.ts"
 import { tally } from "./tally.ts"
 
@@ -9,16 +10,8 @@ export function choiceList(tag: "options" | "positions", choices: readonly Choic
   return tagged(tag, choices.map(({ letter, text }) => (bare ? `- ${text}` : `${letter}. ${text}`)).join("\n"))
 }
 
-function side(input: DiscussInput, seat: Seat): string {
-  if (input.mode !== "debate") return ""
-  const option = input.options[input.seats.indexOf(seat) % input.options.length]
-  if (option) return ` Your side: argue for ${JSON.stringify(option)}.`
-  const critic = input.seats.find(({ name }) => name.toLowerCase() === "critic") ?? input.seats[1]
-  return seat === critic ? " Your side: argue the strongest alternative to the obvious answer." : ""
-}
-
-export function persona(input: DiscussInput, seat: Seat): string {
-  return `You are ${seat.name}. ${seat.brief}`.trim() + side(input, seat)
+export function persona(seat: Seat, side: string): string {
+  return [`You are ${seat.name}.`, seat.brief, side].filter(Boolean).join(" ")
 }
 
 export const OPENING = "\nGive your answer, your evidence, its main risk, and what would change your mind. "
@@ -32,13 +25,13 @@ export const ON_DRAFT =
   "\nCheck the draft against your concerns and the evidence. Accept it if it has no fault that would make it fail. " +
   "Otherwise give the amendments that would change your mind. "
 
+export const OWN_VIEW = "Vote your own view, whatever side you argued. "
+const NEW_POSITION = "If none is right, end with POSITION: <one line> instead."
 export const BALLOTS = {
-  option: "End with your own view, whatever side you argued, as one line:\nVOTE: <one option>",
+  option: "End with one line:\nVOTE: <one option>",
   position: "End with one line that stands on its own:\nPOSITION: <what you recommend>",
-  letter:
-    "End with your own view, whatever side you argued, as one line:\nVOTE: <letter>\n" +
-    "Add more letters, with commas, only for positions that recommend the same thing. " +
-    "If none is right, end with POSITION: <one line> instead.",
+  letter: `End with one line:\nVOTE: <letter>\n${NEW_POSITION}`,
+  letters: `End with one line:\nVOTE: <letter>\nIf other positions recommend the same thing in other words, add their letters, with commas. ${NEW_POSITION}`,
   draft: "End with one line:\nVOTE: <yes or no>",
 } as const
 
@@ -55,7 +48,8 @@ export const REDRAFT =
   "say why in the plan. Reply with the whole plan alone; the experts will vote on it."
 
 export function finalCount(poll: Poll): string[] {
-  const { rows, abstained } = tally(poll)
+  const [joined = poll] = withSamePositionsJoined([poll])
+  const { rows, abstained } = tally(joined)
   const lines = rows.map(({ letter, text, backers }) => `${letter}. ${text}: ${backers.join(", ")}`)
   if (abstained.length) lines.push(`No ballot: ${abstained.join(", ")}`)
   return tagged("final-ballots", lines.join("\n"))

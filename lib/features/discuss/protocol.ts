@@ -1,11 +1,13 @@
 import { LIMITS } from "../../base/limits.ts"
 import { Refusal } from "../../base/refusal.ts"
+import type { ExpectedTurns, Forecast } from "../../engine/forecast.ts"
 import type { ForkRequest } from "../../engine/fork.ts"
 import type { Protocol } from "../../engine/protocol.ts"
 import { discuss } from "./discuss.ts"
 import { discussionRecord } from "./record.ts"
 import type { DiscussInput, Discussion } from "./schema.ts"
-import { DISCUSSION } from "./schema.ts"
+import { buildsDraft, DISCUSSION } from "./schema.ts"
+import { clerkOf } from "./sides.ts"
 import { discussionStats } from "./stats.ts"
 import { discussionView } from "./view.ts"
 
@@ -18,6 +20,17 @@ function withRounds(input: DiscussInput, { rounds, note }: ForkRequest, kept: nu
   return { ...input, rounds: limit, minRounds: Math.min(limit, Math.max(input.minRounds, least)) }
 }
 
+function forecast(input: DiscussInput): Forecast {
+  const { seats, judge, rounds, minRounds } = input
+  const drafts = buildsDraft(input) ? rounds - 1 : 0
+  const bySeat = seats.flatMap((seat): ExpectedTurns[] => [
+    { seat, turns: [1, 1], isOpening: true },
+    { seat, turns: [Math.max(minRounds - 1, Math.min(1, drafts)), rounds - 1], replies: seats.length },
+  ])
+  const sides: ExpectedTurns[] = input.findsSides ? [{ seat: clerkOf(input), turns: [1, 1] }] : []
+  return { turns: [...sides, ...bySeat, { seat: judge, turns: [1, 1 + drafts], replies: seats.length * rounds }] }
+}
+
 export const discussProtocol: Protocol<Discussion> = {
   ...DISCUSSION,
   ...discussionView,
@@ -25,6 +38,7 @@ export const discussProtocol: Protocol<Discussion> = {
   settings: "discuss",
   run: discuss,
   withRounds,
+  forecast,
   record: discussionRecord,
   stats: discussionStats,
 }

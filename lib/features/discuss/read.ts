@@ -1,6 +1,11 @@
+import { LIMITS } from "../../base/limits.ts"
 import { letterAt } from "../../base/names.ts"
-import { comparable, finalMarker } from "../../replies/markers.ts"
-import type { Ballot, Choice } from "./schema.ts"
+import { oneLine } from "../../base/text.ts"
+import type { Outcome } from "../../log/events.ts"
+import { isKind } from "../../log/fold.ts"
+import { unfencedLines } from "../../replies/fences.ts"
+import { comparable, finalMarker, labelReader, withoutEmphasis } from "../../replies/markers.ts"
+import type { Ballot, Choice, Sides } from "./schema.ts"
 
 const finalVote = finalMarker(["VOTE"])
 const finalPosition = finalMarker(["POSITION"])
@@ -44,8 +49,8 @@ export function readDraftBallot(reply: string): Ballot | null {
   return readChoice(reply, YES_OR_NO, false)
 }
 
-/** A vote for one or more of the positions lettered so far, or a new position. */
-export function readOpenBallot(reply: string, positions: readonly Choice[]): Ballot | null {
+/** A vote for one or more of the positions lettered so far, or a new position. The first `rivals` exclude each other. */
+export function readOpenBallot(reply: string, positions: readonly Choice[], rivals = 0): Ballot | null {
   const read = positions.length ? finalVoteOrPosition : finalPosition
   return read(reply, ({ label, value }): Ballot | null => {
     const only = letterOf(value, positions, true)
@@ -53,6 +58,24 @@ export function readOpenBallot(reply: string, positions: readonly Choice[]): Bal
     const isTemplate = /^<.*>$/.test(value)
     if (label === "POSITION") return isTemplate ? null : { kind: "ballot", votes: [], position: value }
     const letters = value.split(/[,，、]/).map((part) => letterOf(part, positions, true))
+    if (positions.slice(0, rivals).filter(({ letter }) => letters.includes(letter)).length > 1) return null
     return letters.every((letter) => letter !== null) ? ballotFor([...new Set(letters)]) : null
   })
+}
+
+const sideLine = labelReader(["SIDE"])
+
+/** Two or more `SIDE:` lines, or else no alternatives. */
+export function readSides(reply: string): Sides {
+  const texts = unfencedLines(reply).flatMap(
+    (line) => oneLine(sideLine(withoutEmphasis(line))?.value ?? "", LIMITS.labelChars) || [],
+  )
+  const isNew = (text: string, index: number): boolean =>
+    texts.findIndex((other) => comparable(other) === comparable(text)) === index
+  const alternatives = texts.slice(0, 100).filter((text, index) => !/^<.*>$/.test(text) && isNew(text, index))
+  return { kind: "sides", alternatives: alternatives.length > 1 ? alternatives.slice(0, LIMITS.options) : [] }
+}
+
+export function ballotIn(result: Outcome<Ballot | Sides>): Ballot | null {
+  return result.ok && isKind(result.reading, "ballot") ? result.reading : null
 }

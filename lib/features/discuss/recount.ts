@@ -21,7 +21,12 @@ export async function recount(call: TallyCall, context: Context): Promise<Reply>
   }))
   const last = polls.at(-1)
   if (!last) throw noBallots
-  const seats = input.seats.map(({ name }) => name)
+  const seats = [
+    ...new Set([
+      ...input.seats.map(({ name }) => name),
+      ...pollsOf(state).flatMap(({ standings }) => standings.map(({ seat }) => seat)),
+    ]),
+  ]
   for (const seat of call.without) if (!seats.includes(seat)) throw unknownChoice("seat", seat, seats)
 
   const threshold = call.threshold ?? input.threshold

@@ -1,6 +1,7 @@
 import type { Passage } from "../../engine/compact.ts"
 import { tagged } from "../../engine/prompt.ts"
 import type { TurnResult } from "../../engine/request.ts"
+import { ballotIn } from "./read.ts"
 import type { Choice, Discussion } from "./schema.ts"
 
 export interface Round {
@@ -25,8 +26,9 @@ export function digest(rounds: readonly Round[], choices: readonly Choice[], lis
   const named = ({ letter, text }: Choice): string => (listed && text.length > 20 ? letter : text)
   const lines = rounds.map(({ number, results }) => {
     const stands = results.flatMap((result) => {
-      if (!result.ok || !result.reading) return []
-      const { votes, position } = result.reading
+      const ballot = ballotIn(result)
+      if (!ballot) return []
+      const { votes, position } = ballot
       const chosen = choices.filter(({ letter, text }) => (votes.length ? votes.includes(letter) : text === position))
       return [`${result.seat.name}: ${chosen.map(named).join(" = ") || position}`]
     })

@@ -6,6 +6,8 @@ const DiscussInput = v.object({
   ...inputFields,
   mode: v.picklist(["debate", "collaborative"]),
   options: v.array(v.string()),
+  /** A short call finds the alternatives that the topic names. */
+  findsSides: v.optional(v.boolean(), false),
   rounds: Count,
   /** No early stop before this round. */
   minRounds: Count,
@@ -20,6 +22,9 @@ const Letters = v.array(v.string())
 
 const Ballot = v.object({ kind: v.literal("ballot"), votes: Letters, position: v.nullable(v.string()) })
 export type Ballot = v.InferOutput<typeof Ballot>
+
+const Sides = v.object({ kind: v.literal("sides"), alternatives: v.array(v.string()) })
+export type Sides = v.InferOutput<typeof Sides>
 
 const Choice = v.object({ letter: v.string(), text: v.string() })
 export type Choice = v.InferOutput<typeof Choice>
@@ -40,7 +45,12 @@ const RoundPoll = v.object({
 })
 export type RoundPoll = v.InferOutput<typeof RoundPoll>
 
-export const DISCUSSION = { name: "discuss", input: DiscussInput, reading: Ballot, decision: RoundPoll }
+export const DISCUSSION = {
+  name: "discuss",
+  input: DiscussInput,
+  reading: v.variant("kind", [Ballot, Sides]),
+  decision: RoundPoll,
+}
 export type Discussion = PayloadsOf<typeof DISCUSSION>
 
 /** Collaboration without options builds one plan, where every other discussion picks among rivals. */

@@ -3,7 +3,7 @@ import { Refusal, unknownChoice } from "../../base/refusal.ts"
 import type { Participant, Preset } from "../../config/schema.ts"
 import type { AgentInfo } from "../../engine/host.ts"
 import type { ModelChain, Roster } from "../../engine/roster.ts"
-import type { Seat } from "../../log/input.ts"
+import type { CommonInput, Seat } from "../../log/input.ts"
 import { ROLES } from "./presets.ts"
 
 type Cast = Pick<Preset, "agents" | "participants">
@@ -37,20 +37,36 @@ function defaultCast(mode: Preset["mode"], models: number): Participant[] {
   return Array.from({ length: models < 2 ? 3 : models }, (_, index) => ({ name: `member-${index + 1}` }))
 }
 
+/** Seats to add to a cast, under names that it does not have. */
+function further(cast: readonly Participant[], mode: Preset["mode"], count: number): Participant[] {
+  const role = mode === "debate" ? "advocate" : "member"
+  const taken = new Set(cast.map(({ name }) => name.toLowerCase()))
+  const names = Array.from({ length: cast.length + count }, (_, index) => `${role}-${index + 2}`)
+  const free = names.filter((name) => !taken.has(name)).slice(0, count)
+  return free.map((name) => (mode === "debate" ? { name, role: ROLES.get(role) } : { name }))
+}
+
 export interface Seating {
   preset: Cast
   call: Cast
   mode: Preset["mode"]
   /** Models that the call or its preset names. They go before an agent's own. */
   models: readonly string[]
+  /** How many options the call gives. */
+  options: number
   agents: readonly AgentInfo[]
   roster: Roster
 }
 
-export function seatDiscussion({ preset, call, mode, models, agents, roster }: Seating): {
-  seats: Seat[]
-  judge: Seat
-} {
+export function seatDiscussion({
+  preset,
+  call,
+  mode,
+  models,
+  options,
+  agents,
+  roster,
+}: Seating): Pick<CommonInput, "seats" | "standby" | "judge"> {
   const seat = ({ name, subagent_type, role }: Participant, fallback: () => ModelChain, ownModel: boolean): Seat => {
     const type = subagent_type ?? name
     const agent = agents.find((candidate) => candidate.name === type)
@@ -72,10 +88,15 @@ export function seatDiscussion({ preset, call, mode, models, agents, roster }: S
       `A discussion takes 2 to ${LIMITS.seats} seats besides the moderator, and this one has ${cast.length}.`,
     )
   }
+  // Every model that was named gets a seat, and so does every side of a debate.
+  const count = Math.max(cast.length, models.length, mode === "debate" ? options : 0)
+  const most = mode === "debate" && options === 0 ? LIMITS.seats : count
+  const seats = [...cast, ...further(cast, mode, most - cast.length)].map((participant, index) =>
+    seat(participant, () => chains[index % chains.length] ?? roster.chat(), models.length === 0),
+  )
   return {
-    seats: cast.map((participant, index) =>
-      seat(participant, () => chains[index % chains.length] ?? roster.chat(), models.length === 0),
-    ),
+    seats: seats.slice(0, count),
+    standby: seats.slice(count),
     judge: seat(named.find(isModerator) ?? { name: "moderator" }, () => roster.judge(), !roster.hasJudge),
   }
 }

@@ -1,9 +1,9 @@
 import { Refusal, unknownChoice } from "../../base/refusal.ts"
 import type { Context, Reply } from "../../commands/context.ts"
-import { replyWhenDone } from "../../commands/launch.ts"
+import { launchNew } from "../../commands/launch.ts"
 import type { Preset, Settings } from "../../config/schema.ts"
-import { commonInput, openEnvironment } from "../../engine/environment.ts"
-import { startRun } from "../../engine/start.ts"
+import { commonInput } from "../../engine/common-input.ts"
+import { openEnvironment } from "../../engine/environment.ts"
 import { comparable } from "../../replies/markers.ts"
 import type { DiscussCall } from "./index.ts"
 import { presetsOf } from "./presets.ts"
@@ -41,15 +41,19 @@ export async function startDiscussion(call: DiscussCall, context: Context): Prom
       context: [preset.context, call.context].filter(Boolean).join("\n\n"),
       files: call.files,
       presetFiles: preset.files,
-      ...seatDiscussion({ preset, call, mode, models, agents: catalog.agents, roster }),
+      web: call.web,
+      ...seatDiscussion({ preset, call, mode, models, options: options.length, agents: catalog.agents, roster }),
     })),
     mode,
     options: checkedOptions(options),
+    findsSides: mode === "debate" && options.length === 0,
     rounds,
     minRounds: mode === "debate" ? Math.min(2, rounds) : 1,
     threshold: settings.consensus.threshold,
     stalemateRounds: enable_stalemate_detection ? stalemate_rounds : null,
   }
-  const started = startRun(environment, discussProtocol, input, { keepSessions: chosen.keep_sessions })
-  return replyWhenDone(started, context, chosen.verbose)
+  return launchNew(context, environment, discussProtocol, input, {
+    keepSessions: chosen.keep_sessions,
+    verbose: chosen.verbose,
+  })
 }

@@ -5,6 +5,7 @@ import type { Block } from "../../render/blocks.ts"
 import { bullets, heading, line, prose, section, table } from "../../render/blocks.ts"
 import { modelsOf } from "../../render/totals.ts"
 import type { RunView } from "../../render/view.ts"
+import { withSamePositionsJoined } from "./same-positions.ts"
 import type { Discussion, Poll, RoundPoll } from "./schema.ts"
 import { buildsDraft } from "./schema.ts"
 import { tally } from "./tally.ts"
@@ -12,7 +13,7 @@ import { tally } from "./tally.ts"
 /** The rounds in which ballots were cast. */
 export function pollsOf(state: RunState<Discussion>): RoundPoll[] {
   const skipsOpening = buildsDraft(state.input)
-  return decisionsOf(state, "poll").filter(({ round }) => round > 1 || !skipsOpening)
+  return withSamePositionsJoined(decisionsOf(state, "poll").filter(({ round }) => round > 1 || !skipsOpening))
 }
 
 function tallyLine(poll: Poll): string {
@@ -68,7 +69,7 @@ export function dissentOf(state: RunState<Discussion>): { seat: string; choice: 
 }
 
 function latestArguments(state: RunState<Discussion>): Block[] {
-  return state.input.seats.flatMap(({ name }) => {
+  return [...state.input.seats, ...(state.input.standby ?? [])].flatMap(({ name }) => {
     const text = lastArgument(state, name)
     return text ? [heading(3, name), prose(text)] : []
   })
@@ -140,7 +141,11 @@ export const discussionView: RunView<Discussion> = {
       tallyTable(pollsOf(state), ({ round }) => `Round ${round}`),
     ),
   roundLimit: ({ rounds }) => rounds,
-  describeReading: ({ votes }) => (votes.length ? `votes ${votes.join(", ")}` : "states a position"),
+  describeReading: (reading) => {
+    if (reading.kind === "sides")
+      return reading.alternatives.length ? plural(reading.alternatives.length, "side") : "an open question"
+    return reading.votes.length ? `votes ${reading.votes.join(", ")}` : "states a position"
+  },
   describeDecision(poll) {
     const counted = poll.standings.some(({ votes }) => votes.length) ? tallyLine(poll) : "no ballots"
     return `After round ${poll.round}: ${counted}${poll.stop ? `. Stop: ${words(poll.stop)}` : ""}`

@@ -29,7 +29,7 @@ function listed(run: LoadedRun | UnreadableRun): { row: string[]; json: object }
     row: [
       id,
       timestamp(run.createdAt),
-      kindOf(run),
+      kindOf(run) + (run.input.follows ? ` of ${run.input.follows}` : ""),
       statusText(run),
       cost(spentOn(attemptsOf(run))),
       oneLine(run.input.topic, 60),
@@ -57,7 +57,7 @@ export async function listRuns({ limit }: HistoryCall<"list">, context: Context)
 
 export async function showRun({ run, verbose }: HistoryCall<"show">, context: Context): Promise<Reply> {
   using runs = await openRuns(context)
-  return replyFor({ state: runs.read(run), remarks: [] }, context, { verbose, titled: true })
+  return replyFor({ state: runs.readLinked(run), remarks: [] }, context, { verbose, titled: true })
 }
 
 export async function replayRun({ run, speed, until }: HistoryCall<"replay">, context: Context): Promise<Reply> {

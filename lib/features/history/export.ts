@@ -26,7 +26,7 @@ const FORMATS: Record<string, (state: LoadedRun) => string> = {
 function documentOf(runs: RunStore, id: string, format: string): string {
   // Events are written as they are stored, so that a run which this version cannot decode can still be saved.
   if (format === "jsonl") return toJsonl(id, runs.log.events(id))
-  const state = runs.read(id)
+  const state = runs.readLinked(id)
   const formats = [
     ...Object.keys(FORMATS),
     "jsonl",

@@ -1,28 +1,31 @@
 import { LIMITS } from "../../base/limits.ts"
 import { Refusal, unknownChoice } from "../../base/refusal.ts"
 import type { Context, Reply } from "../../commands/context.ts"
-import { replyWhenDone } from "../../commands/launch.ts"
+import { launch } from "../../commands/launch.ts"
 import type { RunEnvironment } from "../../engine/environment.ts"
 import { openEnvironment } from "../../engine/environment.ts"
 import { turnsKept } from "../../engine/fork.ts"
 import type { LoadedRun } from "../../engine/protocol.ts"
+import { onOwnModels } from "../../engine/roster.ts"
 import { forkRun, refuseOtherFlow } from "../../engine/start.ts"
 import { openRuns } from "../../engine/store.ts"
 import type { Turn } from "../../log/fold.ts"
 import { roundsOf } from "../../log/fold.ts"
 import type { CommonInput, Seat } from "../../log/input.ts"
+import { everySeat } from "../../log/input.ts"
 import type { HistoryCall } from "./index.ts"
 
 type Fork = HistoryCall<"fork">
 
 /** The new model's name for each seat that gets one. */
-function reseatings({ seats, judge }: CommonInput, given: readonly string[]): Map<string, string> {
-  const names = [...seats, judge].map(({ name }) => name)
+function reseatings(input: CommonInput, given: readonly string[]): Map<string, string> {
+  const names = everySeat(input).map(({ name }) => name)
   return new Map(
     given.map((pair) => {
       const name = pair.slice(0, pair.indexOf("="))
       const seat =
-        names.find((known) => known.toLowerCase() === name.toLowerCase()) ?? (name === "judge" ? judge.name : undefined)
+        names.find((known) => known.toLowerCase() === name.toLowerCase()) ??
+        (name === "judge" ? input.judge.name : undefined)
       if (!seat) throw unknownChoice("seat", name, names)
       return [seat, pair.slice(name.length + 1)]
     }),
@@ -52,7 +55,10 @@ function forkPoint(
 function withRounds({ id, input, protocol, imported }: LoadedRun, call: Fork, kept: number): CommonInput {
   if (call.rounds && !protocol.withRounds) throw new Refusal("This run has no rounds to add to.")
   const changed = protocol.withRounds?.(input, call, kept) ?? input
-  if (imported && (input.seats.length > LIMITS.models || (protocol.roundLimit?.(changed) ?? 0) > LIMITS.reviewRounds))
+  if (
+    imported &&
+    (everySeat(input).length > LIMITS.models || (protocol.roundLimit?.(changed) ?? 0) > LIMITS.reviewRounds)
+  )
     throw new Refusal(`Run ${id} has more seats or rounds than a run may have, so it only replays.`)
   return changed
 }
@@ -69,18 +75,24 @@ function forkedInput(
     const name = reseated.get(seat.name)
     if (name) return { ...seat, ...environment.roster.named(name) }
     if (!foreign) return seat
-    // Another person's file must not choose where this user's money and text go.
-    const chosen = [...environment.roster.seats(), environment.roster.judge()]
-    const own = chosen.find(({ models }) => models[0].id === seat.models[0].id)
-    if (own) return { ...seat, ...own }
+    const own = onOwnModels(environment.roster, seat)
+    if (own) return own
     throw new Refusal(
       `The imported seat ${seat.name} uses ${seat.models[0].id}, which is not among your models. Choose one with --seat ${seat.name}=provider/model.`,
     )
   }
+  // A seat that was never called in need not stop the fork of an imported run.
+  const reseatStandby = (seat: Seat): Seat =>
+    foreign && !reseated.has(seat.name)
+      ? (onOwnModels(environment.roster, seat) ?? { ...seat, ...environment.roster.judge() })
+      : reseat(seat)
   return {
     ...withRounds(state, call, keptRounds),
     seats: input.seats.map(reseat),
+    standby: input.standby?.map(reseatStandby),
     judge: reseat(input.judge),
+    researcher: input.researcher && reseat(input.researcher),
+    chat: environment.context.runFlags?.noChat ? undefined : input.chat,
     notes: call.note ? [...input.notes, call.note] : input.notes,
     tools: foreign ? "never" : input.tools,
   }
@@ -95,5 +107,7 @@ export async function fork(call: Fork, context: Context): Promise<Reply> {
   const kept = turnsKept(state, forkPoint(state, call, reseated))
   const environment = await openEnvironment(context, state.protocol.settings)
   const input = forkedInput(state, call, reseated, environment, kept.at(-1)?.round ?? 0)
-  return await replyWhenDone(forkRun(environment, state, input, kept), context)
+  return await launch(context, environment, { ...state, input, recorded: kept }, () =>
+    forkRun(environment, state, input, kept),
+  )
 }

@@ -9,7 +9,7 @@ import type { LoggedEvent } from "../../log/events.ts"
 import { fromJsonl } from "../../log/jsonl.ts"
 import { UnreadableRun } from "../../log/unreadable.ts"
 import { listingJson } from "../../render/json.ts"
-import { asText } from "../../workspace/attachments.ts"
+import { asText } from "../../workspace/file-text.ts"
 import type { HistoryCall } from "./index.ts"
 
 function readExport(path: string, file: string): string {

@@ -91,6 +91,7 @@ export const feature: Feature = {
     }),
     defineCommand({
       verb: "resume",
+      callsModels: true,
       action: "resume",
       summary: "Continue a paused or killed run",
       args: args.resume,
@@ -98,6 +99,7 @@ export const feature: Feature = {
     }),
     defineCommand({
       verb: "fork",
+      callsModels: true,
       summary: "Branch a run, paying only for what is new",
       args: args.fork,
       load: async () => (await import("./fork.ts")).fork,

@@ -1,6 +1,6 @@
 import { Refusal } from "../../base/refusal.ts"
 import type { Context, Reply } from "../../commands/context.ts"
-import { exitCodeOf, replyFor, replyWhenDone } from "../../commands/launch.ts"
+import { exitCodeOf, launch, replyFor } from "../../commands/launch.ts"
 import { refuseIfRunning } from "../../engine/claim.ts"
 import { openEnvironment } from "../../engine/environment.ts"
 import type { LoadedRun } from "../../engine/protocol.ts"
@@ -30,5 +30,9 @@ export async function resume({ run }: HistoryCall<"resume">, context: Context): 
     )
   refuseOtherFlow(state)
   refuseIfRunning(state)
-  return await replyWhenDone(resumeRun(await openEnvironment(context, state.protocol.settings), state), context)
+  if (context.runFlags?.noChat && state.input.chat)
+    throw new Refusal(`Run ${id} began with the chat. \`moot fork ${id} --no-chat\` goes on without it.`)
+  const environment = await openEnvironment(context, state.protocol.settings)
+  const intent = { ...state, recorded: [...state.turns.values()] }
+  return await launch(context, environment, intent, () => resumeRun(environment, state))
 }

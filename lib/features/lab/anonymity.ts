@@ -1,4 +1,6 @@
+import { letterAt, shortName } from "../../base/names.ts"
 import { scanFences } from "../../replies/fences.ts"
+import type { LabPlan } from "./schema.ts"
 
 const FAMILIES =
   "claude|opus|sonnet|haiku|anthropic|chatgpt|gpt|codex|openai|gemini|gemma|google(?: deepmind)?|grok|xai|deepseek|kimi|moonshot(?: ai)?|qwen|alibaba(?: cloud)?|glm|zhipu|llama|meta(?: ai)?|mistral(?: ai)?|minimax|copilot|通义千问|智谱|月之暗面|深度求索"
@@ -56,4 +58,15 @@ export function shuffled<T>(items: readonly T[], seed: number): T[] {
 export function rotated<T>(items: readonly T[], start: number): T[] {
   const at = start % items.length
   return [...items.slice(at), ...items.slice(0, at)]
+}
+
+/** Letters go by a seeded shuffle, so that they say nothing of the authors. */
+export function blinded(plans: readonly LabPlan[], seed: number): LabPlan[] {
+  const names = plans.flatMap(({ model, author }) => [model, shortName(model), author.name])
+  return shuffled(plans, seed).map((plan, index) => ({
+    ...plan,
+    label: letterAt(index),
+    text: withoutSelfReference(plan.text, names),
+    reviews: [],
+  }))
 }

@@ -14,12 +14,14 @@ import type { Lab, LabInput, LabPlan } from "./schema.ts"
 
 const shown = ({ label, text }: LabPlan): Passage => tagged("plan", text, { letter: label })
 
-function reviewOf(input: LabInput, seat: Seat, plans: readonly LabPlan[], round: number | null): TurnRequest {
+function reviewOf(input: LabInput, seat: Seat, plans: readonly LabPlan[], evidence: readonly string[]): TurnRequest {
+  const isJudge = seat === input.judge
   const labels = plans.map(({ label }) => label)
-  const prompt = [...plans.flatMap(shown), prompts.score(labels)]
+  const prompt = [...plans.flatMap(shown), ...evidence, prompts.score(labels)]
   return request(input, seat, {
     phase: "scoring",
-    round,
+    round: isJudge ? null : input.combines ? 2 : 1,
+    role: isJudge ? "judge" : "seat",
     access: "none",
     prompt,
     read: (reply) => readScores(reply, labels),
@@ -27,21 +29,21 @@ function reviewOf(input: LabInput, seat: Seat, plans: readonly LabPlan[], round:
 }
 
 /** Each reviewer gets the plans that its model did not write, starting from a place of its own. */
-export function reviewRequests(input: LabInput): TurnRequest[] {
+export function reviewRequests(input: LabInput, evidence: readonly string[] = []): TurnRequest[] {
   let outsiders = 0
   return input.seats.flatMap((seat) => {
     const own = input.plans.findIndex(({ author }) => author.name === seat.name)
     const plans = rotated(input.plans, own < 0 ? outsiders++ : own).filter(
       ({ author, model }) => author.name !== seat.name && model !== seat.models[0].id,
     )
-    return plans.length ? [reviewOf(input, seat, plans, 1)] : []
+    return plans.length ? [reviewOf(input, seat, plans, evidence)] : []
   })
 }
 
 /** The judge scores twice, the second time in reverse, since judges favour a position. */
-export function judgeRequests(input: LabInput): TurnRequest[] {
+export function judgeRequests(input: LabInput, evidence: readonly string[] = []): TurnRequest[] {
   return [input.plans, input.plans.toReversed()].map((plans, index) => ({
-    ...reviewOf(input, input.judge, plans, null),
+    ...reviewOf(input, input.judge, plans, evidence),
     id: String(index + 1),
   }))
 }
@@ -60,10 +62,14 @@ function scoresOf(results: readonly TurnResult<Lab>[]): (Score & { model: string
   )
 }
 
-export async function blindReview(run: Run<Lab>, input: LabInput): Promise<{ passages: Passage[]; closing: string[] }> {
+export async function blindReview(
+  run: Run<Lab>,
+  input: LabInput,
+  evidence: string[],
+): Promise<{ passages: Passage[]; closing: string[] }> {
   const labels = input.plans.map(({ label }) => label)
   const ask = prompts.REPAIR
-  const requests = reviewRequests(input)
+  const requests = reviewRequests(input, evidence)
   const reviews = await turnsThatRead(run, input, "review", requests, {
     need: Math.min(requests.length, majorityOf(requests.length)),
     ask,
@@ -74,7 +80,7 @@ export async function blindReview(run: Run<Lab>, input: LabInput): Promise<{ pas
   )
   const byJudge = labels.length === 2 || !isComparable(byPeers, labels)
   const judged = byJudge
-    ? scoresOf(await turnsThatRead(run, input, "scores", judgeRequests(input), { need: 2, ask }))
+    ? scoresOf(await turnsThatRead(run, input, "scores", judgeRequests(input, evidence), { need: 2, ask }))
     : []
 
   const { ranks } = run.decide("ranking", 1, () => ({
@@ -83,7 +89,25 @@ export async function blindReview(run: Run<Lab>, input: LabInput): Promise<{ pas
     ranks: ranked(byJudge ? judged : byPeers),
   }))
   const ranking = ranks.map(({ rank, plan, score }) => `${rank}. Plan ${plan}: ${score.toFixed(1)}`).join("\n")
-  const comments = [...byPeers, ...judged].map(({ plan, comment }) => tagged("review", comment, { of: plan }))
+  const placeIn = (scores: readonly Score[], reviewer: string): number =>
+    [...new Set(scores.map((score) => score.reviewer))].indexOf(reviewer) + 1
+  const lastReviewer = new Set(byPeers.map(({ reviewer }) => reviewer)).size + 1
+  const comments = [
+    ...byPeers.map(({ plan, comment, reviewer }) =>
+      tagged("review", comment, { of: plan, by: `Reviewer ${placeIn(byPeers, reviewer)}` }),
+    ),
+    ...judged.map(({ plan, comment, reviewer }) =>
+      tagged("review", comment, {
+        of: plan,
+        by: `Reviewer ${lastReviewer}`,
+        order: `${placeIn(judged, reviewer)} of 2`,
+      }),
+    ),
+  ]
+  const twoOrders = judged.length ? [prompts.twoOrders(lastReviewer)] : []
   // Reviews go first, so that they are compressed before any plan is.
-  return { passages: [...comments, ...input.plans.map(shown)], closing: tagged("ranking", ranking) }
+  return {
+    passages: [...comments, ...input.plans.map(shown)],
+    closing: [...evidence, ...twoOrders, ...tagged("ranking", ranking)],
+  }
 }

@@ -1,25 +1,28 @@
 import type { RunFile, RunFolder } from "../../engine/run-folder.ts"
 import { repliesBySeat } from "../../engine/run-folder.ts"
 import type { RunState } from "../../log/fold.ts"
+import { textOf } from "../../log/fold.ts"
 import { modelsOf } from "../../render/totals.ts"
 import type { Lab, LabPlan } from "./schema.ts"
-import { answerFile } from "./view.ts"
+import { plansOf } from "./schema.ts"
+import { answerFile, FINAL_PLAN } from "./view.ts"
 
 function blindReviewFiles(state: RunState<Lab>): Pick<RunFolder, "files" | "models" | "outdates"> {
   const { input } = state
+  const plans = plansOf(state)
   const nameOf = (label: string): string => `plan-${label.toLowerCase()}`
   const authorOf = ({ model, author }: LabPlan): RunFolder["models"][number] => ({
     model,
     file: answerFile(input, author.name),
   })
-  const mapping = Object.fromEntries(input.plans.map((plan) => [nameOf(plan.label), authorOf(plan)]))
+  const mapping = Object.fromEntries(plans.map((plan) => [nameOf(plan.label), authorOf(plan)]))
   return {
     files: [
       ["blinds/mapping.json", JSON.stringify(mapping, null, 2)],
-      ...input.plans.map(({ label, text }): RunFile => [`blinds/plans-blind/${nameOf(label)}.md`, text]),
+      ...plans.map(({ label, text }): RunFile => [`blinds/plans-blind/${nameOf(label)}.md`, text]),
       ...repliesBySeat(state, "scoring").map(([seat, text]): RunFile => [`reviews/review-${seat}.md`, text]),
     ],
-    models: input.plans.map(authorOf),
+    models: plans.map(authorOf),
     // Each blind review letters the plans afresh.
     outdates: /^(?:reviews|blinds\/plans-blind)\/[^/]+\.md$/,
   }
@@ -40,6 +43,12 @@ function answerFiles(state: RunState<Lab>): Pick<RunFolder, "files" | "models"> 
 }
 
 export function labFiles(state: RunState<Lab>): RunFolder {
-  const { folder, workflow } = state.input
+  const { folder, workflow, combines } = state.input
+  if (combines && plansOf(state).length) {
+    const [written, reviewed] = [answerFiles(state), blindReviewFiles(state)]
+    const combined = textOf(state, state.ending?.result)
+    const final: RunFile[] = combined ? [[FINAL_PLAN, combined]] : []
+    return { folder, workflow, ...written, files: [...written.files, ...reviewed.files, ...final] }
+  }
   return { folder, workflow, ...(workflow === "blind_review" ? blindReviewFiles(state) : answerFiles(state)) }
 }

@@ -1,5 +1,6 @@
 import * as v from "valibot"
-import { Label, modelsArgument, seatingArguments, Topic } from "../../commands/arguments.ts"
+import { Label, modelsArgument, seatingArguments, Topic, webArgument } from "../../commands/arguments.ts"
+import type { Context } from "../../commands/context.ts"
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
@@ -24,6 +25,7 @@ export type LabCall = CallOf<typeof args>
 
 const lab = defineCommand({
   verb: "lab",
+  callsModels: true,
   summary: "Have every model answer, plan, revise, or review plans blind",
   tool: {
     name: "design_lab_run",
@@ -32,6 +34,28 @@ const lab = defineCommand({
   },
   args,
   load: async () => (await import("./start.ts")).startLab,
+})
+
+const shortArgs = { prompt: restOfLine(Topic, "What the models work on"), ...seatingArguments, web: webArgument }
+const startAs = (fixed: { workflow: "ask" | "plan"; combines?: boolean }) => async () => {
+  const { startLab } = await import("./start.ts")
+  return (call: CallOf<typeof shortArgs>, context: Context) => startLab({ ...call, ...fixed }, context)
+}
+
+const ask = defineCommand({
+  verb: "ask",
+  summary: "Have every model answer, then sum up",
+  callsModels: true,
+  args: shortArgs,
+  load: startAs({ workflow: "ask" }),
+})
+
+const plan = defineCommand({
+  verb: "plan",
+  summary: "Have every model plan, review the plans blind, and combine them",
+  callsModels: true,
+  args: shortArgs,
+  load: startAs({ workflow: "plan", combines: true }),
 })
 
 const init = defineCommand({
@@ -51,7 +75,7 @@ const briefs = (): Promise<typeof import("./briefs.ts")> => import("./briefs.ts"
 export const feature: Feature = {
   switch: "lab",
   protocol: async () => (await import("./protocol.ts")).labProtocol,
-  commands: [lab, init],
+  commands: [ask, plan, lab, init],
   slashCommands: [
     {
       name: "design-lab:ask",

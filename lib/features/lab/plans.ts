@@ -4,9 +4,10 @@ import { Refusal } from "../../base/refusal.ts"
 import type { RunEnvironment } from "../../engine/environment.ts"
 import { RunStore } from "../../engine/store.ts"
 import type { RunState } from "../../log/fold.ts"
-import { readAttachments } from "../../workspace/attachments.ts"
+import type { Chat } from "../../log/input.ts"
+import { readText } from "../../workspace/file-text.ts"
 import type { Lab, LabPlan } from "./schema.ts"
-import { LAB } from "./schema.ts"
+import { LAB, plansOf } from "./schema.ts"
 import { answerFile } from "./view.ts"
 
 /* Finds the plans that a revision or a blind review works on. */
@@ -41,7 +42,7 @@ function reviewsOf(runs: readonly LabRun[], stem: string): string[] {
   const latest = runs.find(({ input, turns, ending }) =>
     input.workflow === "blind_review" ? ending : turns.get(`${input.workflow}/${stem}`)?.outcome?.ok,
   )
-  const label = latest?.input.plans.find(({ author }) => author.name === stem)?.label
+  const label = (latest ? plansOf(latest) : []).find(({ author }) => author.name === stem)?.label
   return [...(latest?.turns.values() ?? [])].flatMap(({ outcome }) =>
     outcome?.ok && outcome.reading
       ? outcome.reading.plans.filter((plan) => plan.label === label).map(({ comment }) => comment)
@@ -53,6 +54,7 @@ export interface PlanSet {
   folder: string
   /** What the plans were first asked to solve. */
   task: string
+  chat: Chat | undefined
   plans: LabPlan[]
 }
 
@@ -76,18 +78,15 @@ export function findPlans(environment: RunEnvironment, name: string | undefined)
       .find((outcome) => outcome?.ok)
     if (!written?.ok) return []
     const path = join(project.root, folder, answerFile(first, author.name))
-    if (!existsSync(path))
+    if (!existsSync(path)) {
       environment.roster.notices.add(`${answerFile(first, author.name)} is gone, so its plan was left out.`)
-    return readAttachments(environment.fileGuard, existsSync(path) ? [path] : []).map(({ text }) => ({
-      author,
-      model: written.model.id,
-      label: "",
-      text: text.trim(),
-      reviews: reviewsOf(runs, author.name),
-    }))
+      return []
+    }
+    const text = readText(environment.fileGuard, path).trim()
+    return [{ author, model: written.model.id, label: "", text, reviews: reviewsOf(runs, author.name) }]
   })
   if (plans.length === 0) throw new Refusal(`${folder} holds no plans. If its run is paused, resume that first.`)
-  return { folder, task: [first.topic, first.context].filter(Boolean).join("\n\n"), plans }
+  return { folder, task: [first.topic, first.context].filter(Boolean).join("\n\n"), chat: first.chat, plans }
 }
 
 /** A later run has revised this run's plans, so its files must not go back into their folder. */

@@ -12,13 +12,27 @@ export const REVISE =
   "Revise your plan as the topic asks. Mend what its reviews rightly fault, and keep what is sound, edits by the user " +
   "included. Do not say who or what you are. Reply with the whole revised plan alone."
 
+const ANCHORS =
+  "Marks: 0-2 fails the criterion; 3-4 has faults that force a redesign; 5-6 works after changes that you can name; " +
+  "7-8 is sound, with small gaps; 9-10 leaves you nothing to change. Clarity: can it be followed? Feasibility: can it " +
+  "be built here? Scalability: does it hold as load grows? Maintainability: is it cheap to change? Completeness: does it meet the whole task?"
+
+export function twoOrders(reviewer: number): string {
+  return `Reviewer ${reviewer} scored the plans twice, in both orders. That is one opinion, not two.\n`
+}
+
+export const COMBINE =
+  "You are the judge. The ranking was computed from the reviews, and stands. Write one plan that takes the best of " +
+  "each, and mends the faults that the reviews found. Make it stand alone, ready to act on, with the same sections. " +
+  "End with a short section that says which plan each main part comes from. Reply with the plan alone."
+
 export function score(labels: readonly string[]): string {
   const line = Object.keys(RUBRIC)
     .map((name) => `${name}=<0-10>`)
     .join(" ")
   return (
     "Review each plan on its own merits: not by its length, its order or a guess at its author, and without comparing it " +
-    `to the others. For each of ${labels.join(", ")} write:\n## Plan <letter>\n<its strengths, its faults with evidence, and what to change>\n` +
+    `to the others. ${ANCHORS}\nFor each of ${labels.join(", ")} write:\n## Plan <letter>\n<its strengths, its faults with evidence, and what to change>\n` +
     `SCORES <letter>: ${line}`
   )
 }

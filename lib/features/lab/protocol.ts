@@ -1,5 +1,8 @@
 import { Refusal } from "../../base/refusal.ts"
+import { plural } from "../../base/text.ts"
+import { tokensOf } from "../../base/tokens.ts"
 import { hasOwnTurn } from "../../engine/digest.ts"
+import type { ExpectedTurns } from "../../engine/forecast.ts"
 import type { Protocol } from "../../engine/protocol.ts"
 import { writeRunFolder } from "../../engine/run-folder.ts"
 import { reserveFolder } from "../../workspace/artifacts.ts"
@@ -7,7 +10,7 @@ import { labFiles } from "./files.ts"
 import { lab } from "./lab.ts"
 import { isSuperseded } from "./plans.ts"
 import type { Lab } from "./schema.ts"
-import { LAB } from "./schema.ts"
+import { LAB, plansOf } from "./schema.ts"
 import { labView, rankingOf } from "./view.ts"
 
 export const labProtocol: Protocol<Lab> = {
@@ -23,6 +26,21 @@ export const labProtocol: Protocol<Lab> = {
       ? input
       : { ...input, folder: reserveFolder(context.project.root, settings.lab.output_dir, input.topic) },
 
+  forecast({ seats, judge, plans, combines, workflow }) {
+    const texts = plans.map(({ text }) => text).join("\n\n")
+    const tokens = tokensOf(texts) / (workflow === "revise" ? plans.length : 1)
+    const [isReview, replies] = [workflow === "blind_review", seats.length]
+    const first = seats.map((seat): ExpectedTurns => ({ seat, turns: [1, 1], tokens, isOpening: !isReview }))
+    const scoring = (combines ? seats : []).map((seat): ExpectedTurns => ({ seat, turns: [1, 1], replies }))
+    return {
+      turns: [...first, ...scoring, { seat: judge, turns: [1, combines || isReview ? 3 : 1], tokens, replies }],
+      sends: texts ? [[plural(plans.length, "plan"), texts]] : [],
+    }
+  },
+  recap: (state) =>
+    plansOf(state).flatMap(({ label, text }) =>
+      label && !state.input.combines ? [{ tag: "plan", text, attributes: { letter: label } }] : [],
+    ),
   checkFork(state, runs) {
     if (state.input.plans.length === 0 || !isSuperseded(runs, state)) return
     throw new Refusal(

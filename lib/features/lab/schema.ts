@@ -1,5 +1,7 @@
 import * as v from "valibot"
 import type { PayloadsOf } from "../../engine/protocol.ts"
+import type { RunState } from "../../log/fold.ts"
+import { decisionsOf } from "../../log/fold.ts"
 import { Count, inputFields, Seat } from "../../log/input.ts"
 
 const LabPlan = v.object({
@@ -21,6 +23,8 @@ const LabInput = v.object({
   folder: v.string(),
   plans: v.array(LabPlan),
   seed: Count,
+  /** A plan run that goes on to a blind review, and to one combined plan. */
+  combines: v.optional(v.boolean(), false),
 })
 export type LabInput = v.InferOutput<typeof LabInput>
 
@@ -44,5 +48,13 @@ export type Rank = v.InferOutput<typeof Rank>
 
 const Ranking = v.object({ kind: v.literal("ranking"), byJudge: v.boolean(), ranks: v.array(Rank) })
 
-export const LAB = { name: "panel", input: LabInput, reading: Scores, decision: Ranking }
+/** The plans of a run that reviews its own, under their letters. */
+const Blinded = v.object({ kind: v.literal("blinded"), plans: v.array(LabPlan) })
+
+export const LAB = { name: "panel", input: LabInput, reading: Scores, decision: v.variant("kind", [Ranking, Blinded]) }
 export type Lab = PayloadsOf<typeof LAB>
+
+/** The plans that a run works on: those that it was given, or those that it wrote and then reviewed. */
+export function plansOf(state: RunState<Lab>): LabPlan[] {
+  return decisionsOf(state, "blinded")[0]?.plans ?? state.input.plans
+}

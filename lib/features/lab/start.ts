@@ -1,15 +1,14 @@
-import { letterAt, shortName } from "../../base/names.ts"
 import { Refusal } from "../../base/refusal.ts"
 import { roomBeside } from "../../base/tokens.ts"
 import type { Context, Reply } from "../../commands/context.ts"
-import { replyWhenDone } from "../../commands/launch.ts"
+import { launchNew } from "../../commands/launch.ts"
+import { commonInput } from "../../engine/common-input.ts"
 import type { RunEnvironment } from "../../engine/environment.ts"
-import { commonInput, openEnvironment } from "../../engine/environment.ts"
+import { openEnvironment } from "../../engine/environment.ts"
 import { plainSeat, seatsByStem } from "../../engine/roster.ts"
 import { selected } from "../../engine/selector.ts"
-import { startRun } from "../../engine/start.ts"
 import type { Seat } from "../../log/input.ts"
-import { shuffled, withoutSelfReference } from "./anonymity.ts"
+import { blinded } from "./anonymity.ts"
 import { judgeRequests, reviewRequests } from "./blind-review.ts"
 import type { LabCall } from "./index.ts"
 import { labRequests } from "./lab.ts"
@@ -52,18 +51,6 @@ function revisers(
   return seats
 }
 
-/** Letters go by a seeded shuffle, so that they say nothing of the authors. */
-function blinded({ plans, folder }: PlanSet, seed: number): PlanSet["plans"] {
-  if (plans.length < 2) throw new Refusal(`A blind review needs two plans or more, and ${folder} has one.`)
-  const names = plans.flatMap(({ model, author }) => [model, shortName(model), author.name])
-  return shuffled(plans, seed).map((plan, index) => ({
-    ...plan,
-    label: letterAt(index),
-    text: withoutSelfReference(plan.text, names),
-    reviews: [],
-  }))
-}
-
 /** A plan is never shortened for its reviser or its reviewers, so one that does not fit is refused now. */
 function refuseOversize(input: LabInput): void {
   const requests =
@@ -77,7 +64,15 @@ function refuseOversize(input: LabInput): void {
     )
 }
 
-export async function startLab({ workflow, run, ...call }: LabCall, context: Context): Promise<Reply> {
+interface LabRequest extends LabCall {
+  web?: boolean | undefined
+  combines?: boolean
+}
+
+export async function startLab(
+  { workflow, run, web, combines = false, ...call }: LabRequest,
+  context: Context,
+): Promise<Reply> {
   const usesPlans = workflow === "revise" || workflow === "blind_review"
   if (run && !usesPlans) throw new Refusal("`run` is only for the workflows revise and blind_review.")
   if (workflow === "code_review") return context.registry.verb("review").run(call, context)
@@ -92,12 +87,18 @@ export async function startLab({ workflow, run, ...call }: LabCall, context: Con
     topic,
     context: set ? `The plans were written for this task:\n${set.task}` : "",
     files: call.files,
+    web,
     seats: set && workflow === "revise" ? revisers(environment, set, call.models) : seatsByStem(roster, call.models),
     judge: plainSeat("judge", roster.judge()),
   })
+  if (set && workflow === "blind_review" && set.plans.length < 2)
+    throw new Refusal(`A blind review needs two plans or more, and ${set.folder} has one.`)
+  if (combines && common.seats.length < 2) throw new Refusal("`plan` compares plans, so it needs two models or more.")
+  // The chat may have named the plans' authors since, so a blind review gets it as it was before they were written.
+  const chat = set && workflow === "blind_review" ? common.chat && set.chat : common.chat
   const seed = crypto.getRandomValues(new Uint32Array(1))[0] ?? 0
-  const plans = set && workflow === "blind_review" ? blinded(set, seed) : (set?.plans ?? [])
-  const input: LabInput = { ...common, workflow, folder: set?.folder ?? "", plans, seed }
+  const plans = set && workflow === "blind_review" ? blinded(set.plans, seed) : (set?.plans ?? [])
+  const input: LabInput = { ...common, chat, combines, workflow, folder: set?.folder ?? "", plans, seed }
   refuseOversize(input)
-  return replyWhenDone(startRun(environment, labProtocol, input), context, call.verbose)
+  return launchNew(context, environment, labProtocol, input, { verbose: call.verbose })
 }

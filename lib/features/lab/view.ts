@@ -7,10 +7,13 @@ import { modelsOf } from "../../render/totals.ts"
 import type { DecisionRecord, RunView } from "../../render/view.ts"
 import { weighted } from "./read.ts"
 import type { Lab, LabInput, Rank } from "./schema.ts"
+import { plansOf } from "./schema.ts"
+
+export const FINAL_PLAN = "final-plan.md"
 
 /** The ranking, unblinded. */
 export function rankingOf(state: RunState<Lab>): (Rank & { model: string; stem: string; tied: boolean })[] {
-  const { plans } = state.input
+  const plans = plansOf(state)
   const ranks = decisionsOf(state, "ranking")[0]?.ranks ?? []
   return ranks.map((rank) => {
     const plan = plans.find(({ label }) => label === rank.plan)
@@ -42,7 +45,9 @@ function rankingBlocks(state: RunState<Lab>, input: LabInput): Block[] {
   const judges = modelsOf(state, input.judge.name)
     .split(", ")
     .map((name) => name.replace(/#.*/, ""))
-  const own = input.plans.filter(({ model }) => judges.includes(model)).map(({ label }) => `plan ${label}`)
+  const own = plansOf(state)
+    .filter(({ model }) => judges.includes(model))
+    .map(({ label }) => `plan ${label}`)
   const method = decision.byJudge
     ? "The reviewers could not compare every plan without scoring their own, so the judge's scores, given in both orders, rank them."
     : "Scores are weighted by the rubric, and corrected for harsh and lenient reviewers. Nobody scored their own plan."
@@ -64,14 +69,24 @@ function labBlocks(state: RunState<Lab>): Block[] {
     return text ? [{ title: `Expert ${index + 1}`, name, text }] : []
   })
   return [
-    ...(summary ? section("Summary", prose(summary)) : []),
+    ...(summary ? section(input.combines ? "Final plan" : "Summary", prose(summary)) : []),
     ...rankingBlocks(state, input),
     ...section(
       "Experts",
-      bullets(answers.map(({ title, name }) => `${title} is ${modelsOf(state, name)}: ${answerFile(input, name)}`)),
+      bullets(
+        (rankingOf(state).length ? [] : answers).map(
+          ({ title, name }) => `${title} is ${modelsOf(state, name)}: ${answerFile(input, name)}`,
+        ),
+      ),
     ),
     ...(summary ? [] : section("Answers", ...answers.flatMap(({ title, text }) => [heading(3, title), prose(text)]))),
-    ...(state.foreign ? [] : [line(`The files are in ${input.folder}/`)]),
+    ...(state.foreign
+      ? []
+      : [
+          line(
+            `The files are in ${input.folder}/${input.combines && summary ? `, and the plan is ${FINAL_PLAN}` : ""}`,
+          ),
+        ]),
   ]
 }
 
@@ -92,6 +107,9 @@ export const labView: RunView<Lab> = {
   blocks: labBlocks,
   json: (state) => ({ folder: state.input.folder, ranking: rankingOf(state) }),
   describeReading: ({ plans }) => plans.map(({ label, marks }) => `${label}: ${weighted(marks).toFixed(1)}`).join(", "),
-  describeDecision: ({ ranks }) => `Ranking: ${ranks.map(({ rank, plan }) => `${rank}. plan ${plan}`).join(", ")}`,
-  record: (state) => (state.input.workflow === "blind_review" ? blindReviewRecord(state) : null),
+  describeDecision: (decision) =>
+    decision.kind === "ranking"
+      ? `Ranking: ${decision.ranks.map(({ rank, plan }) => `${rank}. plan ${plan}`).join(", ")}`
+      : null,
+  record: (state) => (rankingOf(state).length ? blindReviewRecord(state) : null),
 }

@@ -30,7 +30,15 @@ function checkRequest(input: ReviewInput, seat: Seat, id: string, claim: Claim, 
     ...tagged("claim", clip(stated, tokens)),
     prompts.CHECK + prompts.CHECK_FORMAT,
   ]
-  return request(input, seat, { id, phase: "check", round: 2, access: "opening", prompt, read: readCheck })
+  return request(input, seat, {
+    id,
+    phase: "check",
+    round: 2,
+    access: "opening",
+    prompt,
+    read: readCheck,
+    checksCitations: false,
+  })
 }
 
 /**

@@ -17,6 +17,7 @@ export const feature: Feature = {
   commands: [
     defineCommand({
       verb: "review",
+      callsModels: true,
       summary: "Review the git changes, and check the findings",
       args,
       load: async () => (await import("./start.ts")).startReview,

@@ -1,5 +1,7 @@
-import { jsonText } from "../../base/text.ts"
+import { jsonText, plural } from "../../base/text.ts"
+import { tokensOf } from "../../base/tokens.ts"
 import { hasOwnTurn } from "../../engine/digest.ts"
+import type { ExpectedTurns } from "../../engine/forecast.ts"
 import type { CountRate, Protocol } from "../../engine/protocol.ts"
 import { EXIT } from "../../engine/protocol.ts"
 import { writeRunFolder } from "../../engine/run-folder.ts"
@@ -35,6 +37,17 @@ export const reviewProtocol: Protocol<Review> = {
     ...input,
     folder: reserveFolder(context.project.root, settings.lab.output_dir, "code-review"),
   }),
+  forecast({ seats, judge, changes }) {
+    const diff = changes.map(({ patch }) => patch).join("")
+    const reviews = seats.map(
+      (seat): ExpectedTurns => ({ seat, turns: [1, 1], tokens: tokensOf(diff), isOpening: true }),
+    )
+    return {
+      turns: [...reviews, { seat: judge, turns: [0, 4], tokens: 3000, isOpening: true }],
+      sends: [[`The change, ${plural(changes.length, "file")}`, diff]],
+    }
+  },
+  recap: ({ input }) => input.changes.map(({ patch }) => ({ tag: "diff", text: patch, attributes: {} })),
   writeFiles: (state, { root }) => writeRunFolder(root, state, reviewFiles(state)),
   exports: { sarif: { render: (state) => jsonText(toSarif(state)) } },
   exitCode(state) {

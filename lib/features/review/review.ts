@@ -22,7 +22,15 @@ function reviewRequests(input: ReviewInput, seat: Seat): TurnRequest[] {
       parts.length > 1 ? [`This is part ${index + 1} of ${parts.length}; the others are reviewed separately.\n`] : []
     const prompt = [...pieces.flatMap((piece) => tagged("diff", piece)), ...scope, prompts.REVIEW + prompts.FORMAT]
     const id = parts.length > 1 ? `${seat.name}.${index + 1}` : seat.name
-    return request(input, seat, { id, phase: "review", round: 1, access: "opening", prompt, read: readFindings })
+    return request(input, seat, {
+      id,
+      phase: "review",
+      round: 1,
+      access: "opening",
+      prompt,
+      read: readFindings,
+      checksCitations: false,
+    })
   })
 }
 

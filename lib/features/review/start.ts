@@ -1,9 +1,9 @@
 import type { Context, Reply } from "../../commands/context.ts"
-import { replyWhenDone } from "../../commands/launch.ts"
-import { commonInput, openEnvironment } from "../../engine/environment.ts"
+import { launchNew } from "../../commands/launch.ts"
+import { commonInput } from "../../engine/common-input.ts"
+import { openEnvironment } from "../../engine/environment.ts"
 import { EXIT } from "../../engine/protocol.ts"
 import { plainSeat, seatsByStem } from "../../engine/roster.ts"
-import { startRun } from "../../engine/start.ts"
 import { line } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
 import { Guard } from "../../workspace/guard.ts"
@@ -42,5 +42,5 @@ export async function startReview(
     change: { from, touched },
   })
   if (frozen.changes.length === 0) return nothingToReview(frozen.leftOut)
-  return replyWhenDone(startRun(environment, reviewProtocol, { ...common, ...frozen, folder: "" }), context, verbose)
+  return launchNew(context, environment, reviewProtocol, { ...common, ...frozen, folder: "" }, { verbose })
 }

@@ -145,6 +145,7 @@ export const reviewView: RunView<Review> = {
   kind: () => "code review",
   blocks: findingsBlocks,
   verdict: verdictText,
+  saw: ({ changes }) => [plural(changes.length, "changed file")],
   json: (state) => ({
     folder: state.input.folder,
     complete: !isIncomplete(state),

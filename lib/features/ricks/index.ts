@@ -20,6 +20,7 @@ export const feature: Feature = {
   commands: [
     defineCommand({
       verb: "ricks",
+      callsModels: true,
       slash: "ricks",
       summary: "Draft an answer, and revise it until every reviewer approves",
       tool: {

@@ -1,3 +1,4 @@
+import type { ExpectedTurns } from "../../engine/forecast.ts"
 import type { ForkRequest } from "../../engine/fork.ts"
 import type { Protocol } from "../../engine/protocol.ts"
 import { revisionBlocks } from "./revision-view.ts"
@@ -20,5 +21,12 @@ export const ricksProtocol: Protocol<Ricks> = {
   run: ricks,
   overrides: (settings) => ({ turnTimeoutMs: settings.ricks.timeout_ms }),
   withRounds,
+  forecast: ({ seats, judge, rounds }) => ({
+    turns: [
+      { seat: judge, turns: [1, 1], isOpening: true },
+      ...seats.map((seat): ExpectedTurns => ({ seat, turns: [1, 1], replies: 1, isOpening: true })),
+      ...[...seats, judge].map((seat): ExpectedTurns => ({ seat, turns: [0, rounds - 1], replies: 2 })),
+    ],
+  }),
   details: revisionBlocks,
 }

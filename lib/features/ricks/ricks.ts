@@ -1,5 +1,6 @@
 import { clip, newestThatFit, tokensOf } from "../../base/tokens.ts"
 import { historyBudget } from "../../engine/compact.ts"
+import { evidenceOf } from "../../engine/evidence.ts"
 import { request, tagged } from "../../engine/prompt.ts"
 import { turnsThatRead } from "../../engine/repair.ts"
 import type { Run } from "../../engine/run.ts"
@@ -17,12 +18,15 @@ interface Plan {
   /** The turn that wrote it. */
   key: string
   text: string
+  /** What its citations lead to. */
+  evidence: string[]
 }
 
 interface Objection {
   key: string
   reason: string
   plan: string | null
+  evidence: string[]
 }
 
 /** Where the review stands. All of it follows from the recorded turns. */
@@ -44,8 +48,8 @@ async function askDrafter(
 ): Promise<Plan> {
   const step =
     round === 0 ? ({ phase: "draft", access: "opening" } as const) : ({ phase: "merge", access: "later" } as const)
-  const { key, text } = await run.turn(batch, request(input, input.judge, { ...step, round, prompt }))
-  return { key, text }
+  const answer = await run.turn(batch, request(input, input.judge, { ...step, round, prompt }))
+  return { key: answer.key, text: answer.text, evidence: evidenceOf([answer]) }
 }
 
 /** Asks `reviewers` about the plan, notes their approvals, drops those that fail, and returns the objections. */
@@ -57,7 +61,7 @@ async function review(
   round: number,
   reviewers: Seat[],
 ): Promise<Objection[]> {
-  const plan = tagged("plan", progress.plan.text)
+  const plan = [...tagged("plan", progress.plan.text), ...progress.plan.evidence]
   const format = prompts.FORMAT[input.strategy]
   const requests = reviewers.map((seat) => {
     const kept = newestThatFit(progress.fixed, historyBudget(input, seat, plan), (reason) => tokensOf(reason) + 10)
@@ -90,7 +94,7 @@ async function review(
   return results.flatMap((result) => {
     if (!result.ok || !result.reading) progress.active.delete(result.seat)
     else if (result.reading.approved) progress.approved.add(result.seat)
-    else return [{ key: result.key, ...result.reading }]
+    else return [{ key: result.key, ...result.reading, evidence: evidenceOf([result]) }]
     return []
   })
 }
@@ -105,9 +109,9 @@ function nextPlan(
   objections: Objection[],
 ): Plan | Promise<Plan> {
   const [only] = objections
-  if (only?.plan && objections.length === 1) return { key: only.key, text: only.plan }
+  if (only?.plan && objections.length === 1) return { key: only.key, text: only.plan, evidence: only.evidence }
   const plan = tagged("plan", progress.plan.text)
-  const reasons = objections.flatMap(({ reason }) => tagged("objection", reason))
+  const reasons = objections.flatMap(({ reason, evidence }) => [...tagged("objection", reason), ...evidence])
   const revisions = objections.flatMap((objection) =>
     objection.plan ? tagged("proposed-revision", objection.plan) : [],
   )

@@ -1,9 +1,10 @@
 import { Refusal } from "../../base/refusal.ts"
 import type { Context, Reply } from "../../commands/context.ts"
-import { replyWhenDone } from "../../commands/launch.ts"
-import { commonInput, conversationFor, openEnvironment } from "../../engine/environment.ts"
+import { launchNew } from "../../commands/launch.ts"
+import { commonInput, conversationFor } from "../../engine/common-input.ts"
+import { historyBudget } from "../../engine/compact.ts"
+import { openEnvironment } from "../../engine/environment.ts"
 import { plainSeat } from "../../engine/roster.ts"
-import { startRun } from "../../engine/start.ts"
 import type { RicksCall } from "./index.ts"
 import { ricksProtocol } from "./protocol.ts"
 import type { RicksInput } from "./schema.ts"
@@ -34,14 +35,18 @@ export async function startRicks(
     seats,
     judge: plainSeat("drafter", roster.chat()),
   })
+  // The tool takes no context, so its drafter gets the chat, with the work that was done in it.
+  const tokens = Math.min(RECENT_TOKENS, historyBudget(common, common.judge))
+  const chat = context.caller === "tool" ? await conversationFor(environment, tokens) : null
   const input: RicksInput = {
     ...common,
-    conversation: await conversationFor(environment, common, RECENT_TOKENS),
+    conversation: chat?.text ?? "",
+    toolChat: chat?.messages,
     order,
     strategy,
     rounds: rounds ?? max_rounds,
     reopened: [],
     hideRounds: hide_rounds,
   }
-  return replyWhenDone(startRun(environment, ricksProtocol, input), context, verbose)
+  return launchNew(context, environment, ricksProtocol, input, { verbose })
 }

@@ -13,12 +13,22 @@ import { bullets, code, line, section, table } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
 import { replaceFiles } from "../../workspace/write.ts"
 import type { SetupCall } from "./index.ts"
-import { KNOBS, readShortcuts } from "./shortcuts.ts"
+import type { Role } from "./shortcuts.ts"
+import { KNOBS, ROLE_PATHS, readShortcuts } from "./shortcuts.ts"
 
 type Scope = SetupCall["scope"]
 
 function selection(settings: Settings, scope: Scope): ModelEntry[] {
   return (scope === "ricks" && settings.ricks.models) || settings.models
+}
+
+function holdersIn(reader: SettingsReader): Record<Role, ModelEntry | null> {
+  return { judge: reader.load().judge, advisor: reader.loadOrDefaults("advisor").advisor.model }
+}
+
+function entryText(entry: ModelEntry): string {
+  const { model, variant } = entryOf(entry)
+  return variant === undefined ? model : `${model} | reasoning: ${variant ?? "off"}`
 }
 
 /** The highest settings file that `folders` have, or a new one in the first. */
@@ -30,7 +40,11 @@ function fileToEdit(folders: readonly string[]): string {
 /** Applies shortcuts, all or none, and returns the files that it wrote. */
 function changeSetup(place: Context, connected: readonly ModelInfo[], scope: Scope, text: string): string[] {
   const settings = place.settings.load("ricks")
-  const { models, ricks } = readShortcuts(text, selection(settings, scope), connected)
+  const holders = holdersIn(place.settings)
+  const { models, ricks, roles } = readShortcuts(text, selection(settings, scope), holders, connected)
+  const roleChanges = (["judge", "advisor"] as const).flatMap((role): Change[] =>
+    roles[role] === undefined || Bun.deepEquals(roles[role], holders[role]) ? [] : [[ROLE_PATHS[role], roles[role]]],
+  )
   const modelsPath = scope === "ricks" ? ["ricks", "models"] : ["models"]
   const changesOf = (list: ModelEntry[] | undefined, knobs: object): Change[] => [
     ...(list ? [[modelsPath, list] satisfies Change] : []),
@@ -42,7 +56,10 @@ function changeSetup(place: Context, connected: readonly ModelInfo[], scope: Sco
     "Nothing was changed",
   )
   const files: [string, Change[]][] = [
-    [fileToEdit(place.project.folders.map((folder) => join(folder, ".opencode"))), changesOf(models, ricks)],
+    [
+      fileToEdit(place.project.folders.map((folder) => join(folder, ".opencode"))),
+      [...changesOf(models, ricks), ...roleChanges],
+    ],
   ]
   if (after.ricks.save_as_default) {
     const { models: _, save_as_default: __, ...defaults } = after.ricks
@@ -55,17 +72,25 @@ function changeSetup(place: Context, connected: readonly ModelInfo[], scope: Sco
   return files.map(([file]) => file)
 }
 
-function template(settings: Settings, scope: Scope, connected: readonly ModelInfo[]): string {
+function roleLines(holders: Record<Role, ModelEntry | null>): string[] {
+  return Object.entries(holders).map(([role, entry]) => `${role}: ${entry ? entryText(entry) : "none"}`)
+}
+
+function template(
+  settings: Settings,
+  holders: Record<Role, ModelEntry | null>,
+  scope: Scope,
+  connected: readonly ModelInfo[],
+): string {
   const ticked = selection(settings, scope)
     .map(entryOf)
     .filter(({ model }) => connected.some(({ id }) => id === model))
   const shown = (value: unknown): string => (value === true ? "on" : value === false ? "off" : String(value ?? "none"))
   return [
     scope === "ricks" ? "@ricks setup" : "/moot setup",
-    ...ticked.map(
-      ({ model, variant }) => `- [x] ${model}${variant === undefined ? "" : ` | reasoning: ${variant ?? "off"}`}`,
-    ),
+    ...ticked.map((entry) => `- [x] ${entryText(entry)}`),
     ...connected.filter(({ id }) => !ticked.some(({ model }) => model === id)).map(({ id }) => `- [ ] ${id}`),
+    ...(scope === "ricks" ? [] : roleLines(holders)),
     ...Object.entries(KNOBS).map(([name, [key]]) => `${name}: ${shown(settings.ricks[key])}`),
   ].join("\n")
 }
@@ -73,24 +98,26 @@ function template(settings: Settings, scope: Scope, connected: readonly ModelInf
 interface Current {
   models: (ModelInfo & { selected: boolean; variant: string | null })[]
   ricks: Settings["ricks"]
+  holders: Record<Role, ModelEntry | null>
   template: string
 }
 
 function readSetup(place: Place, connected: readonly ModelInfo[], scope: Scope): Current {
   // Read anew, since the files may just have changed.
-  const settings = new SettingsReader(place).load("ricks")
+  const reader = new SettingsReader(place)
+  const [settings, holders] = [reader.load("ricks"), holdersIn(reader)]
   const selected = selection(settings, scope).map(entryOf)
   const models = connected.map((info) => {
     const entry = selected.find(({ model }) => model === info.id)
     return { ...info, selected: entry !== undefined, variant: entry?.variant ?? null }
   })
-  return { models, ricks: settings.ricks, template: template(settings, scope, connected) }
+  return { models, ricks: settings.ricks, holders, template: template(settings, holders, scope, connected) }
 }
 
 export async function setup({ scope, text }: SetupCall, context: Context): Promise<Reply> {
   const connected = context.models?.() ?? (await context.host().catalog()).models
   const saved = text.trim() ? changeSetup(context, connected, scope, text) : []
-  const { models, ricks, template: form } = readSetup(context, connected, scope)
+  const { models, ricks, holders, template: form } = readSetup(context, connected, scope)
   const command = form.slice(0, form.indexOf("\n"))
   const rows = models
     .filter((model) => model.selected || saved.length === 0)
@@ -114,6 +141,7 @@ export async function setup({ scope, text }: SetupCall, context: Context): Promi
                   : "None, so the chat's model takes every seat.",
               ),
         ),
+        ...section("Judge and advisor", bullets(roleLines(holders)), line("With none, it is the chat's model.")),
         ...section("ricks", bullets(form.split("\n").slice(-Object.keys(KNOBS).length))),
       ]
     : [
@@ -121,10 +149,14 @@ export async function setup({ scope, text }: SetupCall, context: Context): Promi
         ...section(
           "Change it",
           line(
-            `Send one shortcut, such as \`${command} toggle ${connected[0]?.id}\`, \`reasoning <model> <variant>\`, \`select all\` or \`max rounds 5\`. Or edit this and send it whole; add \`| reasoning: <variant>\` after a model to pick its variant.`,
+            `Send one shortcut, such as \`${command} toggle ${connected[0]?.id}\`, \`reasoning <model> <variant>\`, \`judge <model>\`, \`advisor <model>\`, \`select all\` or \`max rounds 5\`. Or edit this and send it whole; add \`| reasoning: <variant>\` after a model to pick its variant.`,
           ),
           code("markdown", form),
         ),
       ]
-  return { text: toChat(blocks), json: () => ({ models, ricks, template: form, saved }) }
+  const idOf = (entry: ModelEntry | null): string | null => entry && entryOf(entry).model
+  return {
+    text: toChat(blocks),
+    json: () => ({ models, judge: idOf(holders.judge), advisor: idOf(holders.advisor), ricks, template: form, saved }),
+  }
 }

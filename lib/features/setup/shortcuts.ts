@@ -22,12 +22,18 @@ export const KNOBS: Record<string, [key: keyof Ricks, convert: (word: string) =>
 }
 
 const KNOB = new RegExp(`^(?:[-*] )?(${Object.keys(KNOBS).join("|")})(?::\\s*|\\s+)(\\S+)$`, "i")
+export const ROLE_PATHS = { judge: ["judge"], advisor: ["advisor", "model"] }
+export type Role = keyof typeof ROLE_PATHS
+/** "judge openai/gpt-5", "advisor: none" or "judge: openai/gpt-5 | reasoning: high". */
+const ROLE = /^(?:[-*] )?(judge|advisor)(?::\s*|\s+)(\S+)(?: +(?:\|? *reasoning:? *)?(\S+))?$/i
 const CHECKBOX = /^[-*] ?\[([ xX]?)\] +(\S+)(?: +\|? *reasoning:? *(\S+))?$/
 
 export interface Edits {
   /** Undefined where no line touched the selection. */
   models?: ModelEntry[]
   ricks: Record<string, unknown>
+  /** Null hands the role back to the chat's model. */
+  roles: Partial<Record<Role, ModelEntry | null>>
 }
 
 function withVariant(entry: ModelEntry, { id, variants }: ModelInfo, word: string): ModelEntry {
@@ -38,8 +44,13 @@ function withVariant(entry: ModelEntry, { id, variants }: ModelInfo, word: strin
   throw unknownChoice(`variant of ${id}`, word, [...variants, "default", "none"])
 }
 
-export function readShortcuts(text: string, selected: readonly ModelEntry[], connected: readonly ModelInfo[]): Edits {
-  const edits: Edits = { ricks: {} }
+export function readShortcuts(
+  text: string,
+  selected: readonly ModelEntry[],
+  holders: Record<Role, ModelEntry | null>,
+  connected: readonly ModelInfo[],
+): Edits {
+  const edits: Edits = { ricks: {}, roles: {} }
   const ticked: ModelEntry[] = []
   const info = (id: string): ModelInfo => {
     const found = connected.find((model) => model.id === id)
@@ -60,11 +71,19 @@ export function readShortcuts(text: string, selected: readonly ModelEntry[], con
         entryOf(entry).model === id
     const [, knob, value = ""] = KNOB.exec(line) ?? []
     const [box, tick, boxed = "", reasoning = "default"] = CHECKBOX.exec(line) ?? []
+    const [, role, holder = "", holderVariant = "default"] = ROLE.exec(line) ?? []
     const [word = "", id = "", variant, ...extra] = line.split(/\s+/)
     const verb = word.toLowerCase()
     const [key, convert] = KNOBS[knob?.toLowerCase() ?? ""] ?? []
     if (key && convert) edits.ricks[key] = convert(value)
-    else if (box) {
+    else if (role) {
+      const name = role.toLowerCase() === "judge" ? "judge" : "advisor"
+      const before = holders[name] && is(holder)(holders[name]) ? holders[name] : null
+      if (/^(?:none|default|off)$/i.test(holder)) edits.roles[name] = null
+      // A template names the present holder even where it is not connected.
+      else if (!before || connected.some(({ id }) => id === holder))
+        edits.roles[name] = withVariant(before ?? holder, info(holder), holderVariant)
+    } else if (box) {
       if (tick?.trim()) ticked.push(withVariant(selected.find(is(boxed)) ?? boxed, info(boxed), reasoning))
       // A model that is not connected here has no box, so the template cannot have unticked it.
       edits.models = [...ticked, ...selected.filter((entry) => !connected.some((model) => is(model.id)(entry)))]
@@ -82,6 +101,8 @@ export function readShortcuts(text: string, selected: readonly ModelEntry[], con
         "deselect all",
         "toggle <model>",
         "reasoning <model> <variant>",
+        "judge <model>",
+        "advisor <model>",
         ...Object.keys(KNOBS).map((name) => `${name} <value>`),
       ])
   }

@@ -6,6 +6,7 @@ import { endServer, startServer } from "../../base/process.ts"
 import { Refusal } from "../../base/refusal.ts"
 import type { Reply } from "../../commands/context.ts"
 import { parseJsonc } from "../../config/jsonc.ts"
+import type { ShellJob } from "../opencode/shell-job.ts"
 import { REPORT_MARK, Report, SHELL_VARIABLE } from "../opencode/shell-job.ts"
 
 /** OpenCode is missing, or did not get as far as loading the plugin. Nothing has been spent. */
@@ -54,7 +55,7 @@ function wake(url: string, password: string): void {
 
 /** Runs a `moot` command inside a private OpenCode, which has the user's settings and logins. */
 export async function runHeadless(
-  args: readonly string[],
+  job: ShellJob,
   signal: AbortSignal,
   onProgress: (text: string) => void,
 ): Promise<Reply> {
@@ -64,7 +65,7 @@ export async function runHeadless(
   Readable.from(server.stderr).on("data", (chunk: Uint8Array) => {
     complaints = (complaints + Buffer.from(chunk)).slice(-1000)
   })
-  server.stdin.write(`${JSON.stringify(args)}\n`)
+  server.stdin.write(`${JSON.stringify(job)}\n`)
   void server.stdin.flush()
 
   let taken = false

@@ -27,6 +27,20 @@ function contextWithout(host: Error): Context {
   })
 }
 
+let isInputLate = false
+const LATE_INPUT =
+  "Standard input came after the run had started without it, so the run was stopped. `--file -` waits for it."
+
+/** Only the verbs that take files read standard input. */
+async function pipedFor(args: readonly string[]): Promise<Buffer | null> {
+  if (!registry.verb(args[0] ?? "").args.files) return null
+  const isAskedFor = args.some((word, index) => word === "--file=-" || (word === "-" && args[index - 1] === "--file"))
+  return (await import("./piped.ts")).readPiped(isAskedFor, () => {
+    isInputLate = true
+    interrupt.abort()
+  })
+}
+
 async function run(args: readonly string[]): Promise<Reply> {
   try {
     return await runLine(args, contextWithout(new NeedsHost()))
@@ -34,9 +48,12 @@ async function run(args: readonly string[]): Promise<Reply> {
     if (!(error instanceof NeedsHost)) throw error
   }
   const { NoHost, runHeadless } = await import("./headless.ts")
+  const piped = await pipedFor(args)
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt.abort())
   try {
-    return await runHeadless(args, interrupt.signal, (text) => process.stderr.write(`${text}\n`))
+    return await runHeadless({ args: [...args], piped: piped?.toString("base64") }, interrupt.signal, (text) =>
+      process.stderr.write(`${text}\n`),
+    )
   } catch (error) {
     if (!(error instanceof NoHost)) throw error
     // `doctor` has much to say even so. Every other verb fails with this error.
@@ -53,7 +70,9 @@ export async function shell(args: readonly string[]): Promise<void> {
     process.exit(EXIT.refused)
   })
   try {
-    const { text, exit = EXIT.ok } = await run(args)
+    const { text, exit = EXIT.ok } = await run(args).finally(() => {
+      if (isInputLate) throw new Refusal(LATE_INPUT)
+    })
     process.stdout.write(text)
     process.exitCode = exit
   } catch (error) {
@@ -61,5 +80,5 @@ export async function shell(args: readonly string[]): Promise<void> {
     process.stderr.write(`moot: ${withoutControls(told ?? "").trimEnd()}\n`)
     process.exitCode = EXIT.refused
   }
-  if (interrupt.signal.aborted) process.exitCode = EXIT.interrupted
+  if (interrupt.signal.aborted && !isInputLate) process.exitCode = EXIT.interrupted
 }

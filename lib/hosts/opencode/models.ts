@@ -1,5 +1,6 @@
 import { inputWindow } from "../../base/tokens.ts"
 import type { ModelInfo, Question } from "../../engine/host.ts"
+import type { Image } from "../../log/input.ts"
 
 /** Hosts give a price of zero to a model whose price they do not know. */
 export function modelInfo(
@@ -7,6 +8,7 @@ export function modelInfo(
   variants: string[],
   limit: Parameters<typeof inputWindow>[0],
   cost: ModelInfo["price"] | undefined,
+  abilities: Pick<ModelInfo, "seesImages">,
 ): ModelInfo {
   return {
     id,
@@ -14,6 +16,7 @@ export function modelInfo(
     window: inputWindow(limit),
     output: limit.output || 32_000,
     price: cost?.input || cost?.output ? cost : null,
+    ...abilities,
   }
 }
 
@@ -48,4 +51,8 @@ export function secretsIn(record: unknown, name = ""): string[] {
   if (Array.isArray(record)) return record.flatMap((item) => secretsIn(item, name))
   if (typeof record !== "object" || record === null) return []
   return Object.entries(record).flatMap(([key, value]) => secretsIn(value, key))
+}
+
+export function dataUrl({ mime, data }: Image): string {
+  return `data:${mime};base64,${data}`
 }

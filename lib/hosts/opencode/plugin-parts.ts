@@ -1,7 +1,7 @@
 import { projectAt } from "../../base/project.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { withoutControls } from "../../base/text.ts"
-import type { Context } from "../../commands/context.ts"
+import type { Background, Context } from "../../commands/context.ts"
 import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
 import type { Agent, Feature, Route, SlashCommand } from "../../commands/registry.ts"
@@ -10,12 +10,14 @@ import { toolsOf } from "../../commands/tools.ts"
 import { isRecord } from "../../config/jsonc.ts"
 import type { Place } from "../../config/layers.ts"
 import { SettingsReader } from "../../config/layers.ts"
-import type { Allowance } from "../../engine/allowance.ts"
 import type { Host } from "../../engine/host.ts"
 import { registry } from "../../features/index.ts"
 import type { ReadToolName } from "../../workspace/read-tools.ts"
 import { READ_TOOL_NAMES, READ_TOOLS } from "../../workspace/read-tools.ts"
+import type { Wanted } from "../../workspace/wanted.ts"
 import { hiddenAgent, SEAT_AGENT } from "./agents.ts"
+import type { HostFile } from "./chats.ts"
+import { Chats } from "./chats.ts"
 import type { Skill } from "./skills.ts"
 import { skillNamed } from "./skills.ts"
 
@@ -42,6 +44,23 @@ function withoutBlanks(input: unknown): unknown {
   return Object.fromEntries(given.map(([key, value]) => [key, Array.isArray(value) ? withoutBlanks(value) : value]))
 }
 
+/** What goes with a line that the user typed. */
+export interface Typed {
+  files: readonly HostFile[]
+  onStart?(run: string): void
+  /** Puts a result into the chat once it is idle. Missing where OpenCode ends with the command. */
+  post: ((text: string) => Promise<unknown>) | undefined
+}
+
+async function wantedOf(files: readonly HostFile[] = []): Promise<Wanted[]> {
+  const { wantedByUrl } = await import("../../workspace/wanted.ts")
+  return files.map(({ url, name }) => wantedByUrl(url, name))
+}
+
+function failureText(error: unknown): string {
+  return withoutControls(error instanceof Refusal ? error.message : `moot failed: ${messageOf(error)}`)
+}
+
 /** All that this plugin adds to OpenCode, described once. Each adapter registers it with its own host. */
 export class PluginParts {
   readonly place: Place
@@ -53,8 +72,7 @@ export class PluginParts {
   readonly skills: Skill[]
   /** For the lead model's system prompt. */
   readonly hints: string[]
-  /** What each chat's model may still spend, until the user's next message. */
-  readonly #allowances = new Map<string, Allowance>()
+  readonly chats = new Chats()
   readonly #features: Feature[]
   readonly #closing = new AbortController()
   readonly #working = new Set<Promise<unknown>>()
@@ -112,53 +130,68 @@ export class PluginParts {
   readFor(tool: ReadToolName, input: unknown, host: Host, signal: AbortSignal): Promise<string> {
     return this.work("tool", host, signal, async (context) => {
       const { reader } = await (await import("../../engine/environment.ts")).openEnvironment(context, "lab")
-      return reader.call(tool, input, context.signal)
+      return (await reader.call(tool, input, context.signal)).text
     })
-  }
-
-  userSpoke(chat: string): void {
-    this.#allowances.delete(chat)
   }
 
   /** `chat` is the user's own, also where a subagent of it calls the tool. */
   async runTool(tool: Tool, given: unknown, host: Host, chat: string, signal: AbortSignal): Promise<string> {
     const input = withoutBlanks(given ?? {})
     const { Allowance } = await import("../../engine/allowance.ts")
-    const allowance = this.#allowances.get(chat) ?? new Allowance("The runs for this message have")
-    this.#allowances.set(chat, allowance)
-    return (await this.work("tool", host, signal, (context) => tool.run(input, { ...context, allowance }))).text
+    const state = this.chats.of(chat)
+    state.allowance ??= new Allowance("The runs for this message have")
+    const extras = { allowance: state.allowance, attached: await wantedOf(state.handedOver) }
+    return (await this.work("tool", host, signal, (context) => tool.run(input, { ...context, ...extras }))).text
   }
 
   /** What the chat shows for a `moot` line, whether it worked or not. */
-  async runCommand(line: string, host: Host, signal: AbortSignal, onStart?: (run: string) => void): Promise<string> {
+  runCommand(line: string, host: Host, signal: AbortSignal, { files, onStart, post }: Typed): Promise<string> {
     const onEvent: Context["onEvent"] = (event, { id }) => "owner" in event && onStart?.(id)
-    try {
-      return (await this.work("chat", host, signal, (context) => runLine(line, { ...context, onEvent }))).text
-    } catch (error) {
-      return withoutControls(error instanceof Refusal ? error.message : `moot failed: ${messageOf(error)}`)
+    const run = async (context: Context): Promise<string> => {
+      const background = post && this.#background(host, post)
+      const attached = await wantedOf(files)
+      return (await runLine(line, { ...context, onEvent, attached, background })).text
     }
+    return this.work("chat", host, signal, run).catch(failureText)
   }
 
-  async work<T>(
-    caller: Context["caller"],
-    host: Host,
-    signal: AbortSignal,
-    task: (context: Context) => Promise<T>,
-  ): Promise<T> {
-    const working = task(
-      contextFor(this.place, registry, {
-        caller,
-        detached: this.detached,
-        host: () => host,
-        signal: AbortSignal.any([signal, this.#closing.signal]),
-      }),
-    )
+  /** Aborts when a run has nobody left to work for. */
+  #ending(host: Host): AbortSignal {
+    return AbortSignal.any([this.#closing.signal, ...(host.chat ? [this.chats.of(host.chat).deleted.signal] : [])])
+  }
+
+  #background(host: Host, post: (text: string) => Promise<unknown>): Background {
+    const signal = this.#ending(host)
+    const deliver = (text: Promise<string>): void => {
+      const posting = this.#tracked(text.catch(failureText)).then((output) => signal.aborted || post(output))
+      // The result is in the log, whatever has become of the chat.
+      posting.catch(() => {})
+    }
+    return { signal, deliver }
+  }
+
+  async #tracked<T>(working: Promise<T>): Promise<T> {
     this.#working.add(working)
     try {
       return await working
     } finally {
       this.#working.delete(working)
     }
+  }
+
+  work<T>(
+    caller: Context["caller"],
+    host: Host,
+    signal: AbortSignal,
+    task: (context: Context) => Promise<T>,
+  ): Promise<T> {
+    const given = {
+      caller,
+      detached: this.detached,
+      host: () => host,
+      signal: AbortSignal.any([signal, this.#ending(host)]),
+    }
+    return this.#tracked(task(contextFor(this.place, registry, given)))
   }
 
   /** Pauses the runs under way, since their seats are about to lose their guards. */

@@ -105,6 +105,12 @@ export class SeatTurn {
     return reader.call(tool, input)
   }
 
+  /** The host has run one of its web tools. Gives the result as the model may see it. */
+  usedWeb(tool: string, input: unknown, result: string | null): string {
+    this.#readSinceLastStep = true
+    return this.question.web?.record(tool, input, result) ?? ""
+  }
+
   #usageOf({ text, cost, tokens: { input, output, reasoning, cache } }: Step): Usage {
     const sent = Math.round(input + cache.read + cache.write)
     const isUncounted = text !== "" && output === 0

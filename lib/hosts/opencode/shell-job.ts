@@ -14,6 +14,10 @@ import type { PluginParts } from "./plugin-parts.ts"
 export const SHELL_VARIABLE = "MOOT_SHELL_JOB"
 export const REPORT_MARK = "\u001emoot "
 
+/** `piped` is the shell's standard input, in base64. */
+const ShellJob = v.object({ args: v.array(v.string()), piped: v.optional(v.string()) })
+export type ShellJob = v.InferOutput<typeof ShellJob>
+
 export const Report = v.variant("type", [
   v.object({ type: v.literal("taken") }),
   v.object({ type: v.literal("progress"), text: v.string() }),
@@ -29,10 +33,15 @@ function report(message: Report): void {
 async function work(plugin: PluginParts, host: Promise<Host>, line: string, signal: AbortSignal): Promise<void> {
   try {
     const { progressLine } = await import("../../render/timeline.ts")
-    const args = v.parse(v.array(v.string()), JSON.parse(line))
+    const { args, piped } = v.parse(ShellJob, JSON.parse(line))
+    const { STANDARD_INPUT } = await import("../../workspace/wanted.ts")
+    const attached = piped
+      ? [{ name: STANDARD_INPUT.name, mime: "text/plain", bytes: Buffer.from(piped, "base64") }]
+      : []
     const { text, exit = EXIT.ok } = await plugin.work("shell", await host, signal, (context) =>
       runLine(args, {
         ...context,
+        attached,
         onEvent(event, state) {
           const text = progressLine(state, event)
           if (text) report({ type: "progress", text })

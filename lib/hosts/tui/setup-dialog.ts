@@ -4,10 +4,14 @@ import { registry } from "../../features/index.ts"
 import type { Option, Terminal } from "./port.ts"
 
 const AS_TEXT = "as text"
+const ROLES = ["judge", "advisor"] as const
+const CHAT_MODEL = "the chat's model"
 
 /** What `setup --json` gives. */
 const Setup = v.object({
   template: v.string(),
+  judge: v.nullable(v.string()),
+  advisor: v.nullable(v.string()),
   models: v.array(
     v.object({
       id: v.string(),
@@ -19,12 +23,12 @@ const Setup = v.object({
   ),
 })
 
-/** Toggles models and picks their variants. Each choice is one of `setup`'s shortcuts, saved at once. */
+/** Toggles models, and picks their variants, the judge and the advisor. Each choice is one of `setup`'s shortcuts, saved at once. */
 export async function setupDialog(terminal: Terminal, context: () => Context): Promise<void> {
   const setup = async (text: string): Promise<v.InferOutput<typeof Setup>> =>
     v.parse(Setup, (await registry.verb("setup").run({ text }, context())).json?.())
   for (let current: string | undefined; ; ) {
-    const { models, template } = await setup("")
+    const { models, template, ...holders } = await setup("")
     const options = models.flatMap(({ id, selected, variant, variants, price }): Option[] => [
       {
         title: `[${selected ? "x" : " "}] ${id}`,
@@ -35,14 +39,22 @@ export async function setupDialog(terminal: Terminal, context: () => Context): P
         ? [{ title: `    variant: ${variant ?? "default"}`, value: `reasoning ${id}` }]
         : []),
     ])
+    const roles = ROLES.map((role) => ({ title: `${role}: ${holders[role] ?? CHAT_MODEL}`, value: role }))
     current = await terminal.select({
       title: "Models for moot",
-      options: [...options, { title: "Edit all settings as text…", value: AS_TEXT }],
+      options: [...options, ...roles, { title: "Edit all settings as text…", value: AS_TEXT }],
       current,
     })
     if (current === undefined) return
     if (current === AS_TEXT) return terminal.prefill(template)
 
+    const role = ROLES.find((name) => name === current)
+    if (role) {
+      const choices = [{ title: CHAT_MODEL, value: "none" }, ...models.map(({ id }) => ({ title: id, value: id }))]
+      const model = await terminal.select({ title: `The ${role}`, options: choices, current: holders[role] ?? "none" })
+      if (model !== undefined && model !== holders[role]) await setup(`${role} ${model}`)
+      continue
+    }
     const varied = models.find(({ id }) => current === `reasoning ${id}`)
     const variants = ["default", ...(varied?.variants ?? [])].map((value) => ({ title: value, value }))
     const variant = varied

@@ -121,6 +121,7 @@ describe("seating", () => {
     const t = inProcess({ settings: { models: MODELS.slice(0, 2), judge: "scripted/delta" } })
     const { seats } = await t.json("debate --rounds 1 --agents advocate,moderator,critic,reviewer Which?")
     expect(seats.map(({ name, model }) => `${name} ${model.slice(9)}`)).toEqual([
+      "clerk delta",
       "advocate alpha",
       "critic beta",
       "reviewer alpha",

@@ -56,7 +56,9 @@ test("stats counts each model's record with its sample, once, and rebuilds from 
   })
   expect(of("gamma").failed).toEqual({ times: 1, of: 5 })
   expect(stats.later_rounds).toMatchObject({ changed: { times: 1, of: 2 }, cost: expect.closeTo(0.05) })
-  expect(stats.models.reduce((sum, { cost }) => sum + cost, 0)).toBeCloseTo(t.calls.length * 0.01)
+  expect(stats.models.reduce((sum, { cost }) => sum + cost, 0)).toBeCloseTo(
+    (t.calls.length + t.sideCalls.length) * 0.01,
+  )
   expect((await t.moot("stats")).text).toContain("50% (1 of 2)")
 
   using db = new Database(join(t.root, ".moot/log.db"))

@@ -15,7 +15,7 @@ const unless =
 test("a revision passes on, and consensus is everyone's YES to one text that nobody saw twice", async () => {
   const t = ricks(reviewing({ "reviewer-2": "rollback" }))
   t.history = [{ role: "user", text: "We run on Postgres." }]
-  const { text } = await t.moot("ricks Plan it")
+  const { text } = await t.tool("ricks", { task: "Plan it" })
   expect(asked(t)).toBe("drafter 1 2 3 1 2")
   expect(t.summary()).toMatchObject({
     outcome: "consensus",

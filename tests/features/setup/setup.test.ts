@@ -158,3 +158,19 @@ test("a fault in another plugin's file names its line and key, and stops only th
   await expect(t.moot("ricks Plan it")).rejects.toThrow(/ricks\.settings\.json:2 \(maxRetries\): ricks\.max_rounds/)
   expect((await t.json("debate Which?")).status).toBe("finished")
 })
+
+test("the judge and the advisor are set, kept by the template, and handed back", async () => {
+  const t = inProcess({
+    files: { ".opencode/moot.json": '{ "judge": { "model": "scripted/beta", "fallback": ["scripted/gamma"] } }' },
+  })
+  const saved = () => JSON.parse(readFileSync(join(t.root, ".opencode/moot.json"), "utf8"))
+  const { template } = await t.json("setup advisor scripted/alpha high")
+  await t.moot(template.replace("/moot ", ""))
+  expect(saved()).toMatchObject({
+    judge: { fallback: ["scripted/gamma"] },
+    advisor: { model: { model: "scripted/alpha", variant: "high" } },
+  })
+  await t.moot("setup judge none")
+  expect(saved().judge).toBeNull()
+  await expect(t.moot("setup judge scripted/nope")).rejects.toThrow(/Unknown model/)
+})

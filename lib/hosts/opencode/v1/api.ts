@@ -74,6 +74,7 @@ const Model = v.looseObject({
   cost: v.nullish(v.object({ input: v.number(), output: v.number() })),
   limit: v.object({ context: v.number(), input: v.optional(v.number()), output: v.number() }),
   variants: v.nullish(v.record(v.string(), v.unknown())),
+  capabilities: v.object({ input: v.object({ image: v.boolean() }) }),
 })
 
 export const Providers = v.object({

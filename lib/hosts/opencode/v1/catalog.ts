@@ -54,8 +54,8 @@ export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["pr
   return providers
     .filter(({ id }) => id !== RELAY.providerID)
     .flatMap(({ id, models }) =>
-      Object.entries(models).map(([name, { cost, limit, variants }]) =>
-        modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost),
+      Object.entries(models).map(([name, { cost, limit, variants, capabilities }]) =>
+        modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost, { seesImages: capabilities.input.image }),
       ),
     )
 }

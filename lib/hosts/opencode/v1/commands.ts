@@ -1,9 +1,11 @@
 import type { Hooks } from "@opencode-ai/plugin"
+import * as v from "valibot"
 import { oneLine } from "../../../base/text.ts"
 import { SEAT_AGENT } from "../agents.ts"
+import type { HostFile } from "../chats.ts"
 import type { PluginParts } from "../plugin-parts.ts"
 import { isUntitled, titleFor } from "../titles.ts"
-import { Session } from "./api.ts"
+import { ModelRef, Session } from "./api.ts"
 import { realDefault } from "./catalog.ts"
 import { hostFor, type Instance } from "./host.ts"
 import { RELAY, RELAY_AGENT, RELAY_HEADER, type Relay } from "./relay.ts"
@@ -11,9 +13,23 @@ import type { WaitingCommands } from "./waiting.ts"
 
 type Message = Parameters<NonNullable<Hooks["chat.message"]>>[1]
 
+/** `opencode run` ends with its one message. */
+const isOneOff = (): boolean => process.argv.includes("run")
+
+function filesIn(parts: Message["parts"]): HostFile[] {
+  return parts.flatMap((part) => (part.type === "file" ? [{ url: part.url, name: part.filename }] : []))
+}
+
+interface TypedCommand {
+  shown: string
+  /** Null for a command that goes to the chat's model. */
+  line: string | null
+  files: HostFile[]
+}
+
 /** `opencode run` puts quotes around an argument that has spaces. Around the text they are not the user's. */
 function asTyped(args: string): string {
-  if (!process.argv.includes("run")) return args
+  if (!isOneOff()) return args
   return args.replace(/(?<=^|(?<!--[\w-]+) )"((?:[^"\\]|\\.)*)"$/s, (_, text: string) => text.replaceAll('\\"', '"'))
 }
 
@@ -25,8 +41,12 @@ export function commandHooks(
   waiting: WaitingCommands,
 ): Required<Pick<Hooks, "command.execute.before" | "chat.message" | "chat.headers">> {
   const { api } = instance
-  /** The command that each session's next message comes from. Null is one that goes to the chat's model. */
-  const typed = new Map<string, { shown: string; line: string } | null>()
+  /** The command that each session's next message comes from. Null is another plugin's, or the user's own. */
+  const typed = new Map<string, TypedCommand | null>()
+  /** The agent and the model of each chat's latest message. */
+  const chosen = new Map<string, Pick<Message["message"], "agent" | "model">>()
+  /** The results that are on their way into a chat, by the text of the message that each will answer. */
+  const results = new Map<string, string>()
 
   /** An untitled session would pay a model for its title. */
   async function title(session: string, text: string): Promise<void> {
@@ -34,24 +54,48 @@ export function commandHooks(
     if (isUntitled(title)) await api.send("PATCH", `/session/${session}`, { title: titleFor(text) })
   }
 
-  async function divert({ message }: Message, shown: string, line: string): Promise<void> {
-    const { sessionID: session, agent, model } = message
-    const host = hostFor(instance, { session, agent, model })
-    const run = (signal: AbortSignal): Promise<string> => plugin.runCommand(line, host, signal)
-    // A stop cannot wait its turn behind the very run that it is meant to stop.
-    const stopping = /^\s*stop\b/.test(line) ? run(new AbortController().signal) : null
+  /** Has the relay answer a message, once the chat is idle. `job` is told if the user interrupted it meanwhile. */
+  async function toRelay(
+    { message }: Message,
+    job: (signal: AbortSignal, wasInterrupted: boolean) => Promise<string>,
+    onWait: () => void = () => {},
+  ): Promise<void> {
     const arrival = Promise.withResolvers<void>()
-    const toast = { message: `${oneLine(shown, 40)} waits until the chat is idle.`, variant: "info" }
-    const isWanted = await waiting.untilIdle(session, arrival.promise, () => {
-      if (!stopping) api.send("POST", "/tui/show-toast", toast).catch(() => {})
-    })
-    relay.queue(message.id, async (signal) => {
+    const isWanted = await waiting.untilIdle(message.sessionID, arrival.promise, onWait)
+    relay.queue(message.id, (signal) => {
       arrival.resolve()
-      return stopping ?? (isWanted ? run(signal) : "This was not run, since you interrupted the chat.")
+      return job(signal, !isWanted)
     })
     message.time.created = Date.now()
     message.model = RELAY
     message.agent = RELAY_AGENT
+  }
+
+  /** The message names the chat's own agent and model, since any others would stick to the session. */
+  async function post(session: string, result: string): Promise<void> {
+    await waiting.idle(session)
+    const text = `(The result of a moot run follows. Ref ${crypto.randomUUID().slice(0, 8)})`
+    results.set(text, result)
+    const { agent, model } = chosen.get(session) ?? {}
+    const { variant, ...name } = v.parse(ModelRef, model)
+    const body = { agent, model: name, variant: variant ?? undefined, parts: [{ type: "text", text, synthetic: true }] }
+    await api.send("POST", `/session/${session}/prompt_async`, body)
+  }
+
+  async function divert(output: Message, shown: string, line: string, files: HostFile[]): Promise<void> {
+    const { sessionID: session, agent, model } = output.message
+    const host = hostFor(instance, { session, agent, model })
+    const run = (signal: AbortSignal): Promise<string> =>
+      plugin.runCommand(line, host, signal, { files, post: isOneOff() ? undefined : (text) => post(session, text) })
+    // A stop cannot wait its turn behind the very run that it is meant to stop.
+    const stopping = /^\s*stop\b/.test(line) ? run(new AbortController().signal) : null
+    const toast = { message: `${oneLine(shown, 40)} waits until the chat is idle.`, variant: "info" }
+    await toRelay(
+      output,
+      async (signal, wasInterrupted) =>
+        stopping ?? (wasInterrupted ? "This was not run, since you interrupted the chat." : run(signal)),
+      () => stopping ?? api.send("POST", "/tui/show-toast", toast).catch(() => {}),
+    )
     await title(session, shown)
   }
 
@@ -62,20 +106,29 @@ export function commandHooks(
       const text = asTyped(args)
       const route = await plugin.route(command, text)
       const shown = "line" in route ? `/${name} ${text}`.trim() : route.prompt
-      typed.set(sessionID, "line" in route ? { shown, line: route.line } : null)
+      typed.set(sessionID, { shown, line: "line" in route ? route.line : null, files: filesIn(parts) })
       // OpenCode has expanded @file and $-patterns in the text by now. What was typed stands instead.
       const part = parts.find((candidate) => candidate.type === "text")
-      if (part) parts.splice(0, parts.length, { ...part, text: shown })
+      const forModel = "line" in route ? [] : parts.filter(({ type }) => type === "file")
+      if (part) parts.splice(0, parts.length, { ...part, text: shown }, ...forModel)
     },
 
     async "chat.message"({ sessionID }, output) {
       const { message } = output
       // A seat is known by its agent, whichever process or copy of this plugin asks it.
       if (message.agent === SEAT_AGENT) return
-      if (output.parts.some((part) => !("synthetic" in part && part.synthetic))) plugin.userSpoke(sessionID)
+      const [first] = output.parts
+      const result = first?.type === "text" ? results.get(first.text) : undefined
+      if (first?.type === "text" && result !== undefined) {
+        results.delete(first.text)
+        return toRelay(output, async () => result)
+      }
+      chosen.set(sessionID, { agent: message.agent, model: message.model })
       const command = typed.get(sessionID)
       typed.delete(sessionID)
-      if (command) return divert(output, command.shown, command.line)
+      if (output.parts.some((part) => !("synthetic" in part && part.synthetic)))
+        plugin.chats.userSpoke(sessionID, command?.line === null ? command.files : undefined)
+      if (command?.line != null) return divert(output, command.shown, command.line, command.files)
       const said = asTyped(
         output.parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n"),
       )
@@ -83,7 +136,7 @@ export function commandHooks(
       const reminder = command === undefined ? plugin.reminderFor(said, message.agent) : null
       // In a child session the message was written by a model, not by the user.
       if ((line || reminder) && !(await api.call(Session, "GET", `/session/${sessionID}`)).parentID) {
-        if (line) return divert(output, said, line)
+        if (line) return divert(output, said, line, filesIn(output.parts))
         const last = output.parts.at(-1)
         if (reminder && last)
           output.parts.push({

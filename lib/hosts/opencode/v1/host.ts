@@ -4,13 +4,14 @@ import { toolMessage } from "../../../engine/conversation.ts"
 import type { Host, HostFailure, HostResponse, Question } from "../../../engine/host.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure } from "../failures.ts"
-import { hasPrice, splitModel } from "../models.ts"
+import { dataUrl, hasPrice, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
 import { seatTitle } from "../titles.ts"
 import { type Api, ApiError, Message, Session } from "./api.ts"
 import { type Caller, readCatalog } from "./catalog.ts"
 import { errorFailure } from "./failures.ts"
+import { RELAY_AGENT } from "./relay.ts"
 
 /** What the plugin's hosts, one for each call, have in common. */
 export interface Instance {
@@ -35,14 +36,16 @@ export function stepsOf(
 /** OpenCode puts a file that the user mentions into the message as two parts: this line, and what it read. */
 const MENTIONED_FILE = /^Called the Read tool with the following input: (\{.*\})$/s
 
-function saidIn({ info: { role }, parts }: Message): ChatMessage[] {
+function saidIn({ info: { role, agent }, parts }: Message): ChatMessage[] {
   const mentionAt = (index: number): string | undefined =>
     parts[index]?.synthetic ? MENTIONED_FILE.exec(parts[index].text)?.[1] : undefined
-  return parts.flatMap(({ type, text, ignored, tool = "", state }, index): ChatMessage[] => {
+  return parts.flatMap(({ type, text, ignored, synthetic, tool = "", state }, index): ChatMessage[] => {
     if (type === "tool") return toolMessage(tool, state?.input, state?.output ?? state?.error)
     const mention = mentionAt(index - 1)
     if (mention) return toolMessage("read", JSON.parse(mention), text)
-    return type === "text" && text && !ignored && !mentionAt(index) ? [{ role, text }] : []
+    // Neither a command with its output nor a text that OpenCode put in is what the user or the model said.
+    const speaker = synthetic || agent === RELAY_AGENT ? "tool" : role
+    return type === "text" && text && !ignored && !mentionAt(index) ? [{ role: speaker, text }] : []
   })
 }
 
@@ -85,9 +88,9 @@ export function hostFor(instance: Instance, caller: Caller): Host {
     },
 
     async ask(sessionKey: string, question: Question): Promise<HostResponse> {
-      const { model, prompt, reader } = question
+      const { model, prompt, images } = question
       const { models } = await known()
-      const permission = seatPermissions(reader !== null).map(({ tool, pattern, effect }) => ({
+      const permission = seatPermissions(question, await known()).map(({ tool, pattern, effect }) => ({
         permission: tool,
         pattern,
         action: effect,
@@ -111,7 +114,10 @@ export function hostFor(instance: Instance, caller: Caller): Host {
           agent: SEAT_AGENT,
           model: splitModel(model.id),
           variant: model.variant ?? undefined,
-          parts: [{ type: "text", text: prompt }],
+          parts: [
+            { type: "text", text: prompt },
+            ...images.map((image) => ({ type: "file", mime: image.mime, filename: image.name, url: dataUrl(image) })),
+          ],
         }
         const refused = await api.send("POST", `/session/${session}/message`, body).then(
           () => undefined,

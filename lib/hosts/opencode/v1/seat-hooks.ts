@@ -1,6 +1,7 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
 import { cacheHalves } from "../models.ts"
+import { WEB_TOOLS } from "../permissions.ts"
 import type { Cause, SeatTurn, Step } from "../seat.ts"
 import { HostError, Message } from "./api.ts"
 import { errorFailure, retryFailure } from "./failures.ts"
@@ -35,7 +36,14 @@ function capOutput(
 export function seatHooks(
   seats: ReadonlyMap<string, SeatTurn>,
 ): Required<
-  Pick<Hooks, "event" | "chat.params" | "experimental.chat.messages.transform" | "experimental.chat.system.transform">
+  Pick<
+    Hooks,
+    | "event"
+    | "chat.params"
+    | "tool.execute.after"
+    | "experimental.chat.messages.transform"
+    | "experimental.chat.system.transform"
+  >
 > {
   const previousStep = new WeakMap<SeatTurn, { cause: Cause; steps: Step[] }>()
   return {
@@ -45,6 +53,10 @@ export function seatHooks(
         return seats.get(unlisted.properties.sessionID)?.streamed(unlisted.properties.delta.length)
       if (event.type === "message.part.updated" && event.properties.part.type === "step-start") {
         seats.get(event.properties.part.sessionID)?.begin()
+      } else if (event.type === "message.part.updated" && event.properties.part.type === "tool") {
+        // A call that fails reaches no hook.
+        const { sessionID, tool, state } = event.properties.part
+        if (state.status === "error" && WEB_TOOLS.includes(tool)) seats.get(sessionID)?.usedWeb(tool, state.input, null)
       } else if (event.type === "session.status" && v.is(Retry, event.properties.status)) {
         const { message, next } = event.properties.status
         seats.get(event.properties.sessionID)?.end(retryFailure(message, next - Date.now()))
@@ -67,8 +79,20 @@ export function seatHooks(
       const [first] = messages
       const [part] = first?.parts ?? []
       const halves = cacheHalves(turn.question)
-      if (first && halves && part?.type === "text")
-        messages.splice(0, 1, ...halves.map((text) => ({ ...first, parts: [{ ...part, text }] })))
+      if (!first || !halves || part?.type !== "text") return
+      const [shared, own] = halves
+      const images = first.parts.slice(1)
+      messages.splice(
+        0,
+        1,
+        { ...first, parts: [...images, { ...part, text: shared }] },
+        { ...first, parts: [{ ...part, text: own }] },
+      )
+    },
+
+    async "tool.execute.after"({ sessionID, tool, args }, result) {
+      const turn = seats.get(sessionID)
+      if (turn?.question.web) result.output = turn.usedWeb(tool, args, result.output)
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {

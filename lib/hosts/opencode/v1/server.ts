@@ -105,6 +105,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
       const { event } = input
       if (event.type === "session.error" && event.properties.error?.name === "MessageAbortedError")
         waiting.interrupted(event.properties.sessionID ?? "")
+      if (event.type === "session.deleted") plugin.chats.deleted(event.properties.info.id)
       await seats.event(input)
     },
   }

@@ -24,15 +24,17 @@ export class WaitingCommands {
   /** Resolves to false if the user interrupted the chat meanwhile. `arrival` settles when the relay has the command. */
   async untilIdle(session: string, arrival: Promise<unknown>, onWait: () => void): Promise<boolean> {
     const interrupts = this.#interrupts.get(session)
-    const idle = (this.#last.get(session) ?? Promise.resolve()).then(async () => {
-      for (let polls = 0; await this.#isBusy(session); await Bun.sleep(POLL_MS)) if (polls++ === 0) onWait()
-    })
+    const idle = (this.#last.get(session) ?? Promise.resolve()).then(() => this.idle(session, onWait))
     this.#last.set(
       session,
       idle.then(() => Promise.race([arrival, Bun.sleep(ARRIVAL_MS)])).catch(() => {}),
     )
     await idle
     return this.#interrupts.get(session) === interrupts
+  }
+
+  async idle(session: string, onWait?: () => void): Promise<void> {
+    for (let polls = 0; await this.#isBusy(session); await Bun.sleep(POLL_MS)) if (polls++ === 0) onWait?.()
   }
 
   async #isBusy(session: string): Promise<boolean> {

@@ -29,8 +29,13 @@ export interface TextPart {
   text?: string
 }
 
+export interface Prompt {
+  text: string
+  files?: { uri: string; name?: string }[]
+}
+
 interface SessionEvents {
-  prompt: { sessionID: string; prompt: { text: string } }
+  prompt: { sessionID: string; prompt: Prompt }
   context: {
     sessionID: string
     agent: string
@@ -45,6 +50,8 @@ interface SessionEvents {
 
 interface ToolEvents {
   "execute.before": { sessionID: string; agent: string; tool: string; input: unknown }
+  /** A call that failed has no result. */
+  "execute.after": { sessionID: string; tool: string; input: unknown; result?: { content: string | TextPart[] } }
 }
 
 interface ToolDefinition {
@@ -58,7 +65,7 @@ interface ToolDefinition {
 interface CommandDefinition {
   name: string
   description: string
-  execute(call: { sessionID: string; prompt: { text: string } }): Promise<void>
+  execute(call: { sessionID: string; prompt: Prompt }): Promise<void>
 }
 
 export interface PluginContext {
@@ -101,6 +108,7 @@ export const Models = v.object({
     v.looseObject({
       ...ModelRef.entries,
       variants: v.array(v.object({ id: v.string() })),
+      capabilities: v.object({ input: v.array(v.string()) }),
       cost: v.array(v.object({ input: v.number(), output: v.number() })),
       limit: v.object({ context: v.number(), input: v.optional(v.number()), output: v.number() }),
     }),

@@ -5,7 +5,7 @@ import type { Catalog, Host, HostFailure, HostResponse, Question } from "../../.
 import type { Model } from "../../../log/input.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure, httpFailure } from "../failures.ts"
-import { hasPrice, splitModel } from "../models.ts"
+import { dataUrl, hasPrice, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
 import { seatTitle } from "../titles.ts"
@@ -71,6 +71,7 @@ export function modelRef({ id, variant }: Model): ModelRef {
   return { providerID, id: modelID, ...(variant ? { variant } : {}) }
 }
 
+const isNotFound = (error: unknown): boolean => String(error).includes("NotFound")
 const sessionOf = (sessionKey: string): string => `ses_moot${sessionKey}`
 
 /** What the plugin's hosts, one for each call, have in common. */
@@ -96,7 +97,9 @@ export function hostFor(instance: Instance, chat: string | null): Host {
     async history(): Promise<ChatMessage[]> {
       const messages = chat ? await messagesOf(ctx, chat) : []
       return messages.flatMap(({ type, text, summary, content }): ChatMessage[] => {
-        if (type !== "assistant") return text || summary ? [{ role: "user", text: text || summary }] : []
+        if (summary) return [{ role: "assistant", text: summary }]
+        // A text that a command or OpenCode put in is not what the user said.
+        if (type !== "assistant") return text ? [{ role: type === "user" ? "user" : "tool", text }] : []
         return content.flatMap(({ type, text, name = "", state }): ChatMessage[] => {
           if (type === "tool")
             return toolMessage(
@@ -118,7 +121,7 @@ export function hostFor(instance: Instance, chat: string | null): Host {
         agent: SEAT_AGENT,
         ...(chat ? { parentID: chat } : { location: { directory: ctx.location.directory } }),
         model: modelRef(question.model),
-        permissions: seatPermissions(question.reader !== null).map(({ tool, pattern, effect }) => ({
+        permissions: seatPermissions(question, await known()).map(({ tool, pattern, effect }) => ({
           action: tool,
           resource: pattern,
           effect,
@@ -131,9 +134,14 @@ export function hostFor(instance: Instance, chat: string | null): Host {
       )
       seats.set(sessionID, turn)
       try {
-        await ctx.session.prompt({ sessionID, text: question.prompt })
+        const files = question.images.map((image) => ({ uri: dataUrl(image), name: image.name }))
+        await ctx.session.prompt({ sessionID, text: question.prompt, files })
         await ctx.session.wait({ sessionID })
         return responseOf(turn, await messagesOf(ctx, sessionID))
+      } catch (error) {
+        // Deleting a chat deletes its seats' sessions first.
+        if (!isNotFound(error)) throw error
+        return turn.response("", [], { kind: "cancelled", message: "its session was deleted in OpenCode" })
       } finally {
         seats.delete(sessionID)
       }
@@ -141,7 +149,7 @@ export function hostFor(instance: Instance, chat: string | null): Host {
 
     async remove(sessionKey: string): Promise<void> {
       await ctx.session.remove({ sessionID: sessionOf(sessionKey) }).catch((error: unknown) => {
-        if (!String(error).includes("NotFound")) throw error
+        if (!isNotFound(error)) throw error
       })
     },
   }

@@ -1,0 +1,92 @@
+import { plural } from "../base/text.ts"
+import { imageTokens, tokensOf } from "../base/tokens.ts"
+import type { RunEnvironment } from "../engine/environment.ts"
+import type { PriceRange } from "../engine/forecast.ts"
+import { forecastOf, priceRange, withoutRecorded } from "../engine/forecast.ts"
+import type { Protocol } from "../engine/protocol.ts"
+import { validateInput } from "../engine/start.ts"
+import type { Turn } from "../log/fold.ts"
+import type { CommonInput } from "../log/input.ts"
+import { bullets, code, heading, line, section, table } from "../render/blocks.ts"
+import { toChat } from "../render/markdown.ts"
+import { cost, modelName } from "../render/totals.ts"
+import type { Reply } from "./context.ts"
+
+/** A run that is about to be taken up. */
+export interface Intent {
+  protocol: Protocol
+  input: CommonInput
+  /** The turns that a resume or a fork need not pay for. */
+  recorded?: readonly Turn[]
+}
+
+function partsSent(input: CommonInput): [what: string, text: string][] {
+  const parts: [string, string | undefined][] = [
+    [`The chat, ${plural(input.chat?.messages ?? 0, "message")}`, input.chat?.text],
+    ...input.files.map(({ path, from, text }): [string, string] => [
+      `File ${path}${from ? `, from line ${from}` : ""}`,
+      text,
+    ]),
+    ["The context", input.context],
+    ["The topic", input.topic],
+    ...input.notes.map((note): [string, string] => ["A note", note]),
+    ["The project's instructions, in turns with tools", input.instructions],
+    ["A map of the project, in opening turns", input.map],
+  ]
+  return parts.flatMap(([what, text]) => (text ? [[what, text]] : []))
+}
+
+export function priceLines({ requests, dollars, unpriced }: PriceRange, limit: number | null): string[] {
+  const [least, most] = dollars.map((amount) => cost({ cost: amount, priced: true }))
+  const range = dollars[1] > 0 ? `About ${least} to ${most}` : "Unknown"
+  return [
+    `${range}, in ${requests[0]} to ${plural(requests[1], "request")}. It depends on how much the seats read and write.`,
+    ...(unpriced.length ? [`That leaves out ${unpriced.join(", ")}, whose price OpenCode does not know.`] : []),
+    ...(limit === null ? [] : [`The run pauses before it passes limits.max_cost, which is $${limit}.`]),
+  ]
+}
+
+/** What a run would send and cost. It calls no model, and writes nothing. */
+export function dryRun(environment: RunEnvironment, intent: Intent, verbose = false): Reply {
+  const { catalog, settings } = environment
+  const input = validateInput(intent.input, environment)
+  const forecast = forecastOf(intent.protocol, input)
+  const price = priceRange(input, withoutRecorded(forecast.turns, intent.recorded ?? []), catalog.models)
+  const seats = [...new Map(forecast.turns.map(({ seat }) => [seat.name, seat.models.map(modelName)]))]
+  const parts = [...partsSent(input), ...(forecast.sends ?? [])]
+  const sizes = [
+    ...parts.map(([what, text]) => ({ what, tokens: tokensOf(text) })),
+    ...(input.images ?? []).map((image) => ({ what: `Image ${image.name}`, tokens: imageTokens([image]) })),
+  ]
+  const notices = [...input.notices, ...(input.masked ? [`Masked: ${plural(input.masked, "credential")}.`] : [])]
+  const blocks = [
+    line(`A dry run of a ${intent.protocol.kind(input)}. No model was called.`),
+    ...section(
+      "Seats",
+      table(
+        ["Seat", "Model"],
+        seats.map(([name, models]) => [name, models.join(", then ")]),
+      ),
+    ),
+    ...section(
+      "What would be sent",
+      table(
+        ["Part", "Tokens, about"],
+        sizes.map(({ what, tokens }) => [what, tokens]),
+      ),
+      bullets([...(input.tools === "never" ? [] : ["Seats may also read the project's files."]), ...notices]),
+      ...(verbose ? parts.flatMap(([what, text]) => [heading(3, what), code("", text)]) : []),
+    ),
+    ...section("Price", bullets(priceLines(price, settings.limits.max_cost))),
+  ]
+  const json = (): object => ({
+    dry_run: true,
+    kind: intent.protocol.kind(input),
+    seats: seats.map(([name, [model, ...fallbacks]]) => ({ name, model, fallbacks })),
+    sends: sizes,
+    notices,
+    requests: { low: price.requests[0], high: price.requests[1] },
+    price: { low: price.dollars[0], high: price.dollars[1], unpriced: price.unpriced },
+  })
+  return { text: toChat(blocks), json }
+}

@@ -1,0 +1,26 @@
+import * as v from "valibot"
+import { filesArgument, Label, Topic, verboseArgument } from "../../commands/arguments.ts"
+import type { CallOf } from "../../commands/define.ts"
+import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
+import type { Feature } from "../../commands/registry.ts"
+
+const args = {
+  question: restOfLine(Topic, "The further question"),
+  run: flag(v.optional(Label), "The finished run to ask; by default this chat's latest"),
+  files: filesArgument,
+  verbose: verboseArgument,
+}
+export type FollowupCall = CallOf<typeof args>
+
+export const feature: Feature = {
+  protocol: async () => (await import("./protocol.ts")).followupProtocol,
+  commands: [
+    defineCommand({
+      verb: "followup",
+      summary: "Put a further question to the seats of a finished run",
+      callsModels: true,
+      args,
+      load: async () => (await import("./start.ts")).startFollowup,
+    }),
+  ],
+}

@@ -1,0 +1,97 @@
+import * as v from "valibot"
+import { shortName, slug } from "../../base/names.ts"
+import { oneLine } from "../../base/text.ts"
+import { tokensOf } from "../../base/tokens.ts"
+import { historyBudget, withinBudget } from "../../engine/compact.ts"
+import { evidenceOf } from "../../engine/evidence.ts"
+import type { ExpectedTurns } from "../../engine/forecast.ts"
+import { request, tagged } from "../../engine/prompt.ts"
+import type { PayloadsOf, Protocol } from "../../engine/protocol.ts"
+import type { Run } from "../../engine/run.ts"
+import { quorumOf } from "../../engine/run.ts"
+import type { Ending } from "../../log/events.ts"
+import { textOf } from "../../log/fold.ts"
+import type { CommonInput } from "../../log/input.ts"
+import { inputFields } from "../../log/input.ts"
+import { bullets, prose, section } from "../../render/blocks.ts"
+import { modelsOf } from "../../render/totals.ts"
+
+const Recalled = v.object({ tag: v.string(), text: v.string(), attributes: v.record(v.string(), v.string()) })
+/** `earlier` is what the runs before it asked, argued and concluded, oldest first. */
+const FollowupInput = v.object({ ...inputFields, earlier: v.array(Recalled) })
+export type FollowupInput = v.InferOutput<typeof FollowupInput>
+
+const FOLLOWUP = { name: "followup", input: FollowupInput, reading: v.never(), decision: v.never() }
+type Followup = PayloadsOf<typeof FOLLOWUP>
+
+const SEAT_TASK =
+  "The topic is a further question on the work above. Answer it with your own view, whatever side you argued. Say " +
+  "whether it changes the verdict, and repeat nothing."
+const JUDGE_TASK =
+  "The topic is a further question on the work above. Open with the answer to it. Say whether it changes the " +
+  "earlier verdict, and represent any dissent fairly."
+
+/** Models defer to peers that they know by name, so a seat that is named after its model goes by a number. */
+export function labelOf({ seats }: CommonInput, name: string): string {
+  const index = seats.findIndex((seat) => seat.name === name)
+  const isModelsName = seats[index]?.models.some(({ id }) => name.startsWith(slug(shortName(id))))
+  return isModelsName ? `Expert ${index + 1}` : name
+}
+
+async function followUp(run: Run<Followup>, input: FollowupInput): Promise<Ending> {
+  const { seats, judge } = input
+  const earlier = input.earlier.map(({ tag, text, attributes }) => tagged(tag, text, attributes))
+  const budget = Math.min(...[...seats, judge].map((seat) => historyBudget(input, seat)))
+  const recalled = await withinBudget(run, input, earlier, { batch: "earlier", round: 0, budget })
+  const requests = seats.map((seat) => {
+    const prompt = [...recalled, `You are ${labelOf(input, seat.name)}. ${seat.brief}\n`, SEAT_TASK]
+    return request(input, seat, { phase: "followup", round: 1, access: "opening", prompt })
+  })
+  const results = await run.turns("followup", requests, { need: Math.min(seats.length, quorumOf(seats.length)) })
+
+  const answers = results.flatMap((result) =>
+    result.ok ? [tagged("answer", result.text, { by: labelOf(input, result.seat.name) })] : [],
+  )
+  const task = [...evidenceOf(results), JUDGE_TASK]
+  const seen = await withinBudget(run, input, [recalled, ...answers], {
+    batch: "answer",
+    round: null,
+    budget: historyBudget(input, judge, task),
+  })
+  // A judge that sits alone, as the advisor does, must do its own reading.
+  const access = seats.length ? "later" : "opening"
+  const asked = request(input, judge, {
+    phase: "answer",
+    round: null,
+    role: "judge",
+    access,
+    prompt: [...seen, ...task],
+  })
+  return { outcome: "answered", stop: "answered", result: (await run.turn("answer", asked)).key }
+}
+
+export const followupProtocol: Protocol<Followup> = {
+  ...FOLLOWUP,
+  flow: 1,
+  run: followUp,
+  recap: ({ input }) => input.earlier,
+  forecast({ seats, judge, earlier, budget }) {
+    const text = earlier.map((each) => each.text).join("\n\n")
+    const tokens = Math.min(budget, tokensOf(text))
+    const round = seats.map((seat): ExpectedTurns => ({ seat, turns: [1, 1], tokens, isOpening: true }))
+    return {
+      turns: [...round, { seat: judge, turns: [1, 1], tokens, replies: seats.length }],
+      sends: [["The earlier arguments and verdict", text]],
+    }
+  },
+  kind: () => "follow-up",
+  saw: ({ follows }) => [`the arguments and the verdict of run ${follows}`],
+  blocks(state) {
+    const answer = textOf(state, state.ending?.result)
+    const views = state.input.seats.flatMap(({ name }) => {
+      const text = textOf(state, `followup/${name}`)
+      return text ? [`${labelOf(state.input, name)} (${modelsOf(state, name)}): ${oneLine(text, 400)}`] : []
+    })
+    return [...(answer ? section("Answer", prose(answer)) : []), ...section("The seats", bullets(views))]
+  },
+}

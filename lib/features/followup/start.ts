@@ -1,0 +1,98 @@
+import { LIMITS } from "../../base/limits.ts"
+import { Refusal } from "../../base/refusal.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import { launchNew } from "../../commands/launch.ts"
+import { commonInput } from "../../engine/common-input.ts"
+import type { RunEnvironment } from "../../engine/environment.ts"
+import { openEnvironment } from "../../engine/environment.ts"
+import type { LoadedRun, Recap } from "../../engine/protocol.ts"
+import { onOwnModels } from "../../engine/roster.ts"
+import type { RunStore } from "../../engine/store.ts"
+import { openRuns } from "../../engine/store.ts"
+import { textOf } from "../../log/fold.ts"
+import type { CommonInput, Seat } from "../../log/input.ts"
+import { statusOf } from "../../log/owner.ts"
+import { verdictOf } from "../../render/view.ts"
+import type { FollowupCall } from "./index.ts"
+import { followupProtocol, labelOf } from "./protocol.ts"
+
+const RECENT_RUNS = 200
+
+/** Where the user names no run, they mean the latest that they asked for: in this chat, or else anywhere. */
+function runMeant(runs: RunStore, name: string | undefined, chat: string | null): LoadedRun {
+  if (name) return runs.read(name)
+  const ids = [...(chat ? runs.log.ofChat(chat) : []), ...runs.log.ids(RECENT_RUNS)]
+  return runs.readable(ids).find(({ protocol, input }) => !protocol.isQuiet?.(input)) ?? runs.read("last")
+}
+
+/** The seats that took part, on models that this user has. */
+function seatsOf(parent: LoadedRun, { roster, catalog }: RunEnvironment): Pick<CommonInput, "seats" | "judge"> {
+  const { seats, standby = [], judge } = parent.input
+  const usable = (seat: Seat): Seat => {
+    const isConnected = seat.models.some((model) => catalog.models.some(({ id }) => id === model.id))
+    const own = parent.foreign ? onOwnModels(roster, seat) : isConnected ? seat : null
+    if (own) return own
+    throw new Refusal(
+      `The seat ${seat.name} of run ${parent.id} uses ${seat.models[0].id}, which is not among your models.`,
+    )
+  }
+  const spoke = new Set([...parent.turns.values()].map(({ seat }) => seat))
+  const all = [...seats, ...standby.filter(({ name }) => spoke.has(name))]
+  if (all.length > LIMITS.models) throw new Refusal(`Run ${parent.id} has more seats than a run may have.`)
+  return { seats: all.map(usable), judge: usable(judge) }
+}
+
+function earlierWork(parent: LoadedRun, seats: readonly Seat[]): Recap[] {
+  const { input, protocol, turns, ending } = parent
+  const argued = [...turns.values()].flatMap(({ key, seat, round, outcome }): Recap[] => {
+    const isArgument = outcome?.ok && key !== ending?.result && seats.some(({ name }) => name === seat)
+    const attributes = { by: labelOf(input, seat), round: String(round) }
+    return isArgument ? [{ tag: "argument", text: outcome.text, attributes }] : []
+  })
+  // The verdict stands last, since the oldest texts are the first to be compressed.
+  const verdict = `The question: ${input.topic}\n\n${verdictOf(parent) ?? ""}`
+  return [
+    ...(protocol.recap?.(parent) ?? []),
+    ...argued,
+    { tag: "earlier-verdict", text: verdict, attributes: { outcome: ending?.outcome ?? "" } },
+  ]
+}
+
+/** What the parent's seats saw, with what the user brings now. A file that is attached again replaces its older text. */
+function withInherited(input: CommonInput, parent: LoadedRun, noChat: boolean): CommonInput {
+  const { files, images = [], chat, context, notes, research, instructions } = parent.input
+  const brief = textOf(parent, `research/${parent.input.researcher?.name}`) ?? research
+  return {
+    ...input,
+    follows: parent.id,
+    files: [...files.filter(({ path }) => !input.files.some((file) => file.path === path)), ...input.files],
+    images: [
+      ...images.filter(({ data }) => !input.images?.some((image) => image.data === data)),
+      ...(input.images ?? []),
+    ],
+    chat: input.chat ?? (noChat ? undefined : chat),
+    context,
+    notes,
+    research: brief,
+    // A review's instructions are those from before its change.
+    instructions,
+    tools: parent.foreign ? "never" : input.tools,
+  }
+}
+
+export async function startFollowup({ question, run, files, verbose }: FollowupCall, context: Context): Promise<Reply> {
+  using runs = await openRuns(context)
+  // A run that does not exist is refused before a shell starts OpenCode.
+  runs.log.resolve(run ?? "last")
+  const parent = runMeant(runs, run, context.host().chat)
+  if (!parent.ending)
+    throw new Refusal(
+      `Run ${parent.id} is ${statusOf(parent)}, and only a finished run can be followed up. Name one with --run.`,
+    )
+  const environment = await openEnvironment(context, parent.protocol.settings)
+  const seating = seatsOf(parent, environment)
+  const common = await commonInput(environment, followupProtocol, { topic: question, files, ...seating })
+  const inherited = withInherited(common, parent, context.runFlags?.noChat === true)
+  const input = { ...inherited, earlier: earlierWork(parent, seating.seats) }
+  return await launchNew(context, environment, followupProtocol, input, { verbose })
+}

@@ -1,0 +1,61 @@
+import { plural } from "../base/text.ts"
+import type { RunState } from "../log/fold.ts"
+import { attemptsOf, modelsOf } from "./totals.ts"
+import type { ViewedRun } from "./view.ts"
+
+/* What the panel saw, and what it did not. */
+
+export interface Saw {
+  messages: number
+  files: number
+  images: number
+  /** The files that seats read by themselves. Null where the log does not say. */
+  read: number | null
+  /** The seats that answered without seeing the images. */
+  without_images: string[]
+}
+
+export function sawOf(state: RunState): Saw {
+  const { chat, toolChat, files, images = [], map } = state.input
+  const read = new Set(attemptsOf(state).flatMap(({ calls = [] }) => calls.flatMap(({ file }) => file ?? [])))
+  const blind = [...state.turns.values()].filter(
+    ({ outcome, attempts }) => outcome?.ok && attempts.at(-1)?.images === 0,
+  )
+  return {
+    messages: chat?.messages ?? toolChat ?? 0,
+    files: files.length,
+    images: images.length,
+    // A log from before the map has no tool calls either.
+    read: map === undefined ? null : read.size,
+    without_images: [...new Set(blind.map(({ seat }) => seat))],
+  }
+}
+
+export function sawLines(state: ViewedRun): string[] {
+  const { messages, files, images, read, without_images } = sawOf(state)
+  const given = [
+    ...(state.protocol.saw?.(state.input) ?? []),
+    ...(state.input.chat || read !== null ? [`${plural(messages, "message")} of the chat`] : []),
+    plural(files, "attached file"),
+    plural(images, "image"),
+  ]
+  const blind = without_images.map((seat) => `${seat} (${modelsOf(state, seat)})`)
+  return [
+    `Saw: ${given.join(", ")}${read === null ? "" : `; the seats read ${plural(read, "file")}`}`,
+    ...(blind.length ? [`Could not see the ${images === 1 ? "image" : "images"}: ${blind.join(", ")}`] : []),
+  ]
+}
+
+/** The pages that the researcher fetched. */
+export function webSources(state: RunState): string[] {
+  return [...new Set(attemptsOf(state).flatMap(({ calls = [] }) => calls.flatMap(({ url }) => url ?? [])))]
+}
+
+export function brokenCitations(state: RunState): { seat: string; place: string; fault: string }[] {
+  const broken = [...state.turns.values()].flatMap(({ seat, outcome }) =>
+    (outcome?.ok ? (outcome.citations ?? []) : []).flatMap(({ place, fault }) =>
+      fault ? [{ seat, place, fault }] : [],
+    ),
+  )
+  return [...new Map(broken.map((each) => [`${each.seat} ${each.place}`, each])).values()]
+}
