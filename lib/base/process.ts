@@ -43,6 +43,11 @@ export function outputNow(command: string[], env: Env = process.env): string {
   return Bun.spawnSync(command, { env }).stdout.toString()
 }
 
+/** At most about `maxBytes` of it. */
+export function bytesNow(command: string[], maxBytes: number): Buffer {
+  return Bun.spawnSync(command, { maxBuffer: maxBytes }).stdout
+}
+
 export type Server = Bun.Subprocess<"pipe", "pipe", "pipe">
 
 /** Starts a program in a process group of its own, so that Ctrl-C reaches only this process. */

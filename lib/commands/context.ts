@@ -3,6 +3,7 @@ import type { Place } from "../config/layers.ts"
 import { SettingsReader } from "../config/layers.ts"
 import type { CallContext } from "../engine/environment.ts"
 import type { ModelInfo } from "../engine/host.ts"
+import type { LoadedRun } from "../engine/protocol.ts"
 import type { Registry } from "./registry.ts"
 
 /** How a run goes on after its command has returned. */
@@ -11,6 +12,14 @@ export interface Background {
   signal: AbortSignal
   /** Posts the text into the chat, once it has come and the chat is idle. */
   deliver(text: Promise<string>): void
+}
+
+/** The chat that a command was typed in, for work that goes on after the command's reply. */
+export interface LiveChat {
+  /** Gives the chat's model a message, and waits for its turn. False if that was interrupted, or failed. */
+  prompt(text: string): Promise<boolean>
+  /** Runs a job as if it were a command, and shows its text. */
+  perform(job: (signal: AbortSignal) => Promise<string>): Promise<void>
 }
 
 /** What a command is run with. Each host makes one for each call. */
@@ -22,6 +31,7 @@ export interface Context extends CallContext {
   detached?: boolean
   /** Missing where nothing would stay alive to finish a run. */
   background?: Background | undefined
+  chat?: LiveChat | undefined
   /** Output as it comes, where the host has that. */
   print?(text: string): void
   /** The commands that take over a terminal, which only a shell has. */
@@ -33,6 +43,10 @@ export interface Reply {
   /** What `--json` prints. */
   json?: () => unknown
   exit?: number
+  /** The run that it tells of. */
+  run?: LoadedRun
+  /** What goes on in the chat once the reply is shown. */
+  afterwards?(): Promise<void>
 }
 
 type Given = Omit<Context, keyof Place | "settings" | "registry">

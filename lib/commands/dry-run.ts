@@ -53,7 +53,7 @@ export function dryRun(environment: RunEnvironment, intent: Intent, verbose = fa
   const forecast = forecastOf(intent.protocol, input)
   const price = priceRange(input, withoutRecorded(forecast.turns, intent.recorded ?? []), catalog.models)
   const seats = [...new Map(forecast.turns.map(({ seat }) => [seat.name, seat.models.map(modelName)]))]
-  const parts = [...partsSent(input), ...(forecast.sends ?? [])]
+  const parts = [...partsSent(input), ...(forecast.sends ?? []).filter(([, text]) => text)]
   const sizes = [
     ...parts.map(([what, text]) => ({ what, tokens: tokensOf(text) })),
     ...(input.images ?? []).map((image) => ({ what: `Image ${image.name}`, tokens: imageTokens([image]) })),

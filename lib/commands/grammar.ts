@@ -116,13 +116,13 @@ export function parseCall(source: string | readonly string[], syntax: Syntax): R
       // People type a space after a comma.
       for (; flag.kind === "commas" && value?.endsWith(","); position++) value += tokens.next().value?.value ?? " "
       setFlag(input, name, flag, value)
-    } else if (syntax.text) {
+    } else if (syntax.word && !(syntax.word in input)) input[syntax.word] = token.value
+    else if (syntax.text) {
       if (token.value === "--") return { ...input, [syntax.text]: tokens.next().value?.rest() ?? "" }
       const [words, flags] =
         typeof source === "string" ? [token.rest(), {}] : withTrailingFlags(source.slice(position), syntax)
       return { ...input, ...flags, [syntax.text]: words }
-    } else if (syntax.word && !(syntax.word in input)) input[syntax.word] = token.value
-    else throw new Refusal(`Unexpected "${token.value}". Put a value that has spaces in quotes.`)
+    } else throw new Refusal(`Unexpected "${token.value}". Put a value that has spaces in quotes.`)
   }
   return input
 }

@@ -48,7 +48,7 @@ export async function replyWhenDone(
 ): Promise<Reply> {
   if (!context.detached) showInPane(context, state)
   const detail = { verbose: verbose ?? context.settings.loadOrDefaults(state.protocol.settings).verbose }
-  return { ...replyFor(await result, context, detail), exit: exitCodeOf(state) }
+  return { ...replyFor(await result, context, detail), exit: exitCodeOf(state), run: state }
 }
 
 /** Takes a run up as the user's flags say: only on paper, in the background, or while the caller waits. */

@@ -26,6 +26,9 @@ export interface Agent {
   variant?: string | undefined
 }
 
+/** Runs in the background once a turn has ended, and gives what to post, if anything. */
+export type AfterTurn = (context: Context) => Promise<string | null>
+
 /** What one folder of `features/` adds to the product. It loads at every start, so its handlers and protocols load later. */
 export interface Feature {
   /** Switched off, it adds nothing to OpenCode. Its verbs stay, and its runs still read. */
@@ -40,6 +43,8 @@ export interface Feature {
   agents?(settings: Settings): Agent[]
   /** Called when OpenCode has loaded the plugin. */
   onStart?(settings: Settings): void
+  /** Called before each turn of the chat's agent. */
+  watchTurn?(context: Pick<Context, "project" | "settings">): Promise<AfterTurn | null>
   /** The `moot` line that an ordinary message asks for, if it does. */
   lineFor?(message: string): string | null
   /** A reminder to go with an ordinary message that seems to ask for the feature. */

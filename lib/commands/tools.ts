@@ -58,6 +58,6 @@ function mootTool(commands: readonly Command[]): Tool {
 export function toolsOf(enabled: readonly Feature[]): Tool[] {
   const commands = enabled.flatMap((feature) => feature.commands)
   const own = commands.flatMap(toolOf)
-  const isWanted = own.length > 0 || enabled.some((feature) => feature.switch)
+  const isWanted = own.length > 0 || enabled.some((feature) => feature.skills)
   return isWanted ? [...own, mootTool(commands.filter(({ action }) => action))] : []
 }

@@ -1,12 +1,13 @@
 import { applyEdits, createScanner, findNodeAtLocation, modify, parseTree } from "jsonc-parser"
+import type { Path } from "./jsonc.ts"
 import { parseJsonc, readSettingsText, valueAt } from "./jsonc.ts"
 
-export type Change = [path: string[], value: unknown]
+export type Change = [path: Path, value: unknown]
 
 const STYLE = { formattingOptions: { insertSpaces: true, tabSize: 2 } }
 
 /** The library would take the neighbours' comments away with the element. */
-function withoutElement(source: string, path: string[], index: number): string {
+function withoutElement(source: string, path: Path, index: number): string {
   const tree = parseTree(source)
   const elements = (tree && findNodeAtLocation(tree, path)?.children) ?? []
   const [previous, element] = [elements[index - 1], elements[index]]
@@ -25,7 +26,7 @@ function withoutElement(source: string, path: string[], index: number): string {
 }
 
 /** Lists change element by element, which keeps the comments inside them. */
-function withList(source: string, path: string[], before: unknown[], after: unknown[]): string {
+function withList(source: string, path: Path, before: unknown[], after: unknown[]): string {
   const idOf = (entry: unknown): unknown => valueAt(entry, ["model"]) ?? entry
   let text = source
   const kept = [...before]

@@ -145,7 +145,9 @@ function mapped({ keys, block, implied }: ForeignFile, name: string, file: Jsonc
 
 /** One feature's files in a settings folder. `beside` is the project folder that holds that folder, if any. */
 export function foreignLayers(feature: Switch, folder: string, beside?: string): ForeignLayer[] {
-  return FILES.filter((file) => file.feature === feature).flatMap((file) =>
+  // design-lab has code review among its workflows, so its file holds for both.
+  const owner = feature === "review" ? "lab" : feature
+  return FILES.filter((file) => file.feature === owner).flatMap((file) =>
     (file.block && beside ? [beside, folder] : [folder])
       .flatMap((place) => file.names.map((name) => join(place, name)))
       .flatMap((name) => {

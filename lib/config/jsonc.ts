@@ -3,7 +3,7 @@ import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printPars
 import { LIMITS } from "../base/limits.ts"
 import { messageOf, Refusal } from "../base/refusal.ts"
 
-type Path = (string | number)[]
+export type Path = (string | number)[]
 
 export interface JsoncFile {
   value: unknown
@@ -57,6 +57,6 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value)
 }
 
-export function valueAt(value: unknown, path: readonly string[]): unknown {
-  return path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value)
+export function valueAt(value: unknown, path: Readonly<Path>): unknown {
+  return path.reduce<unknown>((inner, key) => (isRecord(inner) ? inner[key] : undefined), value)
 }

@@ -57,8 +57,11 @@ export const discussionFields = {
 const Preset = fields({ description: v.optional(v.string("expected text")), ...discussionFields })
 export type Preset = v.InferOutput<typeof Preset>
 
+const RULES = "expected a file's name, or a list of names and of objects with file and paths"
+const ScopedRules = fields({ file: Name, paths: list(Name, 100) })
+
 /** What the setting `disable` can switch off. Other plugins' settings files belong to one of these each. */
-export const SWITCHES = ["discuss", "ricks", "lab", "advisor", "skills"] as const
+export const SWITCHES = ["discuss", "ricks", "lab", "review", "advisor", "skills"] as const
 export type Switch = (typeof SWITCHES)[number]
 
 export const Settings = fields({
@@ -111,6 +114,19 @@ export const Settings = fields({
       timeout_ms: orNull(Milliseconds),
       hide_rounds: v.optional(Flag, false),
       save_as_default: v.optional(Flag, false),
+    }),
+    {},
+  ),
+  review: v.optional(
+    fields({
+      models: orNull(list(ModelEntry, LIMITS.models)),
+      rules: v.optional(
+        v.nullable(v.union([Name, list(v.union([Name, ScopedRules], RULES), 100)], RULES)),
+        "REVIEW.md",
+      ),
+      ignore: v.optional(list(Name, 1000), []),
+      check: v.optional(v.picklist(["lone", "all"]), "lone"),
+      auto: v.optional(Flag, false),
     }),
     {},
   ),

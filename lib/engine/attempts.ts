@@ -7,8 +7,8 @@ import type { Model } from "../log/input.ts"
 import { addUsage, NO_USAGE } from "../log/usage.ts"
 import { withoutReasoning } from "../replies/reasoning.ts"
 import type { Mask } from "../workspace/mask/mask.ts"
-import type { Reader } from "../workspace/reader.ts"
 import type { Allowance, Meter } from "./allowance.ts"
+import type { RunEnvironment } from "./environment.ts"
 import { checkCitations } from "./evidence.ts"
 import type { HostFailure, HostResponse, ModelInfo } from "./host.ts"
 import { TOO_LONG } from "./host.ts"
@@ -22,7 +22,7 @@ export interface AttemptOptions {
   limits: Limits
   allowance: Allowance
   models: readonly ModelInfo[]
-  reader: Reader
+  readerOf: RunEnvironment["readerOf"]
   mask: Mask
   signal: AbortSignal
 }
@@ -94,13 +94,21 @@ export class Attempts {
 
       const startedAt = Date.now()
       const deadline = timeouts.deadline()
-      const used = new ToolCalls(this.options.reader, mask, AbortSignal.any([signal, deadline.signal]))
+      const used = new ToolCalls(
+        () => this.options.readerOf(request.tree),
+        mask,
+        AbortSignal.any([signal, deadline.signal]),
+      )
       const { text, requests, failure: refused } = await this.#ask(slot, request, model, meter, used, deadline)
       meter.report(requests)
 
       const reading = refused ? null : (request.read?.(withoutReasoning(text)) ?? null)
       const failure = refused ?? (request.mustRead && !reading ? UNREADABLE : undefined)
-      const citations = failure || !request.checksCitations ? [] : await this.#citationsIn(withoutReasoning(text))
+      // The answer is paid for, and must not be lost to a lookup that fails.
+      const citations =
+        failure || !request.checksCitations
+          ? []
+          : await this.#citationsIn(withoutReasoning(text), request.tree).catch(() => [])
       const calls = used.calls.length ? { calls: used.calls } : {}
       const account = { usage: this.#usageOf(requests), masked: mask.count - this.#masked, ...calls }
       this.#masked = mask.count
@@ -120,11 +128,10 @@ export class Attempts {
   }
 
   /** Where seats may not read the project, a citation must not read it for them. */
-  async #citationsIn(reply: string): Promise<Citation[]> {
+  async #citationsIn(reply: string, tree: string | undefined): Promise<Citation[]> {
     const { input, foreign } = this.journal.state
-    const reader = input.tools === "never" || foreign ? null : this.options.reader
-    // The answer is paid for, and must not be lost to a lookup that fails.
-    return checkCitations(reply, input.files, reader, this.options.mask).catch(() => [])
+    const reader = input.tools === "never" || foreign ? null : await this.options.readerOf(tree)
+    return checkCitations(reply, input.files, reader, this.options.mask)
   }
 
   /** A request without a count is estimated for the limits, but the log takes no guess. */

@@ -16,7 +16,7 @@ import { researcherFor } from "./research.ts"
 
 /* Gathers what every protocol freezes at a run's start: the question, and all that the user brought with it. */
 
-export interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge" | "standby"> {
+export interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge" | "standby" | "tree"> {
   context?: string | undefined
   /** Files that the call names. */
   files?: readonly string[] | undefined
@@ -85,13 +85,13 @@ export async function commonInput(
   protocol: Pick<Protocol, "name" | "flow">,
   given: Materials,
 ): Promise<CommonInput> {
-  const { settings, catalog, fileGuard, reader, roster } = environment
+  const { settings, catalog, fileGuard, readerOf, roster } = environment
   const reads = settings.seat_tools !== "never"
   const researcher = given.web ? researcherFor(environment) : undefined
   const [{ files, images, notices }, instructions, map] = await Promise.all([
     attachmentsFor(environment, given),
     reads ? readInstructions(fileGuard, catalog.instructions, given.change) : "",
-    reads ? reader.map() : "",
+    reads ? readerOf(given.tree).then((reader) => reader.map()) : "",
   ])
   const input: CommonInput = {
     protocol: protocol.name,
@@ -102,6 +102,7 @@ export async function commonInput(
     images,
     instructions,
     map,
+    tree: given.tree,
     seats: given.seats,
     standby: given.standby,
     judge: given.judge,

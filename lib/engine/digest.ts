@@ -47,10 +47,10 @@ function factsOf(state: LoadedRun): Facts {
     models.set(model, facts)
     return facts
   }
-  const count: CountRate = (model, name, happened) => {
+  const count: CountRate = (model, name, happened, isNewCase = true) => {
     if (!model) return
     const [times, total] = of(model).rates[name] ?? [0, 0]
-    of(model).rates[name] = [times + Number(happened), total + 1]
+    of(model).rates[name] = [times + Number(happened), total + Number(isNewCase)]
   }
   for (const attempt of attemptsOf(state).filter(({ inherited }) => !inherited)) {
     const { model, startedAt, endedAt, failure } = attempt

@@ -5,7 +5,9 @@ import type { LoggedEvent } from "../log/events.ts"
 import { Guard } from "../workspace/guard.ts"
 import { knownSecrets } from "../workspace/mask/known.ts"
 import { Mask } from "../workspace/mask/mask.ts"
+import { WorkTreeFiles } from "../workspace/open-files.ts"
 import { Reader } from "../workspace/reader.ts"
+import { TreeFiles } from "../workspace/tree-files.ts"
 import type { Wanted } from "../workspace/wanted.ts"
 import type { Allowance } from "./allowance.ts"
 import type { Catalog, Host } from "./host.ts"
@@ -46,7 +48,8 @@ export interface RunEnvironment {
   roster: Roster
   /** For what seats reach by themselves. */
   seatGuard: Guard
-  reader: Reader
+  /** The seats' tools, on the work tree or on a stored one. */
+  readerOf(tree?: string): Promise<Reader>
   /** For files that a call names. */
   fileGuard: Guard
   mask: Mask
@@ -75,6 +78,7 @@ export async function openEnvironment(context: CallContext, feature?: Switch): P
   const typedRules = catalog.readRules.map((rule) =>
     rule.effect === "ask" ? { ...rule, effect: "allow" as const } : rule,
   )
+  const readers = new Map<string | undefined, Promise<Reader>>()
   return {
     context,
     protocols,
@@ -83,7 +87,15 @@ export async function openEnvironment(context: CallContext, feature?: Switch): P
     catalog,
     roster: new Roster(catalog, settings),
     seatGuard,
-    reader: new Reader(seatGuard, mask, catalog.searchRules),
+    readerOf(tree) {
+      const open = async (): Promise<Reader> => {
+        const files = tree ? await TreeFiles.of(seatGuard, tree) : new WorkTreeFiles(seatGuard)
+        return new Reader(context.project.root, files, mask, catalog.searchRules)
+      }
+      const reader = readers.get(tree) ?? open()
+      readers.set(tree, reader)
+      return reader
+    },
     fileGuard: new Guard(context.project, context.caller === "tool" ? catalog.readRules : typedRules),
     mask,
   }

@@ -17,7 +17,7 @@ const STOP_POLL_MS = 100
 /** Calls the protocol of a run that this process has just claimed, until the run finishes or pauses. */
 export async function execute(journal: Journal, environment: RunEnvironment, keepSessions: boolean): Promise<void> {
   const { log, state } = journal
-  const { context, settings, host, catalog, reader, mask } = environment
+  const { context, settings, host, catalog, readerOf, mask } = environment
   const controller = new AbortController()
   const { signal } = controller
   const halt = (fault: unknown): void => controller.abort(fault)
@@ -38,7 +38,14 @@ export async function execute(journal: Journal, environment: RunEnvironment, kee
   const limits = { ...settings.limits, turn_timeout_ms: overrides?.turnTimeoutMs ?? settings.limits.turn_timeout_ms }
   const sessions = new Sessions(host, log, overrides?.keepSessions ?? keepSessions)
   const allowance = context.allowance ?? new Allowance()
-  const attempts = new Attempts(journal, sessions, { limits, allowance, models: catalog.models, reader, mask, signal })
+  const attempts = new Attempts(journal, sessions, {
+    limits,
+    allowance,
+    models: catalog.models,
+    readerOf,
+    mask,
+    signal,
+  })
   try {
     sessions.removeAbandoned()
     const run = new Run(journal, new FailurePolicy(attempts, signal), limits, halt)

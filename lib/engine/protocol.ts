@@ -25,8 +25,11 @@ export interface PayloadsOf<Own extends Schemas<Payloads>> {
   decision: v.InferOutput<Own["decision"]>
 }
 
-/** Notes that something did or did not happen to a model. Undefined is a turn that another run paid for. */
-export type CountRate = (model: string | undefined, rate: string, happened: boolean) => void
+/**
+ * Notes that something did or did not happen to a model. Undefined is a turn that another run paid for.
+ * A case that an earlier run has counted adds only to how often it happened.
+ */
+export type CountRate = (model: string | undefined, rate: string, happened: boolean, isNewCase?: boolean) => void
 
 /** What a protocol adds to `stats`. */
 export interface ProtocolStats<P extends Payloads> {

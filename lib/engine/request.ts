@@ -17,6 +17,8 @@ export interface TurnRequest {
   tools: boolean
   /** Its tools are the host's web tools, in place of the read tools. */
   web?: boolean
+  /** What its read tools see in place of the work tree. */
+  tree?: string | undefined
   images?: readonly Image[] | undefined
   /** Code looks up the lines that its reply cites. */
   checksCitations?: boolean

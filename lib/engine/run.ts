@@ -124,3 +124,11 @@ export class Run<P extends Payloads = Payloads> {
     return key
   }
 }
+
+/** Like `Promise.all`, but a batch that pauses the run lets the others record what they have paid for first. */
+export async function allEnded<const Batches extends readonly Promise<unknown>[]>(
+  batches: Batches,
+): Promise<{ -readonly [Index in keyof Batches]: Awaited<Batches[Index]> }> {
+  await Promise.allSettled(batches)
+  return Promise.all(batches)
+}

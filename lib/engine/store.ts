@@ -63,7 +63,7 @@ export class RunStore {
   /** With its follow-ups, for a result or an export. */
   readLinked(name: string): LoadedRun {
     const run = this.read(name)
-    return Object.assign(run, { followedBy: this.log.followers(run.id) })
+    return Object.assign(run, { followedBy: this.log.startedWith("follows", run.id).reverse() })
   }
 
   tryRead(id: string): LoadedRun | UnreadableRun {

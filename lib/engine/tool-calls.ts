@@ -16,14 +16,14 @@ export class ToolCalls {
   readonly gathered: string[] = []
 
   constructor(
-    private readonly reader: Reader,
+    private readonly reader: () => Promise<Reader>,
     private readonly mask: Mask,
     private readonly signal: AbortSignal,
   ) {}
 
   accessFor({ tools, web }: TurnRequest): Pick<Question, "reader" | "web"> {
     const call = async (tool: ReadToolName, input: unknown): Promise<string> => {
-      const { text, file } = await this.reader.call(tool, input, this.signal)
+      const { text, file } = await (await this.reader()).call(tool, input, this.signal)
       return this.#note(tool, input, text, { file })
     }
     const record = (tool: string, input: unknown, result: string | null): string => {

@@ -70,7 +70,7 @@ function closeAttempt(turn: Turn | undefined, end: Pick<Attempt, "endedAt" | "us
 
 export function apply(state: RunState, event: LoggedEvent): void {
   const previous = state.events.at(-1)
-  if (previous && /^(turn|decision)\.|^run\.(paused|finished)/.test(event.type) && !state.pause) {
+  if (previous && /^(turn|decision)\.|^run\.(paused|finished)/.test(event.type) && !state.pause && !state.ending) {
     state.activeMs += event.at - previous.at
   }
   state.events.push(event)

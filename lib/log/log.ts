@@ -149,11 +149,11 @@ export class Log {
     )
   }
 
-  /** The runs that follow this one up, oldest first. */
-  followers(id: string): string[] {
-    const sql = `SELECT id FROM runs JOIN events ON run = n AND seq = 1
-      WHERE n > (SELECT n FROM runs WHERE id = ?1) AND instr(data, '"follows":"' || ?1 || '"') ORDER BY n`
-    return this.use((db) => db.query<{ id: string }, [string]>(sql).all(id)).map((row) => row.id)
+  /** The runs whose input has this short value in this field, newest first. */
+  startedWith(field: string, value: string): string[] {
+    const sql = "SELECT id FROM runs CROSS JOIN events ON run = n AND seq = 1 WHERE instr(data, ?) ORDER BY n DESC"
+    const pair = JSON.stringify({ [field]: value }).slice(1, -1)
+    return this.use((db) => db.query<{ id: string }, [string]>(sql).all(pair)).map(({ id }) => id)
   }
 
   /** The runs that began in one chat, newest first. */

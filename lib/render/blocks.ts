@@ -6,12 +6,15 @@ export type Block =
   | { kind: "prose"; text: string }
   | { kind: "list"; items: string[] }
   | { kind: "table"; head: string[]; rows: string[][] }
+  /** Shown on request where the medium can do that. In a chat only its summary is. */
+  | { kind: "fold"; text: string; items: string[] }
   | { kind: "code"; language: string; text: string }
 
 export const heading = (level: number, text: string): Block => ({ kind: "heading", level, text })
 export const line = (text: string): Block => ({ kind: "line", text })
 export const prose = (text: string): Block => ({ kind: "prose", text })
 export const bullets = (items: string[]): Block => ({ kind: "list", items })
+export const folded = (text: string, items: string[]): Block => ({ kind: "fold", text, items })
 export const code = (language: string, text: string): Block => ({ kind: "code", language, text })
 
 export function table(head: string[], rows: (string | number)[][]): Block {

@@ -68,7 +68,12 @@ function asWritten(text: string): string {
   return open ? `${withoutControls(text)}\n${open.mark}` : withoutControls(text)
 }
 
-function render(blocks: readonly Block[], inline: (text: string) => string, long: (text: string) => string): string {
+function render(
+  blocks: readonly Block[],
+  inline: (text: string) => string,
+  long: (text: string) => string,
+  folds = false,
+): string {
   const row = (cells: string[]): string => `| ${cells.map((cell) => inline(cell).replaceAll("|", "\\|")).join(" | ")} |`
   const paragraph = (text: string): string =>
     inline(text).replace(/^(\d*)((?<=\d)[.)](?= )|(?<!\d)[#>~+*=-])/, "$1\\$2")
@@ -82,6 +87,11 @@ function render(blocks: readonly Block[], inline: (text: string) => string, long
         return long(block.text)
       case "list":
         return block.items.map((item) => `- ${paragraph(item)}`).join("\n")
+      case "fold": {
+        if (!folds) return paragraph(block.text)
+        const items = block.items.map((item) => `- ${paragraph(item)}`).join("\n")
+        return `<details><summary>${Bun.escapeHTML(oneLine(block.text))}</summary>\n\n${items}\n\n</details>`
+      }
       case "table":
         return [row(block.head), `|${"---|".repeat(block.head.length)}`, ...block.rows.map(row)].join("\n")
       default: {
@@ -101,5 +111,5 @@ export function toChat(blocks: readonly Block[]): string {
 
 /** For a file that others will open in a browser. */
 export function toMarkdown(blocks: readonly Block[]): string {
-  return render(blocks, (text) => escapeInline(oneLine(text)), quoted)
+  return render(blocks, (text) => escapeInline(oneLine(text)), quoted, true)
 }

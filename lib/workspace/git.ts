@@ -1,8 +1,12 @@
+import { LIMITS } from "../base/limits.ts"
 import type { ProgramOptions } from "../base/process.ts"
-import { outputOf } from "../base/process.ts"
+import { bytesNow, outputOf } from "../base/process.ts"
 
 /** The user's settings that would change the form of git's output. */
 const SETTINGS = ["core.quotepath=off", "color.ui=false", "diff.autoRefreshIndex=true", "diff.suppressBlankEmpty=false"]
+
+/** The index that git gave to the hook which runs `moot`. */
+export const HOOK_INDEX = "MOOT_INDEX_FILE"
 
 export interface GitOptions extends Omit<ProgramOptions, "cwd"> {
   /** Paths may be pathspecs, such as `:(glob)*.ts`. Otherwise each is taken literally. */
@@ -44,4 +48,17 @@ export async function commitOf(root: string, ref: string): Promise<string | null
 export async function textAt(root: string, commit: string, path: string): Promise<string | null> {
   const output = await git(root, ["cat-file", "--batch", "--follow-symlinks"], { stdin: `${commit}:${path}\n` })
   return /^\w+ blob \d+\n(.*)\n$/s.exec(output)?.[1] ?? null
+}
+
+/** The start of a file in a commit or a tree, for a caller that cannot wait. Empty if it has no such file. */
+export function blobAt(root: string, tree: string, path: string, maxBytes: number = LIMITS.reviewBytes): Buffer {
+  return bytesNow(["git", "-C", root, "cat-file", "blob", `${tree}:${path}`], maxBytes).subarray(0, maxBytes)
+}
+
+/** Those of `paths` that a commit has. */
+export async function storedAmong(root: string, commit: string, paths: readonly string[]): Promise<string[]> {
+  const asked = paths.filter((path) => !path.includes("\n"))
+  const stdin = asked.map((path) => `${commit}:${path}\n`).join("")
+  const answers = (await git(root, ["cat-file", "--batch-check"], { stdin })).split("\n")
+  return asked.filter((_, index) => !answers[index]?.endsWith(" missing"))
 }

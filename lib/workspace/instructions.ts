@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { readText } from "./file-text.ts"
-import { textAt } from "./git.ts"
+import { storedAmong, textAt } from "./git.ts"
 import type { Guard } from "./guard.ts"
 import { within } from "./paths.ts"
 
@@ -9,6 +9,8 @@ import { within } from "./paths.ts"
 export interface Change {
   from: string
   touched: ReadonlySet<string>
+  /** For a review of commits: the commit to read every such file in, whatever the work tree has. */
+  at: string | null
 }
 
 /** One file's text. A change cannot instruct its own reviewers, so a file that it touches is read as it was before. */
@@ -16,6 +18,7 @@ async function instructionsIn(guard: Guard, path: string, change: Change | undef
   const { root } = guard.project
   const file = join(root, path)
   try {
+    if (change?.at) return guard.nameFault(file) ? null : await textAt(root, change.at, path)
     const isLink = lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()
     if (guard.fault(file) || (isLink && (await guard.closed([file])).size)) return null
     const isTouched = change && (change.touched.has(path) || change.touched.has(guard.placeOf(file)))
@@ -26,11 +29,28 @@ async function instructionsIn(guard: Guard, path: string, change: Change | undef
   }
 }
 
+/** The text of each of these files that there is. */
+export async function instructionsAt(
+  guard: Guard,
+  paths: readonly string[],
+  change?: Change,
+): Promise<Map<string, string>> {
+  const stored = change?.at && paths.length > 1 ? await storedAmong(guard.project.root, change.at, paths) : paths
+  const texts = await Promise.all(stored.map((path) => instructionsIn(guard, path, change)))
+  return new Map(
+    stored.flatMap((path, index): [string, string][] => {
+      const text = texts[index]?.replace(/\r\n/g, "\n").trim()
+      return text ? [[path, text]] : []
+    }),
+  )
+}
+
 /** The project's instructions for agents, found as OpenCode finds them. Files that the guard refuses are left out. */
 export async function readInstructions(guard: Guard, globs: readonly string[], change?: Change): Promise<string> {
   const { root, folders } = guard.project
-  const read = async (paths: readonly string[]): Promise<string[]> =>
-    (await Promise.all(paths.map((path) => instructionsIn(guard, path, change)))).flatMap((text) => text?.trim() ?? [])
+  const read = async (paths: readonly string[]): Promise<string[]> => [
+    ...(await instructionsAt(guard, paths, change)).values(),
+  ]
   const named = (name: string): string[] => folders.map((folder) => within(root, join(folder, name)) ?? name)
   const matching = (given: string): string[] => {
     const inside = within(root, resolve(root, given))

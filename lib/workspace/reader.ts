@@ -1,15 +1,15 @@
-import { existsSync, readFileSync, statSync } from "node:fs"
-import { isAbsolute, join, resolve } from "node:path"
+import { isAbsolute, join } from "node:path"
 import type * as v from "valibot"
 import { messageOf, Refusal } from "../base/refusal.ts"
 import { check } from "../base/schema.ts"
-import type { Guard } from "./guard.ts"
+import type { Match } from "./grep.ts"
 import type { Mask } from "./mask/mask.ts"
+import type { Located, OpenFiles } from "./open-files.ts"
 import type { ReadRule } from "./paths.ts"
 import { matchesWildcard, within } from "./paths.ts"
 import { projectMap } from "./project-map.ts"
 import { READ_TOOLS, type ReadToolName } from "./read-tools.ts"
-import type { Match, Scope } from "./source.ts"
+import type { Scope } from "./source.ts"
 
 /** The user's rules for the two searches, which match a search's pattern. */
 export type SearchRules = Record<"grep" | "glob", ReadRule[]>
@@ -48,16 +48,6 @@ function listing(lines: readonly string[], most: number, hasMore = false): strin
   return [...shown, ...(hasMore || shown.length < lines.length ? [NARROW] : [])].join("\n") || "Nothing found."
 }
 
-/** Null for anything but a file of text. */
-function linesAt(path: string): string[] | null {
-  const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : null
-  if (!bytes || bytes.includes(0)) return null
-  return new TextDecoder()
-    .decode(bytes)
-    .replace(/\r?\n$/, "")
-    .split(/\r?\n/)
-}
-
 function refuseByRule(tool: string, rules: readonly ReadRule[], pattern: string): void {
   const rule = rules.findLast((each) => matchesWildcard(each.pattern, pattern))
   if (rule && rule.effect !== "allow") throw new Refusal(`The user's OpenCode rules do not allow this ${tool}.`)
@@ -65,10 +55,11 @@ function refuseByRule(tool: string, rules: readonly ReadRule[], pattern: string)
 
 /** The seats' read, grep and glob, the same on every host. Nothing leaves them but through the guard and the mask. */
 export class Reader {
-  #files: Promise<string[]> | undefined
+  #listed: Promise<string[]> | undefined
 
   constructor(
-    private readonly guard: Guard,
+    private readonly root: string,
+    private readonly files: OpenFiles,
     private readonly mask: Mask,
     private readonly rules: SearchRules,
   ) {}
@@ -90,7 +81,7 @@ export class Reader {
   async map(): Promise<string> {
     try {
       refuseByRule("glob", this.rules.glob, "**")
-      return projectMap(await this.#allFiles(), (file) => this.#isShown(file))
+      return projectMap(await this.#allFiles(), (file) => this.files.isShown(file))
     } catch (error) {
       if (error instanceof Refusal) return ""
       throw error
@@ -101,51 +92,46 @@ export class Reader {
   async filesNamed(names: readonly string[]): Promise<Map<string, { path: string; lines: string[] }[]>> {
     const found = new Map<string, string[]>()
     for (const name of new Set(names)) {
-      const path = this.#pathMeant(name)
-      const alike = existsSync(path) ? null : (await this.#allFiles()).filter((file) => file.endsWith(`/${name}`))
-      found.set(name, alike?.slice(0, MOST_NAMESAKES).map((file) => this.#absolute(file)) ?? [path])
+      const isThere = this.files.locate(name).kind !== null
+      const alike = isThere ? [name] : (await this.#allFiles()).filter((file) => file.endsWith(`/${name}`))
+      found.set(name, alike.slice(0, MOST_NAMESAKES))
     }
-    const closed = await this.guard.closed([...found.values()].flat())
-    const opened = (path: string): { path: string; lines: string[] }[] => {
-      const lines = closed.has(path) ? null : linesAt(path)
-      return lines ? [{ path: this.guard.placeOf(path), lines }] : []
+    const closed = await this.files.closed([...found.values()].flat())
+    const opened = (given: string): { path: string; lines: string[] }[] => {
+      const { place } = this.files.locate(given)
+      const lines = closed.has(given) ? null : this.#linesAt(place)
+      return lines ? [{ path: place, lines }] : []
     }
     return new Map([...found].map(([name, paths]) => [name, paths.flatMap(opened)]))
   }
 
   #allFiles(): Promise<string[]> {
-    this.#files ??= this.guard.source.list({ path: "", globs: [] })
-    return this.#files
+    this.#listed ??= this.files.list({ path: "", globs: [] })
+    return this.#listed
   }
 
-  /** A seat knows paths from the root, and the user may have named others. */
-  #pathMeant(given: string): string {
-    const { root, directory } = this.guard.project
-    const isThere = (path: string): boolean => within(root, path) !== null && existsSync(path)
-    return [resolve(root, given), resolve(directory, given)].find(isThere) ?? resolve(root, given)
+  /** Null for anything but a file of text. */
+  #linesAt(place: string): string[] | null {
+    const bytes = this.files.bytes(place)
+    if (!bytes || bytes.includes(0)) return null
+    return new TextDecoder()
+      .decode(bytes)
+      .replace(/\r?\n$/, "")
+      .split(/\r?\n/)
   }
 
   /** The place in the project that a seat means, if it may go there. */
-  async #open(given = "."): Promise<string> {
-    const path = this.#pathMeant(given)
-    const fault =
-      (await this.guard.closed([path])).get(path) ?? (existsSync(path) ? undefined : "there is no such file")
+  async #open(given = "."): Promise<Located> {
+    const located = this.files.locate(given)
+    const fault = (await this.files.closed([given])).get(given) ?? (located.kind ? undefined : "there is no such file")
     if (fault) throw new Refusal(`Refused ${given}: ${fault}.`)
-    return this.guard.placeOf(path)
-  }
-
-  #absolute(place: string): string {
-    return join(this.guard.project.root, place)
-  }
-
-  #isShown(place: string): boolean {
-    return existsSync(this.#absolute(place)) && !this.guard.fault(this.#absolute(place))
+    return located
   }
 
   async #scope(given: string | undefined, glob: string | undefined, signal: AbortSignal | undefined): Promise<Scope> {
-    const path = await this.#open(given)
-    if (!glob || !statSync(this.#absolute(path)).isDirectory()) return { path, globs: [], signal }
-    const relative = isAbsolute(glob) ? within(this.#absolute(path), glob) : glob.replace(/^\.\//, "")
+    const { place: path, kind } = await this.#open(given)
+    if (!glob || kind !== "folder") return { path, globs: [], signal }
+    const relative = isAbsolute(glob) ? within(join(this.root, path), glob) : glob.replace(/^\.\//, "")
     if (relative === null || relative.split("/").includes(".."))
       throw new Refusal(`Refused ${glob}: it leads out of the folder.`)
     if (relative.split("{").length > MOST_BRACES + 1) throw new Refusal(`Use at most ${MOST_BRACES} pairs of braces.`)
@@ -153,9 +139,9 @@ export class Reader {
   }
 
   async #read({ path, offset = 1, limit = 0 }: Arguments<"moot_read">, signal?: AbortSignal): Promise<ToolResult> {
-    const place = await this.#open(path)
-    if (statSync(this.#absolute(place)).isDirectory()) return { text: await this.#listFolder(place, signal) }
-    const all = linesAt(this.#absolute(place))
+    const { place, kind } = await this.#open(path)
+    if (kind === "folder") return { text: await this.#listFolder(place, signal) }
+    const all = this.#linesAt(place)
     if (!all) throw new Refusal(`Refused ${path}: it is not text.`)
     const from = Math.max(1, Math.floor(offset))
     if (from > all.length) throw new Refusal(`${path} has only ${all.length} lines.`)
@@ -176,28 +162,28 @@ export class Reader {
   }
 
   async #listFolder(folder: string, signal: AbortSignal | undefined): Promise<string> {
-    const files = await this.guard.source.list({ path: folder, globs: [], signal })
+    const files = await this.files.list({ path: folder, globs: [], signal })
     const entryOf = (file: string): string => /^[^/]*\/?/.exec(file.slice(folder ? folder.length + 1 : 0))?.[0] ?? ""
     const entries = Map.groupBy(files, entryOf)
       .entries()
-      .filter(([, inside]) => inside.some((file) => this.#isShown(file)))
+      .filter(([, inside]) => inside.some((file) => this.files.isShown(file)))
       .map(([entry]) => entry)
     return this.mask.apply(listing([...entries.take(RESULTS.glob + 1)], RESULTS.glob))
   }
 
   async #glob({ pattern, path }: Arguments<"moot_glob">, signal?: AbortSignal): Promise<string> {
     refuseByRule("glob", this.rules.glob, pattern)
-    const files = await this.guard.source.list(await this.#scope(path, pattern, signal))
-    const shown = files.values().filter((file) => this.#isShown(file))
+    const files = await this.files.list(await this.#scope(path, pattern, signal))
+    const shown = files.values().filter((file) => this.files.isShown(file))
     return this.mask.apply(listing([...shown.take(RESULTS.glob + 1)], RESULTS.glob))
   }
 
   async #grep({ pattern, path, include }: Arguments<"moot_grep">, signal?: AbortSignal): Promise<string> {
     refuseByRule("grep", this.rules.grep, pattern)
-    const { matches, isCut } = await this.guard.source.search(pattern, await this.#scope(path, include, signal))
+    const { matches, isCut } = await this.files.search(pattern, await this.#scope(path, include, signal))
     const lines = Map.groupBy(matches, (match) => match.path)
       .entries()
-      .filter(([file]) => this.#isShown(file))
+      .filter(([file]) => this.files.isShown(file))
       .flatMap(([, found]) => found)
       .flatMap((match) => this.#matchLine(match, pattern))
     return listing([...lines.take(RESULTS.grep + 1)], RESULTS.grep, isCut)

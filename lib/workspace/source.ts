@@ -3,13 +3,9 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { isRepository } from "../base/project.ts"
 import { type GitOptions, git, pathsIn, tryGit } from "./git.ts"
+import type { Match } from "./grep.ts"
+import { inEitherSyntax, isCutShort, matchesIn, pathspecsOf, SEARCH_OPTIONS } from "./grep.ts"
 import { within } from "./paths.ts"
-
-export interface Match {
-  path: string
-  line: number
-  text: string
-}
 
 /** Where to look: a file or a folder, and globs from there. */
 export interface Scope {
@@ -28,7 +24,6 @@ export interface Source {
   search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }>
 }
 
-const SEARCH_BYTES = 4 * 2 ** 20
 const SMALL_FOLDER_FILES = 50
 /** The path up to and with its first folder of installed dependencies. */
 const DEPENDENCY_FOLDER = /^(?:.*?\/)??(node_modules|vendor|site-packages)(?=\/|$)/
@@ -82,22 +77,13 @@ export class WorkTree implements Source {
   }
 
   async search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }> {
-    const plainOutput = ["-z", "--line-number", "--no-column", "--no-color", "--no-recurse-submodules"]
-    const grep = (syntax: string): Promise<[string, string][]> =>
-      this.#inEachRepository(scope, ["grep", "--untracked", "-I", ...plainOutput, syntax, "-e", pattern], {
-        maxBytes: SEARCH_BYTES,
-        okCodes: [1],
-      })
-    // Some builds of git lack Perl's syntax.
-    const outputs = await grep("--perl-regexp").catch(() => grep("--extended-regexp"))
-    const matches = outputs.flatMap(([folder, output]) =>
-      [...output.matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n/gy)].map(([, path = "", line, text = ""]) => ({
-        path: joined(folder, path),
-        line: Number(line),
-        text,
-      })),
+    const outputs = await inEitherSyntax(pattern, (args) =>
+      this.#inEachRepository(scope, [...args, "--untracked"], SEARCH_OPTIONS),
     )
-    return { matches, isCut: outputs.some(([, output]) => Buffer.byteLength(output) > SEARCH_BYTES) }
+    const matches = outputs.flatMap(([folder, output]) =>
+      matchesIn(output).map((match) => ({ ...match, path: joined(folder, match.path) })),
+    )
+    return { matches, isCut: outputs.some(([, output]) => isCutShort(output)) }
   }
 
   /** The innermost repository that holds `path`, such as a submodule. "" is the project's own. */
@@ -132,10 +118,7 @@ export class WorkTree implements Source {
   ): Promise<[string, string][]> {
     const repository = this.#repositoryOf(path)
     const inside = path.slice(repository.length).replace(/^\//, "")
-    const literal = inside.replace(/[*?[\\]/g, "\\$&")
-    const pathspecs = globs.length
-      ? globs.map((glob) => `:(glob)${joined(literal, glob)}`)
-      : [`:(literal)${inside || "."}`]
+    const pathspecs = pathspecsOf(inside, globs)
     // The caller has checked the scope, so one that git ignores is a dependency.
     const isIgnored = DEPENDENCY_FOLDER.test(path) && (await this.#ignored([path])).size > 0
     const exclusion = isIgnored ? (args[0] === "grep" ? ["--no-exclude-standard"] : []) : ["--exclude-standard"]

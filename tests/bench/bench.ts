@@ -4,13 +4,14 @@ import { faults } from "./faults.ts"
 import { footprint } from "./footprint.ts"
 import { log } from "./log.ts"
 import { readers } from "./readers.ts"
+import { reviews } from "./reviews.ts"
 import { scale } from "./scale.ts"
 import { watching } from "./watching.ts"
 import { workloads } from "./workloads.ts"
 
 /* `npm run bench` runs every part, and `npm run bench -- log scale` only those named. */
 
-const PARTS = { workloads, footprint, faults, log, scale, watching, readers }
+const PARTS = { workloads, reviews, footprint, faults, log, scale, watching, readers }
 const named = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
 
 console.log(

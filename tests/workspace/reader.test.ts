@@ -4,6 +4,7 @@ import { join } from "node:path"
 import { projectAt } from "../../lib/base/project.ts"
 import { Guard } from "../../lib/workspace/guard.ts"
 import { Mask } from "../../lib/workspace/mask/mask.ts"
+import { WorkTreeFiles } from "../../lib/workspace/open-files.ts"
 import { Reader } from "../../lib/workspace/reader.ts"
 import { GITHUB_TOKEN } from "../support/credentials.ts"
 import { inProcess } from "../support/in-process.ts"
@@ -32,7 +33,7 @@ const FILES = {
 }
 
 function toolsIn(root, rules = { grep: [], glob: [] }) {
-  const reader = new Reader(new Guard(projectAt(root), []), new Mask([]), rules)
+  const reader = new Reader(root, new WorkTreeFiles(new Guard(projectAt(root), [])), new Mask([]), rules)
   return {
     read: (path, more) => reader.call("moot_read", { path, ...more }).then(({ text }) => text),
     grep: (pattern, more) => reader.call("moot_grep", { pattern, ...more }).then(({ text }) => text),

@@ -91,7 +91,12 @@ export async function startFollowup({ question, run, files, verbose }: FollowupC
     )
   const environment = await openEnvironment(context, parent.protocol.settings)
   const seating = seatsOf(parent, environment)
-  const common = await commonInput(environment, followupProtocol, { topic: question, files, ...seating })
+  const common = await commonInput(environment, followupProtocol, {
+    topic: question,
+    files,
+    tree: parent.foreign ? undefined : parent.input.tree,
+    ...seating,
+  })
   const inherited = withInherited(common, parent, context.runFlags?.noChat === true)
   const input = { ...inherited, earlier: earlierWork(parent, seating.seats) }
   return await launchNew(context, environment, followupProtocol, input, { verbose })

@@ -23,7 +23,7 @@ const args = {
   },
   export: {
     run: runArgument,
-    format: flag(v.optional(Label, "md"), "md, html, json, jsonl or adr; for a review also sarif"),
+    format: flag(v.optional(Label, "md"), "md, html, json, jsonl or adr; for a review also sarif or github"),
     out: flag(v.optional(text(4096)), "The file to write, in place of standard output"),
   },
   import: { file: oneWord(text(4096), "A jsonl export") },
@@ -78,7 +78,7 @@ export const feature: Feature = {
     }),
     defineCommand({
       verb: "export",
-      summary: "Write a run as md, html, json, jsonl, adr or sarif",
+      summary: "Write a run as md, html, json, jsonl, adr, sarif or github",
       json: false,
       args: args.export,
       load: async () => (await import("./export.ts")).exportRun,

@@ -145,3 +145,13 @@ export function duplicateGroups<T extends Statement>(claims: readonly T[]): T[][
     .sort(([a], [b]) => inOrder(a, b))
     .map((group) => group.map(({ claim }) => claim))
 }
+
+/** Stricter than merging, since a claim that passes for a dismissed one blocks nothing. */
+const SAME_FAULT_FROM = 0.35
+
+/** Whether two texts on one piece of code name one fault. The words of the code itself prove nothing. */
+export function isSameFault(a: string, b: string, code: string): boolean {
+  const [first, second] = [a, b].map((text) => termsOf(text).difference(termsOf(code)))
+  if (!first?.size || !second?.size) return a === b
+  return first.intersection(second).size / Math.sqrt(first.size * second.size) >= SAME_FAULT_FROM
+}

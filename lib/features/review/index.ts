@@ -1,18 +1,36 @@
 import * as v from "valibot"
-import { Label, seatingArguments, Topic } from "../../commands/arguments.ts"
+import { list, text, whole } from "../../base/schema.ts"
+import { Label, OnOff, seatingArguments, Topic } from "../../commands/arguments.ts"
 import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
+import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {
-  prompt: restOfLine(v.optional(Topic, "Review the current changes."), "What to pay attention to"),
+  prompt: restOfLine(v.optional(Topic), "What to pay attention to; or just a path or a revision, to review that"),
   base: flag(v.optional(Label), "Also review the commits since the branch left this one"),
+  staged: flag(OnOff, "Review the index, as a commit would take it"),
+  commit: flag(v.optional(Label), "Review one commit"),
+  range: flag(v.optional(Label), "Review the commits of a range, such as main..HEAD"),
+  pr: flag(v.optional(whole(1, 1e9)), "Review a pull request or merge request of origin, by its number"),
+  paths: flag(v.optional(list(text(4096), 5000)), "Review only the changes in this path. May be repeated", {
+    flag: "path",
+  }),
+  full: flag(OnOff, "Start afresh, and take nothing over from the last review"),
+  fix: flag(OnOff, "Have the chat's model mend what blocks, and review again"),
+  format: flag(v.optional(v.picklist(["github"])), "Print workflow annotations in place of the result"),
   ...seatingArguments,
 }
 export type ReviewCall = CallOf<typeof args>
 
+const dismissArgs = {
+  finding: oneWord(Label, "The finding's number, or its id"),
+  reason: restOfLine(text(2000), "Why it does not hold"),
+  run: flag(v.optional(Label), "The review that raised it; by default the latest"),
+}
+export type DismissCall = CallOf<typeof dismissArgs>
+
 export const feature: Feature = {
-  switch: "lab",
+  switch: "review",
   protocol: async () => (await import("./protocol.ts")).reviewProtocol,
   commands: [
     defineCommand({
@@ -22,5 +40,13 @@ export const feature: Feature = {
       args,
       load: async () => (await import("./start.ts")).startReview,
     }),
+    defineCommand({
+      verb: "dismiss",
+      summary: "Set a review's finding aside, in a file that your team commits",
+      args: dismissArgs,
+      load: async () => (await import("./dismiss.ts")).dismiss,
+    }),
   ],
+  watchTurn: async ({ project, settings }) =>
+    settings.loadOrDefaults().review.auto ? (await import("./auto.ts")).watchTurn(project.root) : null,
 }

@@ -1,12 +1,27 @@
+import { tagged } from "../../engine/prompt.ts"
+import type { ReviewInput } from "./schema.ts"
+
 export const FORMAT =
   "For each fault write:\nFINDING: <one line>\nSEVERITY: <critical, major or minor>\nFILE: <a changed file's path>\n" +
   "LINE: <number in the new file>\nQUOTE: <the faulty code, copied exactly>\nWHY: <the input or state that makes it fail, and what then happens>\n" +
   "FIX: <the smallest change that mends it>\nIf there is none, your whole reply is these two words, with nothing before or after:\nNONE FOUND"
 
+const SEVERITY =
+  "Critical: lost data, a security hole or a crash in ordinary use. Major: a wrong result or a failure that real " +
+  "input can reach. Minor: harmless for now, or very unlikely. Critical and major block the merge.\n"
+
 export const REVIEW =
   "Review this change. Look for wrong behaviour, security holes, lost data, races, broken callers and missing error " +
   "handling that it brings in. Follow a suspicion into the code before you report it. Leave out style, and faults " +
-  "that were there before. Critical and major mean that it must not be merged as it is.\n"
+  `that were there before. ${SEVERITY}`
+
+export const LATER = "The rest of this change has been reviewed. The diff is only what has been edited since.\n"
+
+export function houseRules({ rules }: ReviewInput): string[] {
+  return rules
+    ? [...tagged("house-rules", rules), "A breach of these rules is a fault too: major, unless they say otherwise.\n"]
+    : []
+}
 
 export const REPAIR =
   "Your review is not in the form below. Give it again, with every fault that it names. " +
@@ -26,4 +41,12 @@ export const CHECK_FORMAT =
 
 export const CHECK =
   "Another reviewer made this claim. Try to refute it from the code: look for a guard, a caller or a type that rules " +
-  "the failure out. It is refuted only if the code shows it to be wrong, and confirmed only if you can trace the failure.\n"
+  "the failure out. It is refuted only if the code shows it to be wrong, and confirmed only if you can trace the failure. " +
+  `If it is real but less grave than major, add the line SEVERITY: minor. ${SEVERITY}`
+
+export const MAY_BE_DISMISSED =
+  "The team has dismissed the fault shown above on the same code. If the claim is that very fault and no other, end with CHECK: dismissed instead.\n"
+
+export const RECHECK =
+  "An earlier review made this claim, and the change has been edited since. Is the fault still there? Confirmed means " +
+  "that it is, in any form. Refuted means that the code as it is now shows every part of the claim to be mended.\n"

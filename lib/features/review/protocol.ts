@@ -1,58 +1,59 @@
 import { jsonText, plural } from "../../base/text.ts"
 import { tokensOf } from "../../base/tokens.ts"
-import { hasOwnTurn } from "../../engine/digest.ts"
 import type { ExpectedTurns } from "../../engine/forecast.ts"
-import type { CountRate, Protocol } from "../../engine/protocol.ts"
+import type { Protocol } from "../../engine/protocol.ts"
 import { EXIT } from "../../engine/protocol.ts"
 import { writeRunFolder } from "../../engine/run-folder.ts"
-import type { RunState } from "../../log/fold.ts"
 import { reserveFolder } from "../../workspace/artifacts.ts"
-import { reviewedText } from "./change/collect.ts"
 import { reviewFiles } from "./files.ts"
-import { review } from "./review.ts"
+import { isIncomplete } from "./findings.ts"
+import { toAnnotations } from "./github.ts"
+import { diffToRead, review } from "./review.ts"
+import { ReviewedCode, reviewedCode } from "./reviewed-code.ts"
 import { toSarif } from "./sarif.ts"
 import type { Review } from "./schema.ts"
 import { REVIEW } from "./schema.ts"
-import { checkedIssues, isIncomplete, reviewView } from "./view.ts"
-
-function countUnique(state: RunState<Review>, count: CountRate): void {
-  if (!hasOwnTurn(state, "check")) return
-  const reviews = [...state.turns.values()].filter((turn) => turn.round === 1 && turn.outcome?.ok)
-  const modelOf = (seat: string): string | undefined =>
-    reviews.findLast((turn) => turn.seat === seat)?.attempts.at(-1)?.model.id
-  for (const { members } of checkedIssues(state).filter((issue) => issue.state === "confirmed")) {
-    const raisers = new Set(members.map(({ seat }) => modelOf(seat)))
-    for (const model of raisers) count(model, "unique", raisers.size === 1)
-  }
-}
+import { reviewStats } from "./stats.ts"
+import { reviewView } from "./view.ts"
 
 export const reviewProtocol: Protocol<Review> = {
   ...REVIEW,
   ...reviewView,
   flow: 1,
-  settings: "lab",
-  run: (run, input, { context, mask }) =>
-    review(run, input, (file) => (run.isForeign ? null : reviewedText(context.project.root, mask, file))),
+  settings: "review",
+  isQuiet: ({ isAuto }) => isAuto,
+  run: (run, input, environment) =>
+    review(
+      run,
+      input,
+      run.isForeign ? new ReviewedCode(() => null, environment.mask) : reviewedCode(environment, input),
+    ),
   prepare: (input, { context, settings }) => ({
     ...input,
     folder: reserveFolder(context.project.root, settings.lab.output_dir, "code-review"),
   }),
-  forecast({ seats, judge, changes }) {
+  forecast(input) {
+    const { judge, rules } = input
+    const changes = diffToRead(input)
+    const seats = changes.length ? input.seats : []
     const diff = changes.map(({ patch }) => patch).join("")
     const reviews = seats.map(
       (seat): ExpectedTurns => ({ seat, turns: [1, 1], tokens: tokensOf(diff), isOpening: true }),
     )
     return {
-      turns: [...reviews, { seat: judge, turns: [0, 4], tokens: 3000, isOpening: true }],
-      sends: [[`The change, ${plural(changes.length, "file")}`, diff]],
+      turns: [...reviews, { seat: judge, turns: [0, input.later?.isUnchanged ? 0 : 4], tokens: 3000, isOpening: true }],
+      sends: [
+        [`The change, ${plural(changes.length, "file")}`, diff],
+        ["The house rules", rules],
+      ],
     }
   },
   recap: ({ input }) => input.changes.map(({ patch }) => ({ tag: "diff", text: patch, attributes: {} })),
   writeFiles: (state, { root }) => writeRunFolder(root, state, reviewFiles(state)),
-  exports: { sarif: { render: (state) => jsonText(toSarif(state)) } },
+  exports: { github: { render: toAnnotations }, sarif: { render: (state) => jsonText(toSarif(state)) } },
   exitCode(state) {
     if (state.ending?.outcome === "request_changes") return EXIT.rejected
     return isIncomplete(state) ? EXIT.incomplete : EXIT.ok
   },
-  stats: { rates: { unique: "Confirmed findings that no other model raised" }, count: countUnique },
+  stats: reviewStats,
 }

@@ -81,7 +81,7 @@ export function locator(
     // Reviewers copy the diff's signs and a reader's line numbers, add quote marks, and shorten with an ellipsis.
     for (const form of [
       quote,
-      quote.replace(/^(?:[+-]|\s*\d+[:|])/gm, ""),
+      quote.replace(/^(?:[+-]|\s*\d+(?:[:|]| [+ ]))/gm, ""),
       /^["“'](.*)["”']/s.exec(quote)?.[1] ?? "",
     ]) {
       const pieces = form

@@ -1,5 +1,5 @@
 import { scanFences, unfencedLines } from "../../replies/fences.ts"
-import { comparable, finalMarker, labelReader, wholeReply } from "../../replies/markers.ts"
+import { comparable, finalMarker, labelReader, wholeReply, withoutEmphasis } from "../../replies/markers.ts"
 import type { Check, Finding, Findings } from "./schema.ts"
 import { CHECK_RESULTS, SEVERITIES } from "./schema.ts"
 
@@ -72,15 +72,23 @@ export function readFindings(reply: string): Findings | null {
 }
 
 const finalCheck = finalMarker(["CHECK"])
+const severityLabel = labelReader(["SEVERITY"])
 const evidenceLabel = labelReader(["EVIDENCE"])
 /** A file's name, a line's number, or a piece of code. */
 const CITES_CODE = /\w\.[a-z]{1,5}\b|\d|`|\w\(|[={]/
 
 /** A check settles a claim, either way, only with evidence. */
-export function readCheck(reply: string): Check | null {
+export function readCheck(reply: string, mayBeDismissed = false): Check | null {
   const result = finalCheck(reply, ({ value }) => CHECK_RESULTS.find((known) => known === comparable(value)) ?? null)
   const lines = unfencedLines(reply)
   const evidenceAt = lines.findLastIndex((line) => evidenceLabel(line))
   const hasEvidence = evidenceAt >= 0 && lines.slice(evidenceAt).some((line) => CITES_CODE.test(line))
-  return result && (result === "unsure" || hasEvidence) ? { kind: "check", result } : null
+  if (!result || (result === "dismissed" ? !mayBeDismissed : result !== "unsure" && !hasEvidence)) return null
+  // Of several severities the gravest holds, and one that is not in its exact form lowers nothing.
+  const given = lines
+    .flatMap((line) => severityLabel(withoutEmphasis(line)) ?? [])
+    .map(({ value }) => comparable(value))
+  const isExact = given.every((value) => SEVERITIES.some((known) => known === value))
+  const severity = result === "confirmed" && isExact ? SEVERITIES.find((known) => given.includes(known)) : undefined
+  return { kind: "check", result, ...(severity && { severity }) }
 }

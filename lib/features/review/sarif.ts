@@ -1,49 +1,63 @@
-import type { Log, Result } from "sarif"
+import type { Log, ReportingDescriptor, Result } from "sarif"
+import { oneLine } from "../../base/text.ts"
 import type { RunState } from "../../log/fold.ts"
+import type { CheckedIssue } from "./findings.ts"
+import { checkedIssues, isIncomplete, pathInRepository } from "./findings.ts"
 import type { Review } from "./schema.ts"
-import type { CheckedIssue } from "./view.ts"
-import { checkedIssues, isIncomplete } from "./view.ts"
+import { isBlocking, stands } from "./verdict.ts"
+
+/** GitHub's limits on a rule's texts, and on a run's results. */
+const MOST = { name: 255, description: 1000, results: 5000 }
 
 /** In a SARIF message, brackets make a link and braces a placeholder. */
 const plain = (text: string): string => text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&")
 
-function resultOf({ members, state, blocks }: CheckedIssue): Result {
-  const [{ title, why, fix, severity, file, line, quote, verified }] = members
-  // A path that is not in the change is only a model's word, and must not point outside the repository.
-  const uri = file
-    .split(/[/\\]/)
-    .filter((part) => part && part !== "..")
-    .map((part) => encodeURIComponent(part.toWellFormed()))
-    .join("/")
-  const region = line ? { region: { startLine: line, ...(verified ? { snippet: { text: quote } } : {}) } } : {}
+function levelOf({ blocks, members: [lead] }: CheckedIssue): "error" | "warning" | "note" {
+  return blocks ? "error" : isBlocking(lead) ? "warning" : "note"
+}
+
+/** GitHub titles an alert by its rule, so each finding is a rule of its own. */
+function ruleOf(issue: CheckedIssue): ReportingDescriptor {
+  const [{ title, why, fix }] = issue.members
   return {
-    ruleId: severity,
-    level: blocks ? "error" : severity === "minor" ? "note" : "warning",
-    message: { text: plain([title, why, fix && `Fix: ${fix}`].filter(Boolean).join("\n\n")) },
-    locations: [{ physicalLocation: { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, ...region } }],
-    properties: { check: state, quoteVerified: verified, raisedBy: members.map(({ seat }) => seat) },
+    id: `moot/${issue.id}`,
+    shortDescription: { text: oneLine(title, MOST.name) },
+    fullDescription: { text: oneLine(why || title, MOST.description) },
+    help: { text: fix || why || title },
+    defaultConfiguration: { level: levelOf(issue) },
   }
 }
 
-/** The findings that stand. Refuted ones are left out, since code-scanning services would show them as alerts. */
+function resultFor(issue: CheckedIssue, ruleIndex: number): Result {
+  const { id, members, state } = issue
+  const [{ title, why, fix, severity, file, line, quote, verified }] = members
+  const uri = pathInRepository(file)
+    .split("/")
+    .map((part) => encodeURIComponent(part.toWellFormed()))
+    .join("/")
+  const region = { startLine: line || 1, ...(line && verified ? { snippet: { text: quote } } : {}) }
+  return {
+    ruleId: `moot/${id}`,
+    ruleIndex,
+    level: levelOf(issue),
+    message: { text: plain([title, why, fix && `Fix: ${fix}`].filter(Boolean).join("\n\n")) },
+    locations: [{ physicalLocation: { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, region } }],
+    partialFingerprints: { primaryLocationLineHash: `${id}:1`, "moot/v1": id },
+    properties: { severity, check: state, quoteVerified: verified, raisedBy: members.map(({ seat }) => seat) },
+  }
+}
+
+/** The findings that stand. Code-scanning services would show any other as an alert. */
 export function toSarif(state: RunState<Review>): Log {
-  const rules = Object.entries({
-    critical: "A critical fault",
-    major: "A fault that should stop the merge",
-    minor: "A small fault",
-  })
+  const issues = checkedIssues(state).filter(stands).slice(0, MOST.results)
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",
     runs: [
       {
-        tool: {
-          driver: { name: "opencode-moot", rules: rules.map(([id, text]) => ({ id, shortDescription: { text } })) },
-        },
+        tool: { driver: { name: "opencode-moot", rules: issues.map(ruleOf) } },
         invocations: [{ executionSuccessful: !isIncomplete(state) }],
-        results: checkedIssues(state)
-          .filter((issue) => issue.state !== "refuted")
-          .map(resultOf),
+        results: issues.map(resultFor),
         properties: { run: state.id, outcome: state.ending?.outcome ?? null },
       },
     ],

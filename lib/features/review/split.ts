@@ -8,7 +8,7 @@ const TAG_TOKENS = 20
 const DIFF_SHARE = 0.7
 
 export function roomFor(input: ReviewInput, seat: Seat): number {
-  return Math.floor(roomBeside(seat.window, [systemPrompt(input, true), ...materials(input)]) * DIFF_SHARE)
+  return Math.floor(roomBeside(seat.window, [systemPrompt(input, true), ...materials(input), input.rules]) * DIFF_SHARE)
 }
 
 /** A patch that is too large alone goes in stretches, each under its file's header. No line is lost. */

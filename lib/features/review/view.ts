@@ -1,90 +1,77 @@
 import { oneLine, plural, words } from "../../base/text.ts"
 import type { RunState } from "../../log/fold.ts"
-import { decisionsOf, textOf } from "../../log/fold.ts"
+import { decisionsOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
-import { bullets, code, heading, line, prose, section } from "../../render/blocks.ts"
-import { failedTurns, modelsOf } from "../../render/totals.ts"
+import { bullets, code, folded, heading, line, prose, section } from "../../render/blocks.ts"
+import { modelsOf } from "../../render/totals.ts"
 import type { RunView } from "../../render/view.ts"
-import type { Claim, Review, ReviewInput, Ruling } from "./schema.ts"
-import { blocksChange, isBlocking } from "./verdict.ts"
+import type { CheckedClaim, CheckedIssue } from "./findings.ts"
+import { checkedIssues, isIncomplete } from "./findings.ts"
+import type { Review, ReviewInput } from "./schema.ts"
+import { isBlocking, stands } from "./verdict.ts"
 
 const LEFT_OUT_SHOWN = 4
 const CLAIMS_SHOWN = 12
 
-/** One claim with its own ruling. */
-export interface CheckedClaim extends Omit<Claim, "code" | "certain"> {
-  state: "confirmed" | "refuted" | "unchecked"
-  /** It is a reason for `request_changes`. */
-  blocks: boolean
-  checker: string | null
-  evidence: string | null
+const STATUS = { new: "new", open: "still open", fixed: "fixed" }
+
+function placeOf({ file, line, verified }: CheckedClaim): string {
+  return `${file}${line ? `:${line}` : ""}${verified ? "" : " (quote not found in the reviewed code)"}`
 }
 
-/** An issue stands as the strongest of its claims does, which is its first member. */
-export interface CheckedIssue extends Pick<CheckedClaim, "state" | "blocks" | "checker" | "evidence"> {
-  number: number
-  members: [CheckedClaim, ...CheckedClaim[]]
+/** A wording on another line may be another fault, so its title stays in view. */
+function otherWordings([lead, ...others]: CheckedIssue["members"]): Block[] {
+  const elsewhere = others.filter((each) => each.blocks && each.line !== lead.line).slice(0, CLAIMS_SHOWN)
+  const items = others.map(
+    (each) =>
+      `${each.seat} (${each.severity}, ${each.state}, ${placeOf(each)}): ${each.title}. ${each.why} Fix: ${each.fix}`,
+  )
+  return [
+    ...elsewhere.map((each) => line(`Also at ${placeOf(each)}: ${oneLine(each.title, 200)}`)),
+    ...(others.length
+      ? [folded(`${plural(others.length, "other wording")}, in the exports and \`--json\``, items)]
+      : []),
+  ]
 }
 
-function checkedClaim(
-  run: RunState<Review>,
-  { code: _, certain: __, ...claim }: Claim,
-  ruling: Ruling | undefined,
-): CheckedClaim {
-  const { result = null, turn = "" } = ruling ?? {}
-  return {
-    ...claim,
-    state: result === "confirmed" || result === "refuted" ? result : "unchecked",
-    blocks: blocksChange({ ...claim, check: result }),
-    checker: run.turns.get(turn)?.seat ?? null,
-    evidence: textOf(run, turn),
-  }
-}
-
-function strongestFirst(a: CheckedClaim, b: CheckedClaim): number {
-  const order = ["confirmed", "unchecked", "refuted"]
-  return Number(b.blocks) - Number(a.blocks) || order.indexOf(a.state) - order.indexOf(b.state)
-}
-
-export function checkedIssues(run: RunState<Review>): CheckedIssue[] {
-  const checks = decisionsOf(run, "checks")[0]?.checks ?? []
-  return (decisionsOf(run, "issues")[0]?.issues ?? []).map(([first, ...rest], index) => {
-    const check = checks[index]
-    const members: CheckedIssue["members"] = [
-      checkedClaim(run, first, check),
-      ...rest.map((claim, nth) => checkedClaim(run, claim, check?.others ? check.others[nth] : check)),
-    ]
-    const [{ state, blocks, checker, evidence }] = members.sort(strongestFirst)
-    return { number: index + 1, state, blocks, members, checker, evidence }
-  })
-}
-
-/** Some of the change was not looked at by every reviewer, a review could not be read, or a finding's check failed. */
-export function isIncomplete(state: RunState<Review>): boolean {
-  const unread = decisionsOf(state, "checks")[0]?.unread ?? false
-  return !state.ending || unread || failedTurns(state).length > 0 || state.input.leftOut.some(({ gap }) => gap)
-}
-
-function issueBlocks(run: RunState<Review>, { number, members }: CheckedIssue): Block[] {
-  const [lead, ...others] = members
-  const place = ({ file, line, verified }: CheckedClaim): string =>
-    `${file}${line ? `:${line}` : ""}${verified ? "" : " (quote not found in the reviewed code)"}`
-  const ruling = ({ checker, evidence }: CheckedClaim): string[] =>
-    checker && evidence ? [`Checked by ${checker} (${modelsOf(run, checker)}): ${oneLine(evidence, 700)}`] : []
-  const also = others.slice(0, CLAIMS_SHOWN).map((each) => {
-    const said = `Also from ${each.seat} (${each.severity}, ${each.state}, ${place(each)}): ${each.title}. ${each.why} Fix: ${each.fix}`
-    return [said, ...(each.state === lead.state ? [] : ruling(each))].join(" ")
-  })
-  const more = others.length - also.length
+export function issueBlocks(run: RunState<Review>, { number, id, status, members }: CheckedIssue): Block[] {
+  const [lead] = members
+  const { checker, evidence } = lead
+  const raisers = [...new Set(members.map(({ seat }) => seat))].join(", ")
+  const facts = [`${placeOf(lead)}, raised by ${raisers}`, ...(run.input.later ? [STATUS[status]] : []), `id ${id}`]
   return [
     heading(3, `${number}. ${lead.severity}: ${oneLine(lead.title, 200)}`),
-    line(`${place(lead)}, raised by ${lead.seat}`),
+    line(facts.join(" · ")),
     ...(lead.quote ? [code("", lead.quote)] : []),
     prose([lead.why, lead.fix && `Fix: ${lead.fix}`].filter(Boolean).join("\n\n")),
-    ...ruling(lead).map(line),
-    ...(also.length
-      ? [bullets([...also, ...(more ? [`And ${more} more like these, which \`--json\` lists.`] : [])])]
+    ...(checker && evidence
+      ? [line(`Checked by ${checker} (${modelsOf(run, checker)}): ${oneLine(evidence, 700)}`)]
       : []),
+    ...otherWordings(members),
+  ]
+}
+
+function shortLine({ number, members: [lead] }: CheckedIssue): string {
+  return `Finding ${number}: ${oneLine(lead.title, 200)} (${placeOf(lead)})`
+}
+
+/** The team's earlier dismissals are only counted. Those that come with the change are named, for its readers to weigh. */
+function dismissedBlocks({ input }: RunState<Review>): Block[] {
+  const own = input.dismissals.filter(({ isOwn }) => isOwn)
+  return section(
+    "Dismissed by this change",
+    bullets(own.map(({ title, file, reason }) => `${oneLine(title, 200)} (${file}): ${reason}`)),
+  )
+}
+
+function sinceLine({ input: { later } }: RunState<Review>, issues: readonly CheckedIssue[]): string[] {
+  if (!later) return []
+  if (later.isUnchanged) return [`Nothing has changed since review ${later.after}, so no model was called.`]
+  const count = (status: CheckedIssue["status"]): number =>
+    issues.filter((issue) => issue.status === status && (status === "fixed" || stands(issue))).length
+  const edits = `the edits to ${plural(later.delta.length, "file")}`
+  return [
+    `Since review ${later.after}, the reviewers read ${edits}: ${count("new")} new, ${count("open")} still open, ${count("fixed")} fixed.`,
   ]
 }
 
@@ -103,14 +90,18 @@ function verdictLine(state: RunState<Review>): string {
   const { input } = state
   const issues = checkedIssues(state)
   const blocking = issues.filter(({ blocks }) => blocks).map(({ number }) => number)
-  const standing = issues.filter((issue) => issue.state !== "refuted").length
+  const standing = issues.filter(stands).length
+  const dismissed = issues.filter((issue) => issue.state === "dismissed").length
+  const covers = input.covers ? `, ${input.covers}` : input.base ? ` since ${input.base}` : ""
   const parts = [...state.turns.values()].filter(({ phase }) => phase === "review").length > input.seats.length
   return [
     `${words(state.ending?.outcome ?? "").replace(/^./, (first) => first.toUpperCase())}.`,
     blocking.length
       ? `Blocking: ${blocking.length > 1 ? "findings" : "finding"} ${blocking.join(", ")}.`
       : `${plural(standing, "finding")} standing, none blocking.`,
-    `Reviewed: ${plural(input.changes.length, "file")}${input.base ? ` since ${input.base}` : ""}${parts ? ", split into parts to fit" : ""}.`,
+    ...(dismissed ? [`${dismissed} dismissed.`] : []),
+    `Reviewed: ${plural(input.changes.length, "file")}${covers}${parts ? ", split into parts to fit" : ""}.`,
+    ...sinceLine(state, issues),
     ...(isIncomplete(state) ? ["The review is incomplete."] : []),
     ...(decisionsOf(state, "checks")[0]?.unread ? ["Not every reviewer gave a review that could be read whole."] : []),
   ].join(" ")
@@ -119,14 +110,20 @@ function verdictLine(state: RunState<Review>): string {
 function findingsBlocks(state: RunState<Review>): Block[] {
   const { input } = state
   const issues = checkedIssues(state)
+  const next = issues.some(({ blocks }) => blocks)
+    ? [line("Mend them and review again, or set a false one aside with `moot dismiss <n> <reason>`.")]
+    : []
   const listed = (title: string, keep: (issue: CheckedIssue) => boolean): Block[] =>
     section(title, ...issues.filter(keep).flatMap((issue) => issueBlocks(state, issue)))
   return [
-    ...(state.ending ? section("Verdict", line(verdictLine(state))) : []),
-    ...listed("Confirmed", (issue) => issue.state === "confirmed"),
+    ...(state.ending ? section("Verdict", line(verdictLine(state)), ...(input.differs ?? []).map(line), ...next) : []),
+    ...listed("Corroborated", (issue) => issue.state === "corroborated" && isBlocking(issue.members[0])),
+    ...listed("Confirmed", (issue) => issue.state === "confirmed" && isBlocking(issue.members[0])),
     ...listed("Unchecked", (issue) => issue.state === "unchecked" && isBlocking(issue.members[0])),
-    ...listed("Minor, not checked", (issue) => issue.state === "unchecked" && !isBlocking(issue.members[0])),
+    ...listed("Minor", (issue) => stands(issue) && !isBlocking(issue.members[0])),
+    ...section("Fixed", bullets(issues.filter((issue) => issue.state === "fixed").map(shortLine))),
     ...listed("Refuted", (issue) => issue.state === "refuted"),
+    ...dismissedBlocks(state),
     ...leftOutBlocks(input.leftOut),
     ...(state.foreign ? [] : [line(`The files are in ${input.folder}/`)]),
   ]
@@ -134,7 +131,7 @@ function findingsBlocks(state: RunState<Review>): Block[] {
 
 /** Code writes a review's conclusion, since no model gives one. */
 function verdictText(state: RunState<Review>): string {
-  const standing = checkedIssues(state).filter((issue) => issue.state !== "refuted")
+  const standing = checkedIssues(state).filter(stands)
   const titles = standing.map(
     ({ number, members: [{ severity, title, file }] }) => `${number}. ${severity}: ${title} (${file})`,
   )
@@ -145,10 +142,14 @@ export const reviewView: RunView<Review> = {
   kind: () => "code review",
   blocks: findingsBlocks,
   verdict: verdictText,
-  saw: ({ changes }) => [plural(changes.length, "changed file")],
+  saw: ({ changes, later }) => [plural((later?.delta ?? changes).length, "changed file")],
   json: (state) => ({
     folder: state.input.folder,
     complete: !isIncomplete(state),
+    covers: state.input.covers ?? null,
+    differs: state.input.differs ?? [],
+    after: state.input.later?.after ?? null,
+    dismissed: checkedIssues(state).filter((issue) => issue.state === "dismissed").length,
     findings: checkedIssues(state),
     left_out: state.input.leftOut,
   }),
@@ -157,5 +158,7 @@ export const reviewView: RunView<Review> = {
   describeDecision: (decision) =>
     decision.kind === "issues"
       ? `Merged ${plural(decision.issues.flat().length, "finding")} into ${decision.issues.length}`
-      : null,
+      : decision.kind === "dismissal"
+        ? `The user dismissed finding ${decision.id}`
+        : null,
 }

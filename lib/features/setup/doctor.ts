@@ -61,6 +61,7 @@ async function seatRows(
     ["judge", settings.judge],
     ...numbered("ricks reviewer", own.ricks?.ricks.models ?? []),
     ...(own.lab && !Bun.deepEquals(own.lab.models, settings.models) ? numbered("lab seat", own.lab.models) : []),
+    ...numbered("code reviewer", settings.review.models ?? []),
     ["advisor", own.advisor?.advisor.model ?? null],
   ]
   const rows = []
@@ -117,7 +118,7 @@ export async function doctor(_: unknown, context: Context): Promise<Reply> {
   const rows = settings ? settingRows(settings, layers) : []
   const own: Partial<Record<Switch, Settings>> = {}
   const ignored: string[] = []
-  for (const feature of settings ? SWITCHES : []) {
+  for (const feature of settings ? SWITCHES.filter((name) => name !== "review") : []) {
     const its = await tried(faults, () => context.settings.layers(feature))
     if (!its) continue
     own[feature] = merged(its)

@@ -6,6 +6,7 @@ import { endServer, startServer } from "../../base/process.ts"
 import { Refusal } from "../../base/refusal.ts"
 import type { Reply } from "../../commands/context.ts"
 import { parseJsonc } from "../../config/jsonc.ts"
+import { HOOK_INDEX } from "../../workspace/git.ts"
 import type { ShellJob } from "../opencode/shell-job.ts"
 import { REPORT_MARK, Report, SHELL_VARIABLE } from "../opencode/shell-job.ts"
 
@@ -29,12 +30,17 @@ function findOpenCode(): string {
 }
 
 function environment(password: string): NodeJS.ProcessEnv {
-  const { BUN_BE_BUN: _, OPENCODE_CONFIG_CONTENT = "", ...inherited } = process.env
+  const { BUN_BE_BUN: _, OPENCODE_CONFIG_CONTENT = "", GIT_INDEX_FILE, ...all } = process.env
+  // In a hook these point at the user's repository, and OpenCode's snapshots would write into its index.
+  const inherited = Object.fromEntries(
+    Object.entries(all).filter(([name]) => !/^GIT_(?:DIR|WORK_TREE|PREFIX|COMMON_DIR)$/.test(name)),
+  )
   const Config = v.looseObject({ plugin: v.optional(v.array(v.unknown()), []) })
   const config = v.parse(Config, parseJsonc("OPENCODE_CONFIG_CONTENT", OPENCODE_CONFIG_CONTENT).value)
   return {
     ...inherited,
     [SHELL_VARIABLE]: "1",
+    ...(GIT_INDEX_FILE && { [HOOK_INDEX]: resolve(GIT_INDEX_FILE) }),
     // With no chat to be children of, the seats' sessions would be published under `share: "auto"`.
     OPENCODE_CONFIG_CONTENT: JSON.stringify({
       ...config,

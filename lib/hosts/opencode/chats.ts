@@ -1,3 +1,4 @@
+import type { AfterTurn } from "../../commands/registry.ts"
 import type { Allowance } from "../../engine/allowance.ts"
 
 /** What came with a message, as OpenCode passes it. */
@@ -12,6 +13,12 @@ interface ChatState {
   allowance?: Allowance | undefined
   /** What the user attached to a command that goes to the chat's model, for the tool that it then calls. */
   handedOver?: readonly HostFile[] | undefined
+  /** For each turn of the agent, what waits for its end. The next turn may begin before the host reports that end. */
+  afterTurns: AfterTurn[][]
+  /** After Escape, all of that waits for the end of the next turn. */
+  wasInterrupted?: boolean
+  /** The last of those, which the next waits for. */
+  watching?: Promise<unknown>
   deleted: AbortController
 }
 
@@ -19,9 +26,14 @@ export class Chats {
   readonly #states = new Map<string, ChatState>()
 
   of(chat: string): ChatState {
-    const state = this.#states.get(chat) ?? { deleted: new AbortController() }
+    const state = this.#states.get(chat) ?? { afterTurns: [], deleted: new AbortController() }
     this.#states.set(chat, state)
     return state
+  }
+
+  /** Undefined for a session that the plugin has had no business with. */
+  known(chat: string): ChatState | undefined {
+    return this.#states.get(chat)
   }
 
   userSpoke(chat: string, handedOver?: readonly HostFile[]): void {

@@ -1,7 +1,7 @@
 import { projectAt } from "../../base/project.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { withoutControls } from "../../base/text.ts"
-import type { Background, Context } from "../../commands/context.ts"
+import type { Background, Context, LiveChat, Reply } from "../../commands/context.ts"
 import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
 import type { Agent, Feature, Route, SlashCommand } from "../../commands/registry.ts"
@@ -48,8 +48,8 @@ function withoutBlanks(input: unknown): unknown {
 export interface Typed {
   files: readonly HostFile[]
   onStart?(run: string): void
-  /** Puts a result into the chat once it is idle. Missing where OpenCode ends with the command. */
-  post: ((text: string) => Promise<unknown>) | undefined
+  /** Missing where OpenCode ends with the command. */
+  chat: LiveChat | undefined
 }
 
 async function wantedOf(files: readonly HostFile[] = []): Promise<Wanted[]> {
@@ -129,8 +129,8 @@ export class PluginParts {
   /** A tool call of a model's own subagent, which belongs to no run. */
   readFor(tool: ReadToolName, input: unknown, host: Host, signal: AbortSignal): Promise<string> {
     return this.work("tool", host, signal, async (context) => {
-      const { reader } = await (await import("../../engine/environment.ts")).openEnvironment(context, "lab")
-      return (await reader.call(tool, input, context.signal)).text
+      const { readerOf } = await (await import("../../engine/environment.ts")).openEnvironment(context, "lab")
+      return (await (await readerOf()).call(tool, input, context.signal)).text
     })
   }
 
@@ -144,15 +144,43 @@ export class PluginParts {
     return (await this.work("tool", host, signal, (context) => tool.run(input, { ...context, ...extras }))).text
   }
 
-  /** What the chat shows for a `moot` line, whether it worked or not. */
-  runCommand(line: string, host: Host, signal: AbortSignal, { files, onStart, post }: Typed): Promise<string> {
+  /** What the chat shows for a `moot` line, whether it worked or not, and what goes on after that. */
+  runCommand(line: string, host: Host, signal: AbortSignal, { files, onStart, chat: given }: Typed): Promise<Reply> {
     const onEvent: Context["onEvent"] = (event, { id }) => "owner" in event && onStart?.(id)
-    const run = async (context: Context): Promise<string> => {
-      const background = post && this.#background(host, post)
-      const attached = await wantedOf(files)
-      return (await runLine(line, { ...context, onEvent, attached, background })).text
+    const ending = this.#ending(host)
+    const chat: LiveChat | undefined = given && {
+      prompt: async (text) => !ending.aborted && given.prompt(text),
+      perform: (job) => given.perform((own) => this.#tracked(job(AbortSignal.any([own, ending]))).catch(failureText)),
     }
-    return this.work("chat", host, signal, run).catch(failureText)
+    const run = async (context: Context): Promise<Reply> => {
+      const background = given && this.#background(ending, given)
+      return runLine(line, { ...context, onEvent, attached: await wantedOf(files), background, chat })
+    }
+    return this.work("chat", host, signal, run).catch((error: unknown) => ({ text: failureText(error) }))
+  }
+
+  /** The chat's agent is about to take a turn. */
+  async turnBegins(chat: string): Promise<void> {
+    const state = this.chats.of(chat)
+    const isCovered = state.wasInterrupted && state.afterTurns.length > 0
+    state.wasInterrupted = false
+    if (isCovered) return
+    const context = { project: this.place.project, settings: new SettingsReader(this.place) }
+    const watchers = await Promise.all(this.#features.map((feature) => feature.watchTurn?.(context)))
+    const waiting = watchers.flatMap((watcher) => watcher ?? [])
+    // Messages that are sent into one turn have one end between them.
+    if (waiting.length) state.afterTurns = [...state.afterTurns.slice(0, 1), waiting]
+  }
+
+  turnEnded(id: string, host: () => Host, chat: LiveChat): void {
+    const state = this.chats.known(id)
+    if (!state?.afterTurns.length || state.wasInterrupted) return
+    const ending = this.#ending(host())
+    for (const afterTurn of state.afterTurns.shift() ?? []) {
+      const working = (state.watching ?? Promise.resolve()).then(() => this.work("chat", host(), ending, afterTurn))
+      state.watching = working.catch(() => {})
+      this.#background(ending, chat).deliver(working.then((text) => text ?? ""))
+    }
   }
 
   /** Aborts when a run has nobody left to work for. */
@@ -160,10 +188,11 @@ export class PluginParts {
     return AbortSignal.any([this.#closing.signal, ...(host.chat ? [this.chats.of(host.chat).deleted.signal] : [])])
   }
 
-  #background(host: Host, post: (text: string) => Promise<unknown>): Background {
-    const signal = this.#ending(host)
+  #background(signal: AbortSignal, chat: LiveChat): Background {
     const deliver = (text: Promise<string>): void => {
-      const posting = this.#tracked(text.catch(failureText)).then((output) => signal.aborted || post(output))
+      const posting = this.#tracked(text.catch(failureText)).then((output) =>
+        output && !signal.aborted ? chat.perform(async () => output) : undefined,
+      )
       // The result is in the log, whatever has become of the chat.
       posting.catch(() => {})
     }

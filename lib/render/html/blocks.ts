@@ -1,5 +1,6 @@
 import { oneLine, withoutControls } from "../../base/text.ts"
 import type { Block } from "../blocks.ts"
+import { bullets } from "../blocks.ts"
 import { escapedProse } from "../markdown.ts"
 
 export const escaped = (text: string): string => Bun.escapeHTML(withoutControls(text))
@@ -27,6 +28,8 @@ function blockHtml(block: Block): string {
       return `<div class="prose">${Bun.markdown.html(escapedProse(block.text), { noHtmlBlocks: true, noHtmlSpans: true, autolinks: false, tasklists: false })}</div>`
     case "list":
       return `<ul>${block.items.map((item) => `<li>${inline(item)}</li>`).join("")}</ul>`
+    case "fold":
+      return `<details><summary>${inline(block.text)}</summary>${blockHtml(bullets(block.items))}</details>`
     case "table":
       return `<div class="wide"><table>${cells("th", block.head)}${block.rows.map((row) => cells("td", row)).join("")}</table></div>`
     case "code":

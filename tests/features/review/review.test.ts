@@ -17,7 +17,11 @@ const BAD = GOOD.replace("i < list", "i <= list")
 const models = ["scripted/alpha", "scripted/beta", "scripted/gamma"]
 
 function changed(script = codeReviewing(), { files = {}, settings } = {}) {
-  const t = inProcess({ script, settings: { models, ...settings }, files: { "sum.js": GOOD, ...files } })
+  const t = inProcess({
+    script,
+    settings: { models, review: { check: "all" }, ...settings },
+    files: { "sum.js": GOOD, ...files },
+  })
   write(commitAll(t.root), { "sum.js": BAD })
   return t
 }
@@ -114,7 +118,7 @@ describe("the packet", () => {
     expect(
       prompts("small")
         .join("")
-        .match(/^\+const line\d+ = 1$/gm),
+        .match(/\+const line\d+ = 1$/gm),
     ).toEqual(lines.map((line) => `+${line}`))
     expect(Math.max(...prompts("small").map(tokensOf))).toBeLessThan(4000)
     expect(prompts("beta")).toHaveLength(1)
@@ -197,7 +201,7 @@ describe("what was not read is not approved", () => {
     chmodSync(join(t.root, "run.sh"), 0o755)
     expect((await t.moot("review")).exit).toBe(0)
     expect(t.calls[0].prompt).toMatch(
-      / a\n-b\n\+c\n.*\+a␍diff --git a\/x b\/x␍b␍.*new mode 100755.*CRLF.*-ls\n\+#!\/bin\/sh␍\n\+ls␍/s,
+      / a\n-b\n2 \+c\n.*\+a␍diff --git a\/x b\/x␍b␍.*new mode 100755.*CRLF.*-ls\n1 \+#!\/bin\/sh␍\n2 \+ls␍/s,
     )
   })
 
@@ -332,7 +336,7 @@ describe("each claim has its own ruling", () => {
       { alpha: flood(200, (index) => ({ title: "fault ".repeat(100), file: `f${index}.js` })) },
       `EVIDENCE: a.js ${"x ".repeat(400)}\nCHECK: confirmed`,
     )
-    const { text } = await t.tool("design_lab_run", { workflow: "code_review" })
+    const { text } = await t.tool("design_lab_run", { workflow: "code_review", prompt: "Look again" })
     expect([Buffer.byteLength(text) <= 50_000, text]).toEqual([
       true,
       expect.stringMatching(/^## Verdict.*## Run.*Shortened/s),
@@ -388,7 +392,7 @@ describe("the verdict", () => {
     })
     expect([exit, text]).toEqual([
       1,
-      expect.stringMatching(/Blocking: finding 1.*## Confirmed.*sum\.js:3.*Also from beta/s),
+      expect.stringMatching(/Blocking: finding 1.*## Confirmed.*sum\.js:3.*raised by alpha, beta/s),
     ])
 
     const sarif = JSON.parse((await t.moot("export --format sarif")).text)

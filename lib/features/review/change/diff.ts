@@ -1,8 +1,9 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
+import type { Env } from "../../../base/process.ts"
 import { Refusal } from "../../../base/refusal.ts"
-import { commitOf, git, gitBytes, tryGit } from "../../../workspace/git.ts"
+import { git, gitBytes, HOOK_INDEX, tryGit } from "../../../workspace/git.ts"
 
 /** Whatever the user's git settings say, the output has this one form. */
 const DIFF = [
@@ -28,6 +29,7 @@ export interface DiffEntry {
   modes: string[]
   /** The objects of the sides that git has stored. A work tree's text has none. */
   objects: string[]
+  oldObject: string
 }
 
 function entriesIn(raw: string): DiffEntry[] {
@@ -35,6 +37,7 @@ function entriesIn(raw: string): DiffEntry[] {
     path,
     oldPath: oldPath ?? path,
     modes: [oldMode, mode],
+    oldObject: oldId,
     objects: [oldId, id].filter((object) => /[^0]/.test(object)),
   }))
 }
@@ -81,8 +84,9 @@ export async function patchesOf(
 export async function scratchIndex(
   root: string,
   untracked: readonly string[],
+  given?: string,
 ): Promise<Disposable & { env: Record<string, string> }> {
-  const index = resolve(root, (await git(root, ["rev-parse", "--git-path", "index"])).trim())
+  const index = given ?? resolve(root, (await git(root, ["rev-parse", "--git-path", "index"])).trim())
   const folder = mkdtempSync(join(tmpdir(), "moot-"))
   const scratch = {
     env: { GIT_INDEX_FILE: join(folder, "index") },
@@ -99,12 +103,10 @@ export async function scratchIndex(
   }
 }
 
-export async function startingPoint(root: string, base: string | undefined): Promise<string> {
-  if (base === undefined)
-    return (await commitOf(root, "HEAD")) ?? (await git(root, ["hash-object", "-t", "tree", "--stdin"])).trim()
-  const commit = await commitOf(root, base)
-  if (!commit) throw new Refusal(`--base ${base} is not a commit, branch or tag of this repository.`)
-  const fork = await tryGit(root, ["merge-base", commit, "HEAD"])
-  if (!fork) throw new Refusal(`--base ${base} shares no history with HEAD here. In a shallow clone, fetch more of it.`)
-  return fork.trim()
+/** The index as a tree. During `git commit -a` a hook is given another index than the usual one. */
+export async function stagedTree(root: string, env: Env): Promise<string> {
+  using scratch = await scratchIndex(root, [], env[HOOK_INDEX])
+  const tree = await tryGit(root, ["write-tree"], { env: scratch.env })
+  if (!tree) throw new Refusal("The index cannot be read. If a merge has conflicts, resolve them first.")
+  return tree.trim()
 }

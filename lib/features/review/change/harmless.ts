@@ -15,14 +15,14 @@ const ASSET =
 /** A script, or a program for Linux, Windows, WebAssembly or macOS. */
 const PROGRAM_START = /^(?:#!|.ELF|MZ|.asm|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe)/s
 /** Git looks at as much to tell text from binary. */
-const HEAD_BYTES = 8000
+export const HEAD_BYTES = 8000
 
 const KEY_FILE = /^id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$|\.(?:pem|key|p12|pfx|ppk|jks|keystore)$/i
 const LOGIN_FILE = /(?:^|\/)\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|aws\/credentials|kube\/config)$/i
 /** Only comments and lines such as `export NAME=value`. */
 const ASSIGNMENT = /^\s*(?:#.*|(?:export )?[A-Z_][A-Z\d_]* ?=.*)?\s*$/
 
-function headOf(path: string): Buffer {
+export function headOf(path: string): Buffer {
   const file = openSync(path, "r")
   try {
     const head = Buffer.alloc(HEAD_BYTES)
@@ -36,10 +36,13 @@ export function isLockFile(path: string): boolean {
   return LOCK_FILES.has(basename(path).toLowerCase())
 }
 
-/** `onDisk` is null for a file that is gone. A name alone proves nothing: a script can be called logo.png. */
-export function isBinaryAsset(path: string, onDisk: string | null): boolean {
+/** Gives the start of a file, or null for one that is gone. */
+export type Head = () => Buffer | null
+
+/** A name alone proves nothing: a script can be called logo.png. */
+export function isBinaryAsset(path: string, start: Head): boolean {
   if (!ASSET.test(path)) return false
-  const head = onDisk === null ? null : headOf(onDisk).toString("latin1")
+  const head = start()?.toString("latin1") ?? null
   return (
     head === null ||
     ((head.includes("\0") || /^(?:%PDF|\x89PNG|\xff\xd8|GIF8)/.test(head)) && !PROGRAM_START.test(head))
@@ -47,10 +50,10 @@ export function isBinaryAsset(path: string, onDisk: string | null): boolean {
 }
 
 /** A file that holds nothing but secrets, unlike `deploy.env.yml` or `.env.js`, which only share their name. */
-export function isSecretFile(path: string, onDisk: string | null): boolean {
+export function isSecretFile(path: string, start: Head): boolean {
   const name = basename(path)
   if (/\.env$/i.test(name) || KEY_FILE.test(name) || LOGIN_FILE.test(path)) return true
   if (!/^\.env/i.test(name)) return false
-  const lines = onDisk === null ? [] : new TextDecoder().decode(headOf(onDisk)).split("\n")
+  const lines = new TextDecoder().decode(start() ?? undefined).split("\n")
   return lines.every((line) => ASSIGNMENT.test(line))
 }

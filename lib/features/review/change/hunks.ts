@@ -18,3 +18,28 @@ export function hunkLines(patch: string): HunkLine[] {
         .map((line) => ({ sign: line.slice(0, 1), text: line.slice(1), number: line.startsWith("-") ? next : next++ }))
     })
 }
+
+/** Each line of a patch with its place in the new file. Those of the header have none. */
+function placed(patch: string): { text: string; at: number | null }[] {
+  let next: number | null = null
+  return patch.split("\n").map((text) => {
+    const start = /^@@ -\S+ \+(\d+)/.exec(text)?.[1]
+    if (start) next = Number(start)
+    else if (text.startsWith("diff --git ")) next = null
+    if (next === null || !/^[ +]/.test(text)) return { text, at: next }
+    return { text: `${next} ${text}`, at: next++ }
+  })
+}
+
+/** The patch with the new file's line numbers, as in "12 +added". A removed line has none. */
+export function numbered(patch: string): string {
+  return placed(patch)
+    .map(({ text }) => text)
+    .join("\n")
+}
+
+/** Only what is within `radius` of a line, or all of it where nothing is. */
+export function numberedNear(patch: string, line: number | null, radius: number): string {
+  const near = placed(patch).filter(({ at }) => at === null || (line !== null && Math.abs(at - line) <= radius))
+  return near.some(({ at }) => at !== null) ? near.map(({ text }) => text).join("\n") : numbered(patch)
+}

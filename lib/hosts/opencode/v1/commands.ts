@@ -1,6 +1,7 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
 import { oneLine } from "../../../base/text.ts"
+import type { LiveChat } from "../../../commands/context.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
 import type { PluginParts } from "../plugin-parts.ts"
@@ -8,6 +9,7 @@ import { isUntitled, titleFor } from "../titles.ts"
 import { ModelRef, Session } from "./api.ts"
 import { realDefault } from "./catalog.ts"
 import { hostFor, type Instance } from "./host.ts"
+import type { Job } from "./relay.ts"
 import { RELAY, RELAY_AGENT, RELAY_HEADER, type Relay } from "./relay.ts"
 import type { WaitingCommands } from "./waiting.ts"
 
@@ -20,11 +22,15 @@ function filesIn(parts: Message["parts"]): HostFile[] {
   return parts.flatMap((part) => (part.type === "file" ? [{ url: part.url, name: part.filename }] : []))
 }
 
+const Answer = v.object({ info: v.object({ finish: v.optional(v.string()), error: v.optional(v.unknown()) }) })
+
 interface TypedCommand {
   shown: string
   /** Null for a command that goes to the chat's model. */
   line: string | null
   files: HostFile[]
+  /** A step of `review --fix`, which reviews the turn itself. */
+  isOwnPrompt?: boolean
 }
 
 /** `opencode run` puts quotes around an argument that has spaces. Around the text they are not the user's. */
@@ -39,14 +45,16 @@ export function commandHooks(
   instance: Instance,
   relay: Relay,
   waiting: WaitingCommands,
-): Required<Pick<Hooks, "command.execute.before" | "chat.message" | "chat.headers">> {
+): Required<Pick<Hooks, "command.execute.before" | "chat.message" | "chat.headers">> & {
+  onIdle(session: string): Promise<void>
+} {
   const { api } = instance
   /** The command that each session's next message comes from. Null is another plugin's, or the user's own. */
   const typed = new Map<string, TypedCommand | null>()
   /** The agent and the model of each chat's latest message. */
   const chosen = new Map<string, Pick<Message["message"], "agent" | "model">>()
-  /** The results that are on their way into a chat, by the text of the message that each will answer. */
-  const results = new Map<string, string>()
+  /** The jobs that are on their way into a chat, by the text of the message that each will answer. */
+  const jobs = new Map<string, Job>()
 
   /** An untitled session would pay a model for its title. */
   async function title(session: string, text: string): Promise<void> {
@@ -71,22 +79,44 @@ export function commandHooks(
     message.agent = RELAY_AGENT
   }
 
-  /** The message names the chat's own agent and model, since any others would stick to the session. */
-  async function post(session: string, result: string): Promise<void> {
+  /** A message names the chat's own agent and model, since any others would stick to the session. */
+  async function messageFor(session: string, part: object): Promise<object> {
     await waiting.idle(session)
-    const text = `(The result of a moot run follows. Ref ${crypto.randomUUID().slice(0, 8)})`
-    results.set(text, result)
     const { agent, model } = chosen.get(session) ?? {}
     const { variant, ...name } = v.parse(ModelRef, model)
-    const body = { agent, model: name, variant: variant ?? undefined, parts: [{ type: "text", text, synthetic: true }] }
-    await api.send("POST", `/session/${session}/prompt_async`, body)
+    return { agent, model: name, variant: variant ?? undefined, parts: [{ type: "text", ...part }] }
+  }
+
+  function liveChat(session: string): LiveChat {
+    return {
+      async prompt(text) {
+        const body = await messageFor(session, { text })
+        typed.set(session, { shown: text, line: null, files: [], isOwnPrompt: true })
+        const { info } = await api.call(Answer, "POST", `/session/${session}/message`, body)
+        return info.finish === "stop" && !info.error
+      },
+      async perform(job) {
+        const text = `(The result of a moot run follows. Ref ${crypto.randomUUID().slice(0, 8)})`
+        const done = Promise.withResolvers<void>()
+        jobs.set(text, (signal) => job(signal).finally(done.resolve))
+        await api.send("POST", `/session/${session}/prompt_async`, await messageFor(session, { text, synthetic: true }))
+        await done.promise
+      },
+    }
   }
 
   async function divert(output: Message, shown: string, line: string, files: HostFile[]): Promise<void> {
     const { sessionID: session, agent, model } = output.message
     const host = hostFor(instance, { session, agent, model })
-    const run = (signal: AbortSignal): Promise<string> =>
-      plugin.runCommand(line, host, signal, { files, post: isOneOff() ? undefined : (text) => post(session, text) })
+    const run = async (signal: AbortSignal): Promise<string> => {
+      const reply = await plugin.runCommand(line, host, signal, {
+        files,
+        chat: isOneOff() ? undefined : liveChat(session),
+      })
+      // It cannot be waited for here: the chat is busy until this reply has been given.
+      if (!signal.aborted) reply.afterwards?.().catch(() => {})
+      return reply.text
+    }
     // A stop cannot wait its turn behind the very run that it is meant to stop.
     const stopping = /^\s*stop\b/.test(line) ? run(new AbortController().signal) : null
     const toast = { message: `${oneLine(shown, 40)} waits until the chat is idle.`, variant: "info" }
@@ -100,6 +130,13 @@ export function commandHooks(
   }
 
   return {
+    async onIdle(session) {
+      if (!plugin.chats.known(session)?.afterTurns.length) return
+      const { parentID } = await api.call(Session, "GET", `/session/${session}`)
+      if (!parentID)
+        plugin.turnEnded(session, () => hostFor(instance, { session, ...chosen.get(session) }), liveChat(session))
+    },
+
     async "command.execute.before"({ command: name, sessionID, arguments: args }, { parts }) {
       const command = plugin.commands.find((candidate) => candidate.name === name)
       if (!command) return void typed.set(sessionID, null)
@@ -118,10 +155,10 @@ export function commandHooks(
       // A seat is known by its agent, whichever process or copy of this plugin asks it.
       if (message.agent === SEAT_AGENT) return
       const [first] = output.parts
-      const result = first?.type === "text" ? results.get(first.text) : undefined
-      if (first?.type === "text" && result !== undefined) {
-        results.delete(first.text)
-        return toRelay(output, async () => result)
+      const job = first?.type === "text" ? jobs.get(first.text) : undefined
+      if (first?.type === "text" && job) {
+        jobs.delete(first.text)
+        return toRelay(output, job)
       }
       chosen.set(sessionID, { agent: message.agent, model: message.model })
       const command = typed.get(sessionID)
@@ -148,6 +185,7 @@ export function commandHooks(
             synthetic: true,
           })
       }
+      if (!command?.isOwnPrompt && !isOneOff()) await plugin.turnBegins(sessionID)
       // With no `model` and no `provider` block, OpenCode takes the relay for its default.
       if (message.model.providerID === RELAY.providerID) message.model = (await realDefault(api)) ?? message.model
     },

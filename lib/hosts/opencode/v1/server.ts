@@ -34,6 +34,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
   const relay = new Relay()
   const waiting = new WaitingCommands(instance.api)
   const seats = seatHooks(instance.seats)
+  const { onIdle, ...commands } = commandHooks(plugin, instance, relay, waiting)
   takeShellJob(plugin, async () => hostFor(instance, { session: null }))
 
   const tools = plugin.tools.map((tool): [string, ToolDefinition] => [
@@ -63,7 +64,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
 
   return {
     ...seats,
-    ...commandHooks(plugin, instance, relay, waiting),
+    ...commands,
     tool: Object.fromEntries([...tools, ...readTools]),
     dispose: () => plugin.close(),
 
@@ -103,8 +104,12 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
 
     async event(input) {
       const { event } = input
-      if (event.type === "session.error" && event.properties.error?.name === "MessageAbortedError")
-        waiting.interrupted(event.properties.sessionID ?? "")
+      if (event.type === "session.error" && event.properties.error?.name === "MessageAbortedError") {
+        const session = event.properties.sessionID ?? ""
+        waiting.interrupted(session)
+        Object.assign(plugin.chats.known(session) ?? {}, { wasInterrupted: true })
+      }
+      if (event.type === "session.idle") onIdle(event.properties.sessionID).catch(() => {})
       if (event.type === "session.deleted") plugin.chats.deleted(event.properties.info.id)
       await seats.event(input)
     },

@@ -1,33 +1,26 @@
 import { isReadTool } from "../../../workspace/read-tools.ts"
 import { SEAT_AGENT } from "../agents.ts"
-import type { Chats } from "../chats.ts"
 import { cacheHalves } from "../models.ts"
 import { WEB_TOOLS } from "../permissions.ts"
 import type { PluginParts } from "../plugin-parts.ts"
-import type { SeatTurn } from "../seat.ts"
-import type { PluginContext } from "./context.ts"
 import type { Instance } from "./host.ts"
 import { messagesOf, stepsOf } from "./host.ts"
 
-async function watchEvents(
-  ctx: PluginContext,
-  seats: ReadonlyMap<string, SeatTurn>,
-  chats: Chats,
+export async function watchEvents(
+  { ctx, seats }: Instance,
   signal: AbortSignal,
+  onOther: (type: string, session: string) => void,
 ): Promise<void> {
   for await (const { type, data } of ctx.event.subscribe({ signal })) {
     const turn = seats.get(data?.sessionID ?? "")
     if (type === "session.step.started") turn?.begin()
-    else if (type === "session.deleted") chats.deleted(data?.sessionID ?? "")
     else if (type.endsWith(".delta")) turn?.streamed(data?.delta?.length ?? 0)
+    else onOther(type, data?.sessionID ?? "")
   }
 }
 
 /** The hooks that keep a seat to its prompt, its tools and its caps. They leave every other session alone. */
-export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts, signal: AbortSignal): Promise<void> {
-  // The subscription ends in an error when the plugin is unloaded.
-  watchEvents(ctx, seats, plugin.chats, signal).catch(() => {})
-
+export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): Promise<void> {
   await ctx.session.hook("context", async (request) => {
     // The user's own permissions are appended to an agent's, and would give a model's subagent more than reading.
     const reads = plugin.isReader(request.agent) || request.agent === SEAT_AGENT

@@ -1,5 +1,6 @@
 import * as v from "valibot"
 import { withoutControls } from "../../../base/text.ts"
+import type { LiveChat } from "../../../commands/context.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
 import { PluginParts } from "../plugin-parts.ts"
@@ -11,8 +12,8 @@ import { jsonSchemaOf } from "../tool-schema.ts"
 import type { Prompt } from "./context.ts"
 import { type PluginContext, Session } from "./context.ts"
 import type { Instance } from "./host.ts"
-import { hostFor, modelRef, topSession } from "./host.ts"
-import { hookSeats } from "./seat-hooks.ts"
+import { hostFor, messagesOf, modelRef, topSession } from "./host.ts"
+import { hookSeats, watchEvents } from "./seat-hooks.ts"
 
 /** OpenCode 2 gives a posted text to the chat's model in the user's role, where it would pass for the user's orders. */
 function asPanelOutput(output: string): string {
@@ -30,7 +31,7 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
   const seats = new Map<string, SeatTurn>()
   const instance: Instance = { ctx, seats, isOwnAgent: plugin.isOwnAgent }
   /** The sessions whose next prompt is a command's own, and no message of the user's. */
-  const briefed = new Set<string>()
+  const briefed = new Map<string, "by the user" | "by the plugin">()
   const unloading = new AbortController()
 
   /**
@@ -42,7 +43,31 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     await ctx.session.synthetic({ sessionID, text, description: withoutControls(description), resume: false })
   }
 
-  await hookSeats(instance, plugin, unloading.signal)
+  /** `before` gives a post that must come first. */
+  function liveChat(sessionID: string, before?: () => Promise<void> | undefined): LiveChat {
+    return {
+      async prompt(text) {
+        await ctx.session.wait({ sessionID })
+        briefed.set(sessionID, "by the plugin")
+        await ctx.session.prompt({ sessionID, text })
+        await ctx.session.wait({ sessionID })
+        return (await messagesOf(ctx, sessionID)).findLast(({ type }) => type === "idle")?.outcome === "succeeded"
+      },
+      async perform(job) {
+        const output = await job(unloading.signal)
+        await before?.()
+        await post(sessionID, asPanelOutput(output), output)
+      },
+    }
+  }
+
+  await hookSeats(instance, plugin)
+  // The subscription ends in an error when the plugin is unloaded.
+  watchEvents(instance, unloading.signal, (type, session) => {
+    if (type === "session.deleted") plugin.chats.deleted(session)
+    if (type === "session.execution.succeeded")
+      plugin.turnEnded(session, () => hostFor(instance, session), liveChat(session))
+  }).catch(() => {})
 
   await ctx.agent.transform((agents) => {
     for (const { name, prompt, tools: _, model, variant, ...rest } of plugin.agents) {
@@ -97,14 +122,11 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     const onStart = (run: string): void => {
       announced = post(sessionID, typed, `${typed}\nRun ${run} has started. \`/moot stop\` pauses it.`).catch(() => {})
     }
-    const show = async (output: string): Promise<void> => {
-      await announced
-      await post(sessionID, asPanelOutput(output), output)
-    }
-    const host = hostFor(instance, sessionID)
-    await show(
-      await plugin.runCommand(line, host, unloading.signal, { files, onStart, post: isOneOff ? undefined : show }),
-    )
+    const chat = liveChat(sessionID, () => announced)
+    const given = { files, onStart, chat: isOneOff ? undefined : chat }
+    const reply = await plugin.runCommand(line, hostFor(instance, sessionID), unloading.signal, given)
+    await chat.perform(async () => reply.text)
+    await reply.afterwards?.()
   }
 
   await ctx.command.transform((commands) => {
@@ -116,7 +138,7 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
         async execute({ sessionID, prompt }) {
           const route = await plugin.route(command, prompt.text)
           if ("line" in route) return runLine(sessionID, `/${name} ${prompt.text}`.trim(), route.line, filesOf(prompt))
-          briefed.add(sessionID)
+          briefed.set(sessionID, "by the user")
           await ctx.session.prompt({ sessionID, text: route.prompt, files: prompt.files ?? [] })
         },
       })
@@ -128,6 +150,7 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     // In a child session the message was written by a model, not by the user.
     if (parentID || agent === SEAT_AGENT) return
     plugin.chats.userSpoke(sessionID, briefed.has(sessionID) ? filesOf(prompt) : undefined)
+    if (briefed.get(sessionID) !== "by the plugin" && !isOneOff) await plugin.turnBegins(sessionID)
     if (briefed.delete(sessionID)) return
     const line = plugin.lineOf(prompt.text)
     const reminder = !line && plugin.reminderFor(prompt.text, agent)

@@ -1,0 +1,56 @@
+import { join } from "node:path"
+import { plural } from "../../base/text.ts"
+import type { Reply } from "../../commands/context.ts"
+import type { AfterTurn } from "../../commands/registry.ts"
+import { line } from "../../render/blocks.ts"
+import { toChat } from "../../render/markdown.ts"
+import { failedTurns } from "../../render/totals.ts"
+import { commitOf, pathsIn, tryGit } from "../../workspace/git.ts"
+import { statOf } from "./change/collect.ts"
+import { checkedIssues } from "./findings.ts"
+import { reviewIn, reviewOnce } from "./start.ts"
+import { issueBlocks } from "./view.ts"
+
+/* `review.auto`: a review after each turn of the agent that changed files. */
+
+/** It differs if a file was written meanwhile, by whatever tool. Null outside git. */
+async function stateOfFiles(root: string): Promise<{ head: string | null; files: string } | null> {
+  const [status, head] = await Promise.all([
+    tryGit(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]),
+    commitOf(root, "HEAD"),
+  ])
+  if (status === null) return null
+  const stamps = pathsIn(status).map((entry) => {
+    const stat = statOf(join(root, entry.slice(3)))
+    return `${entry.slice(3)} ${stat?.size} ${stat?.mtimeMs}`
+  })
+  return { head, files: stamps.join("\n") }
+}
+
+/** Only new blocking findings are posted. A review that failed says so, since silence would pass for a clean one. */
+function newsOf(reply: Reply): string | null {
+  const review = reviewIn(reply)
+  if (!review || review.pause?.reason === "stopped") return null
+  const fresh = checkedIssues(review).filter(({ blocks, status }) => blocks && status === "new")
+  const whole = `\`/moot show ${review.id}\``
+  if (review.ending && fresh.length)
+    return toChat([
+      line(`The automatic review found ${plural(fresh.length, "new blocking finding")}. ${whole} has all of it.`),
+      ...fresh.flatMap((issue) => issueBlocks(review, issue)),
+    ])
+  return review.ending && failedTurns(review).length === 0
+    ? null
+    : toChat([line(`The automatic review is incomplete. ${whole} says why.`)])
+}
+
+export async function watchTurn(root: string): Promise<AfterTurn | null> {
+  const before = await stateOfFiles(root)
+  if (!before) return null
+  return async (context) => {
+    const after = await stateOfFiles(root)
+    if (Bun.deepEquals(before, after)) return null
+    // What the agent committed is reviewed with the rest.
+    const base = before.head && before.head !== after?.head ? before.head : undefined
+    return newsOf(await reviewOnce({ base }, context, true))
+  }
+}

@@ -1,0 +1,39 @@
+import { commitOf, git, pathsIn } from "../../../workspace/git.ts"
+import type { ChangedFile } from "../schema.ts"
+import type { Target } from "./target.ts"
+
+const NAMES_SHOWN = 5
+
+/** Says where the text that is saved, staged or committed is not the one that the reviewers read. */
+export async function otherVersions(
+  root: string,
+  { from, tree, tip, rulesAt }: Target,
+  changes: readonly ChangedFile[],
+): Promise<string[]> {
+  const reviewed = new Set(changes.map(({ path }) => path))
+  const differing = async (...sides: string[]): Promise<Set<string>> => {
+    const listed = await git(root, ["diff", "--name-only", "--no-renames", "--no-relative", "-z", ...sides, "--"])
+    return new Set(pathsIn(listed)).intersection(reviewed)
+  }
+  const said = (paths: ReadonlySet<string>, version: string, remedy: string): string[] => {
+    const more = paths.size > NAMES_SHOWN ? ` and ${paths.size - NAMES_SHOWN} more` : ""
+    const names = [...paths].slice(0, NAMES_SHOWN).join(", ") + more
+    return paths.size ? [`The ${version} text differs from what was reviewed, in ${names}.${remedy}`] : []
+  }
+  if (tree) {
+    // The work tree has moved on from any older commit, which is no news.
+    const isCurrent = !rulesAt || tip === (await commitOf(root, "HEAD"))
+    return isCurrent ? said(await differing(tree), "work tree's", "") : []
+  }
+  const hasCommits = tip !== null && tip !== from
+  const [unstaged, staged, committed, uncommitted] = await Promise.all([
+    differing(),
+    differing("--cached"),
+    hasCommits ? differing(from, tip) : new Set<string>(),
+    hasCommits ? differing(tip) : new Set<string>(),
+  ])
+  return [
+    ...said(staged.intersection(unstaged), "staged", " `--staged` reviews what a commit would take."),
+    ...said(committed.intersection(uncommitted), "committed", " `--range` reviews what a push would take."),
+  ]
+}

@@ -1,0 +1,41 @@
+import { oneLine, withoutControls } from "../../base/text.ts"
+import type { RunState } from "../../log/fold.ts"
+import { checkedIssues, isIncomplete, pathInRepository } from "./findings.ts"
+import type { Review, ReviewInput } from "./schema.ts"
+import { isBlocking, stands } from "./verdict.ts"
+
+/* A review as the commands of a GitHub workflow. Each is one line, and no text can end it or begin another. */
+
+const MESSAGE_CHARS = 3000
+
+const asData = (text: string): string => withoutControls(text).replace(/[%\n\u2028\u2029]/g, encodeURIComponent)
+const asProperty = (text: string): string => asData(text).replace(/[:,]/g, encodeURIComponent)
+
+function annotation(level: string, properties: Record<string, string | number | null>, message: string): string {
+  const listed = Object.entries(properties).flatMap(([key, value]) =>
+    value ? [`${key}=${asProperty(String(value))}`] : [],
+  )
+  return `::${level} ${listed.join(",")}::${asData(message.slice(0, MESSAGE_CHARS).toWellFormed())}\n`
+}
+
+export function gapAnnotations(leftOut: ReviewInput["leftOut"]): string {
+  const gaps = leftOut.filter(({ gap }) => gap)
+  return gaps.map(({ path, reason }) => annotation("warning", { file: path, title: "Not reviewed" }, reason)).join("")
+}
+
+export function toAnnotations(state: RunState<Review>): string {
+  const findings = checkedIssues(state)
+    .filter(stands)
+    .map(({ members: [lead], blocks }) => {
+      const { file, line, title, severity, why, fix } = lead
+      const level = blocks ? "error" : isBlocking(lead) ? "warning" : "notice"
+      const message = [why || title, fix && `Fix: ${fix}`].filter(Boolean).join("\n\n")
+      return annotation(
+        level,
+        { file: pathInRepository(file), line, title: oneLine(`${severity}: ${title}`, 200) },
+        message,
+      )
+    })
+  const unfinished = annotation("warning", { title: "moot" }, `The review is incomplete. See run ${state.id}.`)
+  return findings.join("") + gapAnnotations(state.input.leftOut) + (isIncomplete(state) ? unfinished : "")
+}

@@ -1,0 +1,43 @@
+import { Refusal } from "../../base/refusal.ts"
+import type { Settings } from "../../config/schema.ts"
+import type { Guard } from "../../workspace/guard.ts"
+import type { Change } from "../../workspace/instructions.ts"
+import { instructionsAt } from "../../workspace/instructions.ts"
+import { anywhereMatcher } from "./subject.ts"
+
+/* The house rules that hold for a change's files. */
+
+const DEFAULT_RULES = "REVIEW.md"
+
+/** "a/b/c.ts" lies in "", "a/" and "a/b/". */
+function foldersOf(path: string): string[] {
+  return ["", ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))]
+}
+
+/** A bare name is looked for in every folder above a changed file, and holds for that folder. */
+export async function rulesFor(
+  guard: Guard,
+  setting: Settings["review"]["rules"],
+  paths: readonly string[],
+  change: Change,
+): Promise<string> {
+  const entries = [setting ?? []]
+    .flat()
+    .map((entry) => (typeof entry === "string" ? { file: entry, paths: undefined } : entry))
+  const folders = [...new Set(paths.flatMap(foldersOf))]
+  const texts = new Map<string, string>()
+  for (const { file, paths: scope } of entries) {
+    if (scope && !paths.some(anywhereMatcher(scope))) continue
+    const isBare = !scope && !file.includes("/")
+    const places = isBare ? folders.map((folder) => folder + file) : [file.replace(/^\.\//, "")]
+    const found = await instructionsAt(guard, places, change)
+    const isNew = change.at || places.some((place) => change.touched.has(place))
+    if (found.size === 0 && file !== DEFAULT_RULES && !isNew)
+      throw new Refusal(`review.rules names ${file}, which is not a text file of this project that seats may read.`)
+    for (const [place, text] of found) {
+      const folder = isBare && place.slice(0, -file.length)
+      texts.set(place, `(For ${scope?.join(", ") || folder || "every file"})\n${text}`)
+    }
+  }
+  return [...texts.values()].join("\n\n")
+}

@@ -1,0 +1,101 @@
+import { describe, expect, test } from "bun:test"
+import { readFileSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { HOSTS } from "../support/hosts.ts"
+import { realHost } from "../support/real-host.ts"
+import { commitAll, git, REPO, scratch, until, write } from "../support/scratch.ts"
+import { finding, isSeat } from "../support/scripts.ts"
+import { MOOT, start } from "../support/shell.ts"
+
+const BAD = "for (let i = 0; i <= list.length; i++) {}\n"
+const GOOD = BAD.replace("<=", "<")
+const settings = { models: ["scripted/alpha", "scripted/beta"] }
+
+/** Reviewers and checkers that see the bad loop, and a lead that writes each of `edits` in a turn of its own. */
+function working(edits) {
+  return async (call) => {
+    if (call.phase === "check")
+      return `EVIDENCE: sum.js:1\nCHECK: ${/<code.*<=.*<\/code>/s.test(call.prompt) ? "confirmed" : "refuted"}`
+    if (isSeat(call)) return call.prompt.includes(`+${BAD}`) ? finding() : "NONE FOUND"
+    const edit = call.results.length ? undefined : edits.shift()
+    if (edit?.hang) return edit
+    return edit ? { tools: [["write", { filePath: "sum.js", path: "sum.js", content: edit }]] } : "Done."
+  }
+}
+const leadTurns = (s) => s.calls.filter((call) => !isSeat(call) && call.results.length === 0)
+
+describe.each(HOSTS)("OpenCode %d", (version) => {
+  test("--fix hands findings to the chat's model until none stands, nothing changes, or Escape", async () => {
+    const s = await realHost(version, { script: working([`// a try\n${BAD}`, GOOD]), settings, prepare: commitAll })
+    const fix = async (ending) => {
+      write(s.root, { "sum.js": BAD })
+      s.calls.length = 0
+      await s.chat.command("moot", "review --fix --full")
+      await until(async () => (await s.chat.shown()).includes(ending))
+    }
+    await fix("no blocking finding stands")
+    expect([leadTurns(s).length, s.summary().outcome]).toEqual([2, "approve"])
+    expect(leadTurns(s)[0].prompt).toContain("The loop reads past the end")
+    await fix("changed nothing")
+    expect(leadTurns(s)).toHaveLength(1)
+
+    s.provider.script = working([{ hang: true }])
+    s.calls.length = 0
+    const going = s.chat.command("moot", "review --fix --full")
+    await until(() => leadTurns(s).length)
+    const { id } = s.run()
+    await s.chat.abort()
+    await going
+    await Bun.sleep(400)
+    expect([s.run().id, leadTurns(s).length]).toEqual([id, 1])
+  })
+
+  test("review.auto reviews each turn that changed files, and posts only new blocking findings", async () => {
+    const script = working([null, BAD, `// more\n${BAD}`])
+    const s = await realHost(version, { script, settings: { ...settings, review: { auto: true } }, prepare: commitAll })
+    const posts = async () =>
+      (await s.chat.shown()).match(version === 1 ? /automatic review/g : /"description":"The automatic review/g) ?? []
+    write(s.root, { "mine.js": "the user's own edit\n" })
+    await s.chat.say("Just talk.")
+    await s.chat.say("Write it.")
+    await until(async () => (await posts()).length)
+    expect(s.calls.filter(isSeat)).toHaveLength(2)
+    await s.chat.say("Add a comment.")
+    await until(() => s.run().input.later && s.run().ending)
+    await Bun.sleep(300)
+    expect([(await posts()).length, leadTurns(s).length]).toEqual([1, 3])
+  })
+})
+
+test("the manual's two hooks work as written, with real git", async () => {
+  const s = await realHost(2, {
+    script: working([]),
+    settings: { ...settings, review: { ignore: ["opencode.json"] } },
+    files: { "sum.js": GOOD },
+    prepare: commitAll,
+  })
+  const manual = readFileSync(join(REPO, "docs/code-review.md"), "utf8")
+  for (const [, script, name] of manual.matchAll(/```sh\n(#!\/bin\/sh\n# \.git\/hooks\/(\S+)\n.*?)```/gs))
+    writeFileSync(join(s.root, ".git/hooks", name), script, { mode: 0o755 })
+  const origin = scratch()
+  git(origin, "init", "-q", "--bare")
+  git(s.root, "remote", "add", "origin", origin)
+  const env = { ...s.server.env, PATH: `${dirname(MOOT)}:${s.server.env.PATH}` }
+  const run = (...args) =>
+    start(["git", "-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd: s.root, env })
+
+  write(s.root, { "sum.js": BAD })
+  expect(await run("commit", "-am", "Break it")).toMatchObject({
+    code: 1,
+    err: expect.stringContaining("Request changes"),
+  })
+  expect(git(s.root, "status", "--short")).toBe(" M sum.js\n")
+  await run("commit", "--no-verify", "-am", "Break it")
+  write(s.root, { "sum.js": GOOD })
+  expect(await run("push", "origin", "main")).toMatchObject({
+    code: 1,
+    out: expect.stringContaining("Request changes"),
+  })
+  expect(await run("commit", "-am", "Mend it")).toMatchObject({ code: 0 })
+  expect(await run("push", "origin", "main")).toMatchObject({ code: 0 })
+})
