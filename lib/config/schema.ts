@@ -76,6 +76,13 @@ export const Settings = fields({
       turn_timeout_ms: v.optional(Milliseconds, 600_000),
       silence_ms: v.optional(Milliseconds, 110_000),
       concurrency: v.optional(whole(1, 64), 8),
+      provider_concurrency: v.optional(
+        v.union(
+          [whole(1, 64), v.record(v.string(), whole(1, 64))],
+          "expected a number, or an object of numbers by provider",
+        ),
+        {},
+      ),
       max_cost: v.optional(
         v.nullable(v.pipe(v.number("expected US dollars"), v.gtValue(0, "expected more than 0, or null for no limit"))),
         5,

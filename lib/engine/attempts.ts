@@ -8,11 +8,14 @@ import { addUsage, NO_USAGE } from "../log/usage.ts"
 import { withoutReasoning } from "../replies/reasoning.ts"
 import type { Mask } from "../workspace/mask/mask.ts"
 import type { Allowance, Meter } from "./allowance.ts"
+import { CachePlan } from "./cache-plan.ts"
 import type { RunEnvironment } from "./environment.ts"
 import { checkCitations } from "./evidence.ts"
 import type { HostFailure, HostResponse, ModelInfo } from "./host.ts"
 import { TOO_LONG } from "./host.ts"
 import type { Journal } from "./journal.ts"
+import { withoutTools } from "./prompt.ts"
+import { inProviderTurn } from "./providers.ts"
 import { type Limits, Paused, type TurnRequest } from "./request.ts"
 import type { Sessions } from "./sessions.ts"
 import type { BatchTimeouts, Deadline } from "./timeouts.ts"
@@ -33,17 +36,26 @@ export interface AttemptResult {
   gathered: string[]
   /** The input tokens that the limits leave for its answer. */
   affordableInput: number
+  waitMs: number | undefined
 }
+
+/** How long to wait before this model is tried again. Undefined if it is not. */
+export type WaitAfter = (failure: HostFailure) => number | undefined
 
 const UNREADABLE: Failure = { kind: "unreadable", message: "the reply was not in the form that was asked for" }
 const NEAR_LIMIT: Failure = { kind: "step_limit", message: "it was stopped near the spending limit" }
 const UNSEEN_IMAGES = "\n(The user also attached an image, which you cannot see. Do not guess what it shows.)\n"
-const UNKNOWN_MODEL = { price: null, output: 32_000, seesImages: false }
+const UNKNOWN_MODEL = { price: null, output: 32_000, seesImages: false, usesTools: true }
 /** The definitions of the read tools. */
 const TOOL_TOKENS = 400
 
-/** The request as this model gets it: masked, and with a word in place of images that it cannot see. */
-function fitFor({ seesImages }: Pick<ModelInfo, "seesImages">, request: TurnRequest, mask: Mask): TurnRequest {
+/** The request as this model gets it: masked, with tools only if it has any, and with a word in place of images that it cannot see. */
+function fitFor(
+  { seesImages, usesTools }: Pick<ModelInfo, "seesImages" | "usesTools">,
+  given: TurnRequest,
+  mask: Mask,
+): TurnRequest {
+  const request = usesTools ? given : withoutTools(given)
   const isBlind = !seesImages && Boolean(request.images?.length)
   const prompt = isBlind ? request.prompt.toSpliced(-1, 0, UNSEEN_IMAGES) : request.prompt
   return {
@@ -67,6 +79,7 @@ function failureOf(response: HostResponse, deadline: Deadline, stop: AbortSignal
 
 /** Makes single attempts, within the run's limits, and records each one before it is paid for. */
 export class Attempts {
+  readonly #caches: CachePlan
   readonly #inTurn: LimitFunction
   /** The credentials that the log has counted so far. */
   #masked: number
@@ -76,55 +89,73 @@ export class Attempts {
     private readonly sessions: Sessions,
     private readonly options: AttemptOptions,
   ) {
+    this.#caches = new CachePlan(journal.state)
     this.#inTurn = pLimit(options.limits.concurrency)
     this.#masked = options.mask.count
   }
 
-  make(slot: TurnId, given: TurnRequest, model: Model, timeouts: BatchTimeouts): Promise<AttemptResult> {
+  make(
+    slot: TurnId,
+    given: TurnRequest,
+    model: Model,
+    timeouts: BatchTimeouts,
+    waitAfter: WaitAfter,
+  ): Promise<AttemptResult> {
+    const { limits, signal } = this.options
+    const attempt = (): Promise<AttemptResult> => this.#attempt(slot, given, model, timeouts, waitAfter)
+    return inProviderTurn(model.id, limits.provider_concurrency, signal, () => this.#inTurn(attempt))
+  }
+
+  async #attempt(
+    slot: TurnId,
+    given: TurnRequest,
+    model: Model,
+    timeouts: BatchTimeouts,
+    waitAfter: WaitAfter,
+  ): Promise<AttemptResult> {
     const { allowance, limits, models, mask, signal } = this.options
-    return this.#inTurn(async () => {
-      const info = models.find(({ id }) => id === model.id) ?? UNKNOWN_MODEL
-      const request = fitFor(info, given, mask)
-      const { system, prompt, tools, images } = request
-      const tokens = tokensOf([system, ...prompt]) + imageTokens(images) + (tools ? TOOL_TOKENS : 0)
-      using meter = allowance.open(info, limits, tokens)
-      await meter.admit(signal)
-      const shown = given.images?.length ? { images: images?.length ?? 0 } : {}
-      this.journal.append({ type: "turn.started", ...slot, model, tools, ...shown, system, prompt })
+    const info = models.find(({ id }) => id === model.id) ?? UNKNOWN_MODEL
+    const request = fitFor(info, given, mask)
+    const { system, prompt, tools, images } = request
+    const tokens = tokensOf([system, ...prompt]) + imageTokens(images) + (tools ? TOOL_TOKENS : 0)
+    using meter = allowance.open(info, limits, tokens)
+    await meter.admit(signal)
+    const shown = given.images?.length ? { images: images?.length ?? 0 } : {}
+    this.journal.append({ type: "turn.started", ...slot, model, tools, ...shown, system, prompt })
 
-      const startedAt = Date.now()
-      const deadline = timeouts.deadline()
-      const used = new ToolCalls(
-        () => this.options.readerOf(request.tree),
-        mask,
-        AbortSignal.any([signal, deadline.signal]),
-      )
-      const { text, requests, failure: refused } = await this.#ask(slot, request, model, meter, used, deadline)
-      meter.report(requests)
+    const startedAt = Date.now()
+    const deadline = timeouts.deadline()
+    const used = new ToolCalls(
+      () => this.options.readerOf(request.tree),
+      mask,
+      AbortSignal.any([signal, deadline.signal]),
+    )
+    const { text, requests, failure: refused } = await this.#ask(slot, request, model, meter, used, deadline)
+    meter.report(requests)
 
-      const reading = refused ? null : (request.read?.(withoutReasoning(text)) ?? null)
-      const failure = refused ?? (request.mustRead && !reading ? UNREADABLE : undefined)
-      // The answer is paid for, and must not be lost to a lookup that fails.
-      const citations =
-        failure || !request.checksCitations
-          ? []
-          : await this.#citationsIn(withoutReasoning(text), request.tree).catch(() => [])
-      const calls = used.calls.length ? { calls: used.calls } : {}
-      const account = { usage: this.#usageOf(requests), masked: mask.count - this.#masked, ...calls }
-      this.#masked = mask.count
-      if (failure) {
-        const { kind, message } = failure
-        this.journal.append({ type: "turn.errored", key: slot.key, failure: { kind, message }, text, ...account })
-      } else {
-        const outcome = { ok: true as const, model, text, reading, ...(citations.length ? { citations } : {}) }
-        this.journal.append({ type: "turn.ended", ...slot, outcome, ...account })
-        timeouts.answered(Date.now() - startedAt)
-      }
-      // The model is not at fault for a reply that the limit cut short.
-      const wasCapped = failure?.kind === "truncated" && meter.reachedCap
-      if (wasCapped || (failure?.kind === "step_limit" && !tools)) throw meter.pause()
-      return { failure, gathered: used.gathered, affordableInput: meter.affordableInput() }
-    })
+    const reading = refused ? null : (request.read?.(withoutReasoning(text)) ?? null)
+    const failure = refused ?? (request.mustRead && !reading ? UNREADABLE : undefined)
+    // The answer is paid for, and must not be lost to a lookup that fails.
+    const citations =
+      failure || !request.checksCitations
+        ? []
+        : await this.#citationsIn(withoutReasoning(text), request.tree).catch(() => [])
+    const calls = used.calls.length ? { calls: used.calls } : {}
+    const account = { usage: this.#usageOf(requests), masked: mask.count - this.#masked, ...calls }
+    this.#masked = mask.count
+    const waitMs = failure && waitAfter(failure)
+    if (failure) {
+      const { kind, message } = failure
+      this.journal.append({ type: "turn.errored", key: slot.key, failure: { kind, message }, text, waitMs, ...account })
+    } else {
+      const outcome = { ok: true as const, model, text, reading, ...(citations.length ? { citations } : {}) }
+      this.journal.append({ type: "turn.ended", ...slot, outcome, ...account })
+      timeouts.answered(Date.now() - startedAt)
+    }
+    // The model is not at fault for a reply that the limit cut short.
+    const wasCapped = failure?.kind === "truncated" && meter.reachedCap
+    if (wasCapped || (failure?.kind === "step_limit" && !tools)) throw meter.pause()
+    return { failure, gathered: used.gathered, affordableInput: meter.affordableInput(), waitMs }
   }
 
   /** Where seats may not read the project, a citation must not read it for them. */
@@ -150,6 +181,7 @@ export class Attempts {
     const { mask, signal: stop } = this.options
     const { gathered } = used
     const signal = AbortSignal.any([stop, deadline.signal])
+    const cache = this.#caches.use(slot, model.id, request)
     let reported = 0
     const response = await this.sessions
       .ask({
@@ -158,7 +190,7 @@ export class Attempts {
         temperature: request.seat.temperature,
         system: request.system,
         prompt: request.prompt.join(""),
-        cache: { key: `moot-${this.journal.state.id}`, sharedChars: request.sharedChars ?? 0 },
+        cache,
         images: request.images ?? [],
         ...used.accessFor(request),
         signal,
@@ -182,6 +214,7 @@ export class Attempts {
         return { text: "", requests: [{ ...NO_USAGE, priced: false }], failure }
       })
       .finally(deadline.clear)
+    cache.ended(response.requests.some(({ input }) => input > 0))
     const failure = failureOf(response, deadline, stop)
     if (failure === TOO_LONG) return { ...response, text: "", failure }
     return {

@@ -2,14 +2,17 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { clip, roomBeside, tokensOf } from "../base/tokens.ts"
 import type { Failure, TurnId } from "../log/events.ts"
 import type { Model } from "../log/input.ts"
-import type { AttemptResult, Attempts } from "./attempts.ts"
+import type { AttemptResult, Attempts, WaitAfter } from "./attempts.ts"
 import type { HostFailure } from "./host.ts"
+import { withoutTools } from "./prompt.ts"
 import { Paused, STOPPED, type TurnRequest } from "./request.ts"
 import type { BatchTimeouts } from "./timeouts.ts"
 
 /** The waits before the first and the second retry. There is no third. */
 const BACKOFF_MS = [1000, 3000]
 const LONGEST_WAIT_MS = 8000
+/** In all, for a rate limit on a seat that has no fallback left. */
+const RATE_LIMIT_PATIENCE_MS = 61_000
 
 const isLasting = ({ kind }: Failure): boolean => kind === "auth" || kind === "timeout"
 
@@ -53,8 +56,17 @@ export class FailurePolicy {
     if (earlier && isLasting(earlier)) return earlier
 
     const waits = earlier ? [] : [...BACKOFF_MS]
+    const isLast = model === first.seat.models.at(-1)
+    let patience = RATE_LIMIT_PATIENCE_MS
+    const waitAfter: WaitAfter = ({ kind, transient, retryAfterMs = 0 }) => {
+      const wait = Math.max((transient ? waits.shift() : undefined) ?? Number.POSITIVE_INFINITY, retryAfterMs)
+      const longest = kind === "rate_limit" && isLast ? patience : LONGEST_WAIT_MS
+      patience -= wait
+      // A fallback need not sit out a wait that the provider has named.
+      return wait > longest || (kind === "rate_limit" && !isLast && retryAfterMs > 0) ? undefined : Math.round(wait)
+    }
     for (let request = first; ; ) {
-      const attempt = await this.attempts.make(slot, request, model, timeouts)
+      const attempt = await this.attempts.make(slot, request, model, timeouts, waitAfter)
       const { failure } = attempt
       if (!failure) {
         this.#failing.delete(name)
@@ -67,14 +79,20 @@ export class FailurePolicy {
         request = withGathered(request, attempt)
         continue
       }
-      const backoff = failure.transient ? waits.shift() : undefined
-      const wait = Math.max(backoff ?? Number.POSITIVE_INFINITY, failure.retryAfterMs ?? 0)
-      if (wait > LONGEST_WAIT_MS) {
+      if (failure.refuses === "tools" && request.tools && !request.web) {
+        request = withoutTools(request)
+        continue
+      }
+      if (failure.refuses === "temperature" && request.seat.temperature !== null) {
+        request = { ...request, seat: { ...request.seat, temperature: null } }
+        continue
+      }
+      if (attempt.waitMs === undefined) {
         // A reply that was too long or unreadable says nothing about the model's next one.
         if (failure.transient || isLasting(failure)) this.#failing.set(name, failure)
         return failure
       }
-      await sleep(wait, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted())
+      await sleep(attempt.waitMs, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted())
     }
   }
 }

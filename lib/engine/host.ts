@@ -4,6 +4,7 @@ import type { Image, Model } from "../log/input.ts"
 import type { ReadRule } from "../workspace/paths.ts"
 import type { ReadToolName } from "../workspace/read-tools.ts"
 import type { SearchRules } from "../workspace/reader.ts"
+import type { CacheUse } from "./cache-plan.ts"
 import type { ChatMessage } from "./conversation.ts"
 
 export interface ModelInfo {
@@ -16,6 +17,7 @@ export interface ModelInfo {
   /** US dollars for a million tokens; null where the host knows no price. */
   price: { input: number; output: number } | null
   seesImages: boolean
+  usesTools: boolean
 }
 
 export interface AgentInfo {
@@ -58,8 +60,7 @@ export interface Question {
   temperature: number | null
   system: string
   prompt: string
-  /** For providers' caches: the run that asks, and how many characters of the prompt open all its other prompts too. */
-  cache: { key: string; sharedChars: number }
+  cache: CacheUse
   images: readonly Image[]
   /** A seat has the read tools, or the web's, or none. */
   reader: { call(tool: ReadToolName, input: unknown): Promise<string> } | null
@@ -77,6 +78,8 @@ export interface HostFailure extends Failure {
   /** The same request may pass if it is sent again. */
   transient?: boolean
   retryAfterMs?: number | undefined
+  /** The model turned the request down for having this. */
+  refuses?: "tools" | "temperature"
 }
 
 export const TOO_LONG: HostFailure = {
@@ -98,8 +101,11 @@ export interface Host {
   catalog(): Promise<Catalog>
   /** The chat so far. A shell has none. */
   history(): Promise<ChatMessage[]>
-  /** Asks once, in a fresh child session. The host's own retries are off: the engine has the only failure policy. */
-  ask(sessionKey: string, question: Question): Promise<HostResponse>
+  /**
+   * Asks once, in a fresh child of the chat, or without one of the session that it makes for `parentKey`.
+   * The host's own retries are off: the engine has the only failure policy.
+   */
+  ask(sessionKey: string, question: Question, parentKey?: string): Promise<HostResponse>
   /** Removes the session that was made for `sessionKey`, if one was, by this process or an earlier one. */
   remove(sessionKey: string): Promise<void>
 }

@@ -42,6 +42,11 @@ export function systemPrompt(input: CommonInput, tools: boolean, role: keyof typ
   return ROLES[role] + RULES + (tools ? WITH_TOOLS + instructions : "")
 }
 
+/** For a model that has no tools. It keeps the project's instructions. */
+export function withoutTools(request: TurnRequest): TurnRequest {
+  return { ...request, tools: false, system: request.system.replace(WITH_TOOLS, "") }
+}
+
 export interface Step extends Pick<TurnRequest, "phase" | "round" | "read" | "id" | "checksCitations"> {
   /** A turn in which `seat_tools: "opening"` gives tools, one in which only "always" does, or one that never has any. */
   access: "opening" | "later" | "none"
@@ -64,6 +69,6 @@ export function request(input: CommonInput, seat: Seat, { access, role, prompt, 
     tree: input.tree,
     system: systemPrompt(input, tools, role),
     prompt: [...shared, ...map, ...prompt],
-    sharedChars: shared.reduce((sum, part) => sum + part.length, 0),
+    sharedChars: shared.slice(0, shared.lastIndexOf("<topic>\n")).reduce((sum, part) => sum + part.length, 0),
   }
 }

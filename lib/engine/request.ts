@@ -12,7 +12,7 @@ export interface TurnRequest {
   system: string
   /** Parts that recur, such as files and arguments, stand alone so that the log stores them once. Stable ones go first. */
   prompt: string[]
-  /** How many characters open every prompt of the run alike. */
+  /** How many characters of attached material open every prompt of the run alike. */
   sharedChars?: number
   tools: boolean
   /** Its tools are the host's web tools, in place of the read tools. */
@@ -43,6 +43,7 @@ export interface Limits {
   turn_timeout_ms: number
   silence_ms: number
   concurrency: number
+  provider_concurrency: number | Record<string, number>
   max_cost: number | null
   max_tokens: number | null
 }

@@ -31,5 +31,9 @@ export function researcherFor({ catalog, roster }: RunEnvironment): Seat {
   if (!catalog.webRules.some(({ effect }) => effect === "allow"))
     throw new Refusal("--web needs webfetch or websearch, and your OpenCode rules allow neither without asking.")
   const agent = catalog.agents.find(({ name }) => name === "researcher")
-  return plainSeat("web-researcher", (agent && roster.ofAgent(agent)) ?? roster.judge())
+  const chain = (agent && roster.ofAgent(agent)) ?? roster.judge()
+  const [{ id }] = chain.models
+  if (catalog.models.some((model) => model.id === id && !model.usesTools))
+    throw new Refusal(`--web needs a model that has tools, and ${id} has none. Set another as the judge.`)
+  return plainSeat("web-researcher", chain)
 }

@@ -7,10 +7,13 @@ import type { Host, HostResponse, Question } from "./host.ts"
 /** A removal waits until the next turns are with their models, so that it does not hold up their start. */
 const QUIET_MS = 700
 
+const newKey = (): string => crypto.randomUUID().replaceAll("-", "").slice(-12)
+
 /** Gives each question a fresh child session, and removes only sessions that the log says this plugin made. */
 export class Sessions {
   readonly #owner = thisProcess()
   readonly #ending = new AbortController()
+  #parentKey: string | undefined
   readonly #removals: Promise<void>[] = []
 
   constructor(
@@ -20,11 +23,20 @@ export class Sessions {
   ) {}
 
   async ask(question: Question): Promise<HostResponse> {
-    const sessionKey = crypto.randomUUID().replaceAll("-", "").slice(-12)
-    if (this.keep) return this.host.ask(sessionKey, question)
+    const sessionKey = newKey()
+    const parentKey = this.host.chat ? undefined : this.#parent()
+    if (this.keep) return this.host.ask(sessionKey, question, parentKey)
     // Noted before the session exists, so that no crash can leave one that is not noted.
     noteSession(this.log, sessionKey, this.host.name, this.#owner)
-    return this.host.ask(sessionKey, question).finally(() => this.#remove(sessionKey, QUIET_MS))
+    return this.host.ask(sessionKey, question, parentKey).finally(() => this.#remove(sessionKey, QUIET_MS))
+  }
+
+  /** Providers bill a session without a parent as a user's own, and give each its own cache. */
+  #parent(): string {
+    if (this.#parentKey) return this.#parentKey
+    this.#parentKey = newKey()
+    if (!this.keep) noteSession(this.log, this.#parentKey, this.host.name, this.#owner)
+    return this.#parentKey
   }
 
   removeAbandoned(): void {
@@ -33,6 +45,8 @@ export class Sessions {
 
   async settled(): Promise<void> {
     this.#ending.abort()
+    await Promise.all(this.#removals)
+    if (this.#parentKey && !this.keep) this.#remove(this.#parentKey)
     await Promise.all(this.#removals)
   }
 

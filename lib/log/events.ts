@@ -115,6 +115,8 @@ export const RunEvent = v.variant("type", [
     key: v.string(),
     failure: Failure,
     text: v.string(),
+    /** How long the seat waits before it tries again. */
+    waitMs: v.optional(Count),
     usage: Usage,
     masked,
     calls,

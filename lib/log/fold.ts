@@ -9,6 +9,7 @@ export interface Attempt {
   endedAt?: number
   usage?: Usage
   failure?: Failure
+  waitMs?: number | undefined
   images?: number | undefined
   calls?: ToolCall[] | undefined
   /** Copied from the run that this one was forked from, which paid for it. */
@@ -63,7 +64,10 @@ function turnAt(state: RunState, { key, seat, phase, round }: TurnId): Turn {
   return turn
 }
 
-function closeAttempt(turn: Turn | undefined, end: Pick<Attempt, "endedAt" | "usage" | "failure" | "calls">): void {
+function closeAttempt(
+  turn: Turn | undefined,
+  end: Pick<Attempt, "endedAt" | "usage" | "failure" | "calls" | "waitMs">,
+): void {
   const attempt = turn?.attempts.at(-1)
   if (attempt) Object.assign(attempt, end)
 }
@@ -106,6 +110,7 @@ export function apply(state: RunState, event: LoggedEvent): void {
         endedAt: event.at,
         usage: event.usage,
         failure: event.failure,
+        waitMs: event.waitMs,
         calls: event.calls,
       })
       break

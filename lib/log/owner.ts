@@ -4,6 +4,19 @@ import { outputNow } from "../base/process.ts"
 import type { Owner } from "./events.ts"
 import type { RunState } from "./fold.ts"
 
+const ASKED_AGAIN_MS = 10_000
+const windowsStarts = new Map<number, { started: string; at: number }>()
+
+/** PowerShell is slow to start, and a live panel asks often. */
+function windowsStartOf(pid: number): string {
+  const known = windowsStarts.get(pid)
+  if (known && (pid === process.pid || Date.now() - known.at < ASKED_AGAIN_MS)) return known.started
+  const query = `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`
+  const started = outputNow(["powershell", "-NoProfile", "-NonInteractive", "-Command", query]).trim() || "unknown"
+  windowsStarts.set(pid, { started, at: Date.now() })
+  return started
+}
+
 /** When a process began, which tells it from a later one with the same pid. Null if it is dead. */
 function startOf(pid: number): string | null {
   try {
@@ -13,7 +26,7 @@ function startOf(pid: number): string | null {
       return state === "Z" ? null : (rest[18] ?? null)
     }
     process.kill(pid, 0)
-    if (process.platform === "win32") return "unknown"
+    if (process.platform === "win32") return windowsStartOf(pid)
     return outputNow(["ps", "-o", "lstart=", "-p", String(pid)], { PATH: "/bin:/usr/bin", TZ: "UTC" }).trim() || null
   } catch {
     return null

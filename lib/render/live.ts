@@ -37,7 +37,8 @@ function stateOf({ protocol }: ViewedRun, turn: Turn | undefined, running: boole
     return outcome.ok
       ? (outcome.reading && protocol.describeReading?.(outcome.reading)) || "done"
       : `failed: ${words(outcome.failure.kind)}`
-  const failure = attempts.at(-1)?.failure
+  const { failure, waitMs } = attempts.at(-1) ?? {}
+  if (failure && waitMs && running) return `${words(failure.kind)}, waiting ${duration(waitMs)}`
   if (failure && failure.kind !== "cancelled") return words(failure.kind)
   return turn ? (running ? "writing" : "stopped") : "waiting"
 }
@@ -65,7 +66,8 @@ export function liveView(state: ViewedRun, now: number): LiveView {
   const tally = state.protocol.tally?.(state) ?? ""
   const spent = `${duration(running ? Math.floor(elapsed / 1000) * 1000 : elapsed).replace(".0 s", " s")} · cost ${cost(spentOn(attemptsOf(state).filter(({ endedAt }) => !running || endedAt)))}`
   const busy = seats.filter((seat) => seat.busy).map(({ name }) => name)
-  const status = [`moot: ${title}`, round, spent, busy.length && `${busy.join(", ")} writing`, tally]
+  const waiting = seats.filter((seat) => seat.state.includes(", waiting ")).map((seat) => `${seat.name}: ${seat.state}`)
+  const status = [`moot: ${title}`, round, spent, ...waiting, busy.length && `${busy.join(", ")} writing`, tally]
     .filter(Boolean)
     .join(" · ")
   return { status, title, topic: oneLine(input.topic, 200), round, tally, spent, seats }

@@ -19,6 +19,9 @@ export function statusText(state: ViewedRun): string {
   return words(state.ending.outcome) + (isProvisional(state) ? " (provisional)" : "")
 }
 
+/** A failure that says this is not answered with the advice to resume. */
+export const NO_RESUME = "Only another model can help."
+
 function unfinished(state: ViewedRun): Block[] {
   if (state.ending) return []
   if (statusOf(state) === "running") return section("Running", line(`Stop it with \`/moot stop ${state.id}\`.`))
@@ -26,9 +29,13 @@ function unfinished(state: ViewedRun): Block[] {
   return section(
     "Paused",
     line(state.pause?.detail ?? "The process that ran it has ended."),
-    line(
-      `Recorded turns are kept. Continue with \`/moot ${verb} ${state.id}\`, or \`moot ${verb} ${state.id}\` in a shell.`,
-    ),
+    ...(state.pause?.detail.includes(NO_RESUME)
+      ? []
+      : [
+          line(
+            `Recorded turns are kept. Continue with \`/moot ${verb} ${state.id}\`, or \`moot ${verb} ${state.id}\` in a shell.`,
+          ),
+        ]),
     ...(state.pause?.reason === "limit"
       ? [line("Only the user can lift a spending pause. A resume grants the same allowance again.")]
       : []),

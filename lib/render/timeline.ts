@@ -43,7 +43,8 @@ function describe(state: ViewedRun, event: LoggedEvent): Omit<Entry, "seq" | "at
     case "turn.errored": {
       const attempt = state.turns.get(event.key)?.attempts.findLast(({ endedAt }) => endedAt === event.at)
       const title = `${turnTitle(state, event.key)} got no answer from ${attempt ? modelName(attempt.model) : "its model"}`
-      return remark(`${title}: ${words(event.failure.kind)}, ${event.failure.message}`, event.text)
+      const wait = event.waitMs ? ` (waiting ${duration(event.waitMs)} to try again)` : ""
+      return remark(`${title}: ${words(event.failure.kind)}, ${event.failure.message}${wait}`, event.text)
     }
     case "turn.ended": {
       const { outcome, usage } = event

@@ -1,8 +1,10 @@
 import { cpus } from "node:os"
 import { cleanUp } from "../support/scratch.ts"
+import { dollars } from "./dollars.ts"
 import { faults } from "./faults.ts"
 import { footprint } from "./footprint.ts"
 import { log } from "./log.ts"
+import { monorepo } from "./monorepo.ts"
 import { readers } from "./readers.ts"
 import { reviews } from "./reviews.ts"
 import { scale } from "./scale.ts"
@@ -11,7 +13,7 @@ import { workloads } from "./workloads.ts"
 
 /* `npm run bench` runs every part, and `npm run bench -- log scale` only those named. */
 
-const PARTS = { workloads, reviews, footprint, faults, log, scale, watching, readers }
+const PARTS = { workloads, monorepo, dollars, reviews, footprint, faults, log, scale, watching, readers }
 const named = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
 
 console.log(

@@ -8,17 +8,18 @@ import { prose } from "./prose.ts"
 
 /* A seat's call takes 2 s and returns 2,400 characters, a lead's takes 1 s, and the seats never agree. */
 
-const TOPIC = "PostgreSQL or MySQL for a high-write log?"
-const FIVE = ["advocate", "critic", "researcher", "bridge", "reviewer"]
-const OPTIONS = ["PostgreSQL", "MySQL", "ClickHouse", "Cassandra", "SQLite"]
-const EVERY_ROUND = { termination: { enable_stalemate_detection: false } }
+export const TOPIC = "PostgreSQL or MySQL for a high-write log?"
+export const FIVE = ["advocate", "critic", "researcher", "bridge", "reviewer"]
+export const OPTIONS = ["PostgreSQL", "MySQL", "ClickHouse", "Cassandra", "SQLite"]
+export const EVERY_ROUND = { termination: { enable_stalemate_detection: false } }
 const FOUR_MODELS = { models: ["alpha", "beta", "gamma", "delta"].map((name) => `scripted/${name}`) }
 
-function seatReply(call) {
+export function seatReply(call) {
+  if (call.phase === "sides") return "SIDE: PostgreSQL\nSIDE: MySQL"
   const index = FIVE.indexOf(call.seat)
   const flips = call.round % 2 === 0 && index === 0
   const ballots = {
-    position: `POSITION: Use ${OPTIONS[index]}`,
+    position: call.input?.findsSides ? `VOTE: ${"ABCDE"[index]}` : `POSITION: Use ${OPTIONS[index]}`,
     draft: `VOTE: ${flips ? "yes" : "no"}`,
     option: `VOTE: ${OPTIONS[index]}`,
     letter: `VOTE: ${"ABCDE"[index]}`,
@@ -45,25 +46,6 @@ function relayLead(version, seats, rounds) {
   }
 }
 
-/** The share of bytes that repeat the start of a request sent to the same model in an earlier step. */
-function cacheable(calls) {
-  const inOrder = ({ body }) => JSON.stringify([body.tools ?? [], body.messages])
-  const shared = (a, b) => {
-    let length = 0
-    while (length < a.length && a[length] === b[length]) length++
-    return length
-  }
-  const reusable = calls.map((call) =>
-    Math.max(
-      0,
-      ...calls
-        .filter((other) => other.model === call.model && other.at < call.at - 500)
-        .map((other) => shared(inOrder(call), inOrder(other))),
-    ),
-  )
-  return `${Math.round((100 * reusable.reduce((a, b) => a + b)) / calls.reduce((sum, call) => sum + inOrder(call).length, 0))}%`
-}
-
 async function measure(version, { name, seconds, lead, command, ...project }) {
   let pace = 0
   const script = async (call) => {
@@ -72,12 +54,18 @@ async function measure(version, { name, seconds, lead, command, ...project }) {
     return seated ? seatReply(call) : lead(call)
   }
   const s = await realHost(version, { script, prepare: commitAll, ...project })
+  s.provider.sides = script
   const run = (chat) => (command ? chat.command(...command) : chat.say(TOPIC))
   await run(s.chat)
+  // A server that is in use has started the seats' own instance, which takes a slow turn.
+  pace = 0.5
+  if (!project.config) await s.chat.command("moot", "advise Warm up")
   const chat = await openChat(s.server, s.root)
   s.calls.length = 0
+  s.provider.sideCalls.length = 0
   pace = 1
   const ms = await timed(() => run(chat))
+  s.calls.push(...s.provider.sideCalls)
   const kB = s.calls.reduce((sum, { bytes }) => sum + bytes, 0) / 1000
   return {
     Workload: name,
@@ -86,7 +74,6 @@ async function measure(version, { name, seconds, lead, command, ...project }) {
     Seconds: ms / 1000,
     "Model time": seconds,
     Ratio: ms / 1000 / seconds,
-    Cacheable: cacheable(s.calls),
   }
 }
 
@@ -101,10 +88,10 @@ export async function workloads() {
       seconds: 2 * rounds + 2,
     })
     const cases = [
-      { name: "Debate, by command", seconds: 8, settings: EVERY_ROUND, command: ["debate", TOPIC] },
+      { name: "Debate, by command", seconds: 10, settings: EVERY_ROUND, command: ["debate", TOPIC] },
       {
         name: "Debate, as a tool",
-        seconds: 8,
+        seconds: 10,
         settings: EVERY_ROUND,
         lead: leadCalling("group_discuss", { topic: TOPIC }),
       },
@@ -131,22 +118,10 @@ export async function workloads() {
       },
       { name: "Council, relay", ...relay(4, 1) },
       { name: "Discussion, stopping at its stalemate", seconds: 6, command: ["discuss", discussion] },
-      {
-        name: "Discussion that drafts a joint plan",
-        seconds: 16,
-        settings: EVERY_ROUND,
-        command: ["discuss", `--rounds 4 --agents ${FIVE} ${TOPIC}`],
-      },
-      {
-        name: "Debate with a 50 kB file",
-        seconds: 8,
-        settings: EVERY_ROUND,
-        files: { "notes.md": prose("notes", 50_000) },
-        command: ["debate", `--file notes.md ${TOPIC}`],
-      },
     ]
     const rows = []
-    for (const each of cases) rows.push(await measure(version, each))
+    for (const each of cases.filter(({ name }) => name.match(process.env.ONLY ?? "")))
+      rows.push(await measure(version, each))
     report(`Workloads on OpenCode ${version}, warm`, rows)
   }
 }

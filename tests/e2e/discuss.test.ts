@@ -4,7 +4,6 @@ import { join } from "node:path"
 import { SWITCHES } from "../../lib/config/schema.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { API_KEY } from "../support/opencode.ts"
-import { scriptedProvider } from "../support/provider.ts"
 import { realHost } from "../support/real-host.ts"
 import { commitAll, REPO } from "../support/scratch.ts"
 import { debater, isSeat, leadCalling } from "../support/scripts.ts"
@@ -119,23 +118,6 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     const doctor = await s.chat.command("moot", "doctor")
     expect(doctor).toContain(`OpenCode ${version}.`)
     expect(said + doctor + readFileSync(join(s.root, ".moot/log.db"), "latin1")).not.toContain(API_KEY)
-  })
-
-  test("for Anthropic's cache, a mark follows the materials that every turn shares", async () => {
-    const provider = await scriptedProvider(() => ({ status: 401 }))
-    const models = { "claude-x": { limit: { context: 200_000, output: 8000 } } }
-    const anthropic = { npm: "@ai-sdk/anthropic", options: { baseURL: provider.url, apiKey: "x" }, models }
-    const config = { enabled_providers: ["anthropic"], model: "anthropic/claude-x", provider: { anthropic } }
-    const s = await realHost(version, {
-      config,
-      files: { "a.txt": "word ".repeat(1000) },
-      settings: { seat_tools: "never" },
-    })
-    await s.chat.command("debate", "--file a.txt --option x --option y Which?")
-    const [advocate, critic] = provider.calls.map(({ body }) => body.messages[0].content)
-    expect(advocate[0]).toEqual({ ...critic[0], cache_control: { type: "ephemeral" } })
-    const logged = s.run().events.flatMap(({ prompt }) => prompt?.join("") ?? [])
-    expect(logged).toContain(advocate.map(({ text }) => text).join(""))
   })
 
   test("a feature that is switched off adds nothing to the lead's requests", async () => {

@@ -48,7 +48,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     ["a reset connection", { reset: true }, "provider_error", 3],
     ["a stream with no finish reason", { text: "POSITION: half", finish: null }, "provider_error", 3],
     ["an empty body", { emptyBody: true }, "provider_error", 3],
-    ["an unknown finish reason", { text: "POSITION: odd", finish: "odd" }, "provider_error", 3],
+    ["a finish reason that is an error", { text: "POSITION: odd", finish: "upstream_error" }, "provider_error", 3],
     ["calls to a missing tool", { tools: [["nope", {}]] }, "provider_error", 5],
     ["an empty reply", { text: "" }, "empty", 3],
     ["the output limit", { text: "POSITION: cut", finish: "length" }, "truncated", version === 1 ? 1 : 3],

@@ -14,6 +14,7 @@ const model = (name, more = {}) => ({
   window: 190_000,
   output: 8000,
   price: { input: 1, output: 2 },
+  usesTools: true,
   seesImages: name !== "beta",
   ...more,
 })

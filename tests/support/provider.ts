@@ -12,6 +12,10 @@ const textOf = (content) => (Array.isArray(content) ? content.map((part) => part
 function describe(body, raw, turns) {
   const said = (role) => body.messages.filter((message) => message.role === role).map(({ content }) => textOf(content))
   const prompt = said("user").at(-1) ?? ""
+  const cached =
+    body.messages[0].role === "system" && Array.isArray(body.messages[0].content)
+      ? body.messages[0].content.slice(0, -1)
+      : []
   const sinceUser = body.messages.slice(body.messages.findLastIndex(({ role }) => role === "user"))
   return {
     body,
@@ -20,7 +24,7 @@ function describe(body, raw, turns) {
     model: body.model,
     system: said("system").join("\n"),
     prompt,
-    ...turns.find(body.model, said("user").join(""), sinceUser.length === 1),
+    ...turns.find(body.model, textOf(cached) + said("user").join(""), sinceUser.length === 1),
     tools: (body.tools ?? []).map((tool) => tool.function?.name ?? tool.name),
     results: sinceUser.filter(({ role }) => role === "tool").map(({ content }) => textOf(content)),
     at: Date.now(),
@@ -56,6 +60,8 @@ export async function scriptedProvider(script) {
   const provider = { script, sides: () => "NONE", calls: [], sideCalls: [], url: "", peak: 0, roots: turns.roots }
   const { createServer } = await import("node:http")
   const server = createServer(async (request, response) => {
+    // A local server is also asked which models it has.
+    if (!request.url.endsWith("/chat/completions")) return response.writeHead(404).end()
     const raw = Buffer.concat(await request.toArray()).toString()
     const call = describe(JSON.parse(raw), raw, turns)
     const closed = new Promise((done) => response.once("close", done)).then(() => {

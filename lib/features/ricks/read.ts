@@ -1,6 +1,7 @@
 import * as v from "valibot"
 import { scanFences, unfencedLines } from "../../replies/fences.ts"
 import { labelReader, wholeReply } from "../../replies/markers.ts"
+import { editsIn, withEdits } from "./edits.ts"
 import { isWholeRevision } from "./revision.ts"
 import type { Approval, Strategy } from "./schema.ts"
 
@@ -9,7 +10,12 @@ const labelled = labelReader(["REASON", "PLAN"])
 const JsonObjection = v.pipe(
   v.string(),
   v.parseJson(),
-  v.object({ approve: v.literal(false), reason: v.pipe(v.string(), v.nonEmpty()), plan: v.nullish(v.string(), "") }),
+  v.object({
+    approve: v.literal(false),
+    reason: v.pipe(v.string(), v.nonEmpty()),
+    plan: v.nullish(v.string(), ""),
+    edits: v.nullish(v.array(v.object({ search: v.string(), replace: v.string() }))),
+  }),
 )
 
 function approves(reply: string, strategy: Strategy): boolean {
@@ -35,8 +41,16 @@ function textObjection(reply: string): { reason: string; plan: string } | null {
 export function readApproval(reply: string, strategy: Strategy, current: string): Approval | null {
   if (approves(reply, strategy)) return { kind: "approval", approved: true, reason: "", plan: null }
   const json = v.safeParse(JsonObjection, unfencedLines(reply).join("\n"))
-  const objection = json.success ? json.output : textObjection(reply)
+  const edited = json.success ? null : editsIn(reply)
+  const objection = json.success ? json.output : textObjection(edited?.before ?? reply)
   if (!objection) return null
+  const edits = json.success ? json.output.edits : edited?.edits
+  if (edited || edits?.length) {
+    const plan = edits ? withEdits(current, edits) : null
+    // The drafter can still work from edits that do not fit.
+    const reason = plan ? objection.reason : reply
+    return { kind: "approval", approved: false, reason: reason.trim(), plan, ...(plan ? {} : { hasBadEdits: true }) }
+  }
   const plan = objection.plan.trim()
   const isWhole = isWholeRevision(plan, current)
   // Part of a plan still tells the drafter what to change.

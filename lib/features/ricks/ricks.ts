@@ -2,7 +2,9 @@ import { clip, newestThatFit, tokensOf } from "../../base/tokens.ts"
 import { historyBudget } from "../../engine/compact.ts"
 import { evidenceOf } from "../../engine/evidence.ts"
 import { request, tagged } from "../../engine/prompt.ts"
-import { turnsThatRead } from "../../engine/repair.ts"
+import type { Repair } from "../../engine/repair.ts"
+import { turnsWithRepairs } from "../../engine/repair.ts"
+import type { Answer } from "../../engine/request.ts"
 import type { Run } from "../../engine/run.ts"
 import { majorityOf } from "../../engine/run.ts"
 import type { Ending, Failure } from "../../log/events.ts"
@@ -23,6 +25,7 @@ interface Plan {
 }
 
 interface Objection {
+  seat: Seat
   key: string
   reason: string
   plan: string | null
@@ -80,8 +83,20 @@ async function review(
   const need = Math.max(0, reviewers.length - mayDrop)
   // A reply that outgrew its model's limit was a revision. Dropping its author would make a consensus out of dissent.
   const isCutOff = ({ kind }: Failure): boolean => kind === "truncated"
-  const terms = { need, tolerates: isCutOff, ask: prompts.REPAIR + format }
-  const first = await turnsThatRead(run, input, batch, requests, terms)
+  const repairOf = ({ reading }: Answer<Ricks>): Repair | null =>
+    reading && !reading.hasBadEdits
+      ? null
+      : { ask: [(reading ? prompts.BAD_EDITS : prompts.REPAIR) + format], withPrompt: true }
+  const answers = await turnsWithRepairs(run, input, batch, requests, {
+    need,
+    tolerates: isCutOff,
+    repairOf,
+    mustRead: true,
+  })
+  // An objection stands, whatever becomes of its edits.
+  const first = answers.map(({ first: own, repair }) =>
+    own.ok && own.reading && !(repair?.ok && repair.reading?.plan) ? own : (repair ?? own),
+  )
   const cutOff = requests.filter((_, index) => first[index]?.ok === false && isCutOff(first[index].failure))
   const briefly = cutOff.map((asked) => ({
     ...asked,
@@ -94,7 +109,7 @@ async function review(
   return results.flatMap((result) => {
     if (!result.ok || !result.reading) progress.active.delete(result.seat)
     else if (result.reading.approved) progress.approved.add(result.seat)
-    else return [{ key: result.key, ...result.reading, evidence: evidenceOf([result]) }]
+    else return [{ key: result.key, seat: result.seat, ...result.reading, evidence: evidenceOf([result]) }]
     return []
   })
 }
@@ -132,7 +147,9 @@ async function pass(run: Run<Ricks>, input: RicksInput, progress: Progress, roun
     const plan = await nextPlan(run, input, progress, batch, round, objections)
     if (progress.earlier.some((text) => isSamePlan(text, plan.text))) return true
     progress.plan = plan
-    progress.approved.clear()
+    progress.approved = new Set(
+      objections.filter(({ key }) => input.authorApproves && key === plan.key).map(({ seat }) => seat),
+    )
     progress.fixed.push(...objections.map(({ reason }) => clip(reason, REASON_TOKENS)).filter(Boolean))
   }
   return false

@@ -11,6 +11,8 @@ const RicksInput = v.object({
   rounds: Count,
   /** The rounds before which the user added a note. */
   reopened: v.array(Count),
+  /** A reviewer is not asked about the text that it wrote. A run from before that rule must keep its turns. */
+  authorApproves: v.optional(v.boolean(), false),
   hideRounds: v.boolean(),
 })
 export type RicksInput = v.InferOutput<typeof RicksInput>
@@ -22,6 +24,8 @@ const Approval = v.object({
   reason: v.string(),
   /** Null for an approval, and for an objection that came without a whole plan. */
   plan: v.nullable(v.string()),
+  /** It came with edits that do not fit the plan. */
+  hasBadEdits: v.optional(v.boolean()),
 })
 export type Approval = v.InferOutput<typeof Approval>
 

@@ -46,6 +46,7 @@ export async function startRicks(
     strategy,
     rounds: rounds ?? max_rounds,
     reopened: [],
+    authorApproves: true,
     hideRounds: hide_rounds,
   }
   return launchNew(context, environment, ricksProtocol, input, { verbose })

@@ -74,7 +74,7 @@ function summary(state: RunState<Ricks>, input: RicksInput): string[] {
       : '--note "Go on"'
   return [
     `Task: ${oneLine(input.topic, 200)}`,
-    `${last.approved.length} of ${plural(input.seats.length, "reviewer")} said YES to this very text, in ${plural(last.round, "round")}.`,
+    `${last.approved.length} of ${plural(input.seats.length, "reviewer")} approved this very text, in ${plural(last.round, "round")}.`,
     ...last.dropped.map((seat) => `${seat} (${modelsOf(state, seat)}) was dropped, and has no part in the result.`),
     ...(last.stop === "round_limit" ? [`No consensus yet. Continue with \`/moot fork ${state.id} ${more}\`.`] : []),
     ...(last.stop === "cycle"

@@ -10,6 +10,7 @@ import type { ModelEntry, Settings, Switch } from "../../config/schema.ts"
 import { entryOf, SWITCHES } from "../../config/schema.ts"
 import type { Catalog } from "../../engine/host.ts"
 import { EXIT } from "../../engine/protocol.ts"
+import { isZenFree, ZEN_ADVICE } from "../../engine/providers.ts"
 import { Roster } from "../../engine/roster.ts"
 import { openRuns } from "../../engine/store.ts"
 import { logPath, writeFault } from "../../log/database.ts"
@@ -67,6 +68,8 @@ async function seatRows(
   const rows = []
   for (const [seat, entry] of wanted) {
     const chain = await tried(faults, () => (entry ? roster.fromEntry(entry) : roster.chat()))
+    const free = catalog.models.find((info) => info.id === chain?.models[0].id && isZenFree(info))
+    if (free) faults.push(`${free.id} would take a seat. ${ZEN_ADVICE}`)
     const model = chain
       ? chain.models.map(modelName).join(", then ")
       : `${entry ? entryOf(entry).model : "none"} (unusable)`

@@ -45,6 +45,9 @@ function environment(password: string): NodeJS.ProcessEnv {
     OPENCODE_CONFIG_CONTENT: JSON.stringify({
       ...config,
       share: "disabled",
+      // Nothing in this OpenCode writes a file.
+      snapshot: false,
+      lsp: false,
       plugin: [...config.plugin, resolve(import.meta.dir, "../../..")],
     }),
     OPENCODE_SERVER_USERNAME: "opencode",

@@ -24,3 +24,8 @@ export function finishFailure(finish: string | undefined): HostFailure | undefin
     transient: true,
   }
 }
+
+/** A provider names these kinds of error inside a stream that began well. They can pass, as a 500 can. */
+export function isPassingStreamError(message: string): boolean {
+  return /\b(?:overloaded|api|server)_error\b/.test(message)
+}

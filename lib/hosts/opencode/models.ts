@@ -1,6 +1,10 @@
 import { inputWindow } from "../../base/tokens.ts"
 import type { ModelInfo, Question } from "../../engine/host.ts"
+import { isLocalServer, providerOf } from "../../engine/providers.ts"
 import type { Image } from "../../log/input.ts"
+
+/** What a local server gives a model whose context nobody has set. It cuts a longer prompt in silence. */
+const LOCAL_CONTEXT = 4096
 
 /** Hosts give a price of zero to a model whose price they do not know. */
 export function modelInfo(
@@ -8,12 +12,12 @@ export function modelInfo(
   variants: string[],
   limit: Parameters<typeof inputWindow>[0],
   cost: ModelInfo["price"] | undefined,
-  abilities: Pick<ModelInfo, "seesImages">,
+  abilities: Pick<ModelInfo, "seesImages" | "usesTools">,
 ): ModelInfo {
   return {
     id,
     variants,
-    window: inputWindow(limit),
+    window: inputWindow({ ...limit, context: limit.context || (isLocalServer(providerOf(id)) ? LOCAL_CONTEXT : 0) }),
     output: limit.output || 32_000,
     price: cost?.input || cost?.output ? cost : null,
     ...abilities,
@@ -29,16 +33,12 @@ export function hasPrice(models: readonly ModelInfo[], id: string): boolean {
   return models.some((model) => model.id === id && model.price !== null)
 }
 
-/** Anthropic caches nothing shorter than about a thousand tokens. */
-const CACHEABLE_CHARS = 4000
-
 /**
- * Anthropic's models cache only up to a mark, and OpenCode marks only a message's end, which no two seats share.
+ * Bedrock's requests are signed, so their cache marks cannot be moved, and OpenCode marks only a message's end.
  * Gives the prompt in two halves where a mark between them would pay.
  */
-export function cacheHalves({ model, prompt, cache }: Question): [shared: string, own: string] | null {
-  const pays = /claude|anthropic/i.test(model.id) && cache.sharedChars >= CACHEABLE_CHARS
-  return pays ? [prompt.slice(0, cache.sharedChars), prompt.slice(cache.sharedChars)] : null
+export function cacheHalves({ model, prompt, cache: { prefix } }: Question): [shared: string, own: string] | null {
+  return prefix && /bedrock.*(?:claude|anthropic)/i.test(model.id) ? [prefix, prompt.slice(prefix.length)] : null
 }
 
 /** The strings in a provider's record that are stored under a name like a credential's. */

@@ -54,6 +54,9 @@ async function work(plugin: PluginParts, host: Promise<Host>, line: string, sign
   }
 }
 
+/** Read before any copy of the plugin takes the job. */
+export const isShellServer = Boolean(process.env[SHELL_VARIABLE])
+
 export function takeShellJob(plugin: PluginParts, host: () => Promise<Host>): void {
   if (!process.env[SHELL_VARIABLE]) return
   // The user's own entry for this plugin loads before the one that `moot` adds, and has the user's options.

@@ -88,3 +88,19 @@ test.each([
   ["Mail team@ricks.example or @ricks.example", null],
   ["npm i @ricks/core @rickshaw", null],
 ])("the message %j asks ricks for %j", (message, task) => expect(ricksMention(message)).toBe(task))
+
+const edit = (search, replace) => `<<<<<<< SEARCH\n${search}\n=======\n${replace}\n>>>>>>> REPLACE\n`
+test.each([
+  [edit("two", "2 $& $1") + edit("one", "1"), "1\n2 $& $1\nthree three"],
+  [`\`\`\`\n${edit("one\ntwo", "both")}\`\`\``, "both\nthree three"],
+  ["<<<<<<< SEARCH\none\n=======\n>>>>>>> REPLACE", "two\nthree three"],
+  [edit("three", "3"), null],
+  [edit("Two", "2"), null],
+  [edit("one\ntwo", "x") + edit("two", "y"), null],
+  [`${edit("one", "1")}<<<<<<< SEARCH\ntwo\n=======\ncut o`, null],
+])("edits apply exactly or not at all: %j", (edits, plan) => {
+  expect(readApproval(`REASON: Wrong.\n${edits}`, "normalized", "one\ntwo\nthree three")).toMatchObject({
+    approved: false,
+    plan,
+  })
+})

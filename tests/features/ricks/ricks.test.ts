@@ -16,7 +16,7 @@ test("a revision passes on, and consensus is everyone's YES to one text that nob
   const t = ricks(reviewing({ "reviewer-2": "rollback" }))
   t.history = [{ role: "user", text: "We run on Postgres." }]
   const { text } = await t.tool("ricks", { task: "Plan it" })
-  expect(asked(t)).toBe("drafter 1 2 3 1 2")
+  expect(asked(t)).toBe("drafter 1 2 3 1")
   expect(t.summary()).toMatchObject({
     outcome: "consensus",
     rounds: 2,
@@ -29,12 +29,11 @@ test("a revision passes on, and consensus is everyone's YES to one text that nob
     false,
     false,
     false,
-    false,
   ])
   expect([t.calls[0].model, t.calls[0].reader]).toEqual(["lead", expect.any(Object)])
   expect(t.calls[3].prompt).toContain("<fixed-earlier>\nIt lacks rollback.")
   expect(text).toMatch(
-    /## Final answer.*## Summary.*reviewer-2 \| scripted\/beta \| 1 \| 1 \| 0.*## Timeline.*revision \| It lacks rollback/s,
+    /## Final answer.*## Summary.*reviewer-2 \| scripted\/beta \| 0 \| 1 \| 0.*## Timeline.*revision \| It lacks rollback/s,
   )
   expect((await t.moot("export")).text).toContain("```diff\n@@ -1,1 +1,2 @@\n step 1\n+rollback\n```")
 })
@@ -42,7 +41,7 @@ test("a revision passes on, and consensus is everyone's YES to one text that nob
 test("in parallel a lone revision becomes the plan, and several are merged by the drafter", async () => {
   const lone = ricks(reviewing({ "reviewer-2": "rollback" }), { order: "parallel" })
   expect((await lone.json("ricks Plan it")).verdict).toBe("step 1\nrollback")
-  expect(asked(lone)).toBe("drafter 1 2 3 1 2 3")
+  expect(asked(lone)).toBe("drafter 1 2 3 1 3")
   const several = ricks(reviewing({ "reviewer-1": "a lock", "reviewer-3": "a test" }), { order: "parallel" })
   expect((await several.json("ricks Plan it")).verdict).toBe("step 1\na lock\na test")
   expect(asked(several)).toBe("drafter 1 2 3 drafter 1 2 3")
@@ -119,7 +118,7 @@ test("at max_rounds the user gets the latest plan, the open objections and a com
   expect(text).toMatch(/## Latest plan\n\nstep 1\nrollback.*## Open objections.*It lacks rollback/s)
   t.calls.length = 0
   expect((await t.json(/`\/moot (fork .*?)`/.exec(text)[1])).outcome).toBe("consensus")
-  expect(asked(t)).toBe("1 2 3")
+  expect(asked(t)).toBe("1 2")
 })
 
 test("strategy, hide_rounds, timeout_ms and models each change the run", async () => {
@@ -153,4 +152,18 @@ test.each(["sequential", "parallel"])("a %s run, cut after any event, resumes to
   )
   await t.moot("ricks Plan it")
   await expectEveryCutResumes(t)
+})
+
+test.each([
+  ["REASON: Vague.\n<<<<<<< SEARCH\nstep 1\n=======\nstep one\n>>>>>>> REPLACE", "step one", "drafter 1 1 2 3"],
+  ["YES", "redrafted", "drafter 1 1 drafter 2 3 1"],
+])("edits that do not fit go back to their reviewer, and its objection stands: %j", async (second, verdict, order) => {
+  const t = ricks(({ phase, key }) => {
+    if (phase === "repair") return second
+    if (phase !== "review") return phase === "draft" ? "step 1" : "redrafted"
+    return key === "review/1.1/reviewer-1"
+      ? "REASON: Vague.\n<<<<<<< SEARCH\nstep 9\n=======\nx\n>>>>>>> REPLACE"
+      : "YES"
+  })
+  expect([(await t.json("ricks Plan it")).verdict, asked(t)]).toEqual([verdict, order])
 })

@@ -25,12 +25,21 @@ export class ApiError extends Error {
 export class Api {
   readonly #transport: Transport
 
-  constructor(client: PluginInput["client"]) {
+  constructor(
+    private readonly client: PluginInput["client"],
+    private readonly directory?: string,
+  ) {
     // Only the client's own transport works under both `serve` and `run`, and with a password.
     this.#transport = (client as unknown as { _client: Transport })._client
   }
 
-  async send(method: Method, url: string, body?: unknown): Promise<unknown> {
+  /** The same API, for the instance of another folder. */
+  at(directory: string): Api {
+    return new Api(this.client, directory)
+  }
+
+  async send(method: Method, path: string, body?: unknown): Promise<unknown> {
+    const url = this.directory ? `${path}?directory=${encodeURIComponent(this.directory)}` : path
     const { data, error, response } = await this.#transport.request({ method, url, body })
     if (!response.ok) throw new ApiError(response.status, error)
     return data
@@ -74,7 +83,7 @@ const Model = v.looseObject({
   cost: v.nullish(v.object({ input: v.number(), output: v.number() })),
   limit: v.object({ context: v.number(), input: v.optional(v.number()), output: v.number() }),
   variants: v.nullish(v.record(v.string(), v.unknown())),
-  capabilities: v.object({ input: v.object({ image: v.boolean() }) }),
+  capabilities: v.object({ toolcall: v.boolean(), input: v.object({ image: v.boolean() }) }),
 })
 
 export const Providers = v.object({

@@ -55,7 +55,10 @@ export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["pr
     .filter(({ id }) => id !== RELAY.providerID)
     .flatMap(({ id, models }) =>
       Object.entries(models).map(([name, { cost, limit, variants, capabilities }]) =>
-        modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost, { seesImages: capabilities.input.image }),
+        modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost, {
+          seesImages: capabilities.input.image,
+          usesTools: capabilities.toolcall,
+        }),
       ),
     )
 }

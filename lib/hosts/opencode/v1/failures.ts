@@ -1,5 +1,5 @@
 import type { HostFailure } from "../../../engine/host.ts"
-import { finishFailure, httpFailure } from "../failures.ts"
+import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts"
 import type { HostError } from "./api.ts"
 
 export function errorFailure({ name, data: { message = name, statusCode } }: HostError): HostFailure | undefined {
@@ -17,7 +17,11 @@ export function errorFailure({ name, data: { message = name, statusCode } }: Hos
     case "MessageAbortedError":
       return { kind: "cancelled", message: "its session was aborted in OpenCode" }
     default:
-      return { kind: "provider_error", message: message.split("\n")[0] ?? name }
+      return {
+        kind: "provider_error",
+        message: message.split("\n")[0] ?? name,
+        transient: isPassingStreamError(message),
+      }
   }
 }
 

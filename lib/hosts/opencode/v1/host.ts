@@ -12,10 +12,13 @@ import { type Api, ApiError, Message, Session } from "./api.ts"
 import { type Caller, readCatalog } from "./catalog.ts"
 import { errorFailure } from "./failures.ts"
 import { RELAY_AGENT } from "./relay.ts"
+import { watchSeatRequests } from "./seat-fetch.ts"
+import type { SeatsInstance } from "./seats-instance.ts"
 
 /** What the plugin's hosts, one for each call, have in common. */
 export interface Instance {
   api: Api
+  seatsInstance: SeatsInstance
   instructions: string[]
   isOwnAgent(name: string): boolean
   /** The turns under way, by session. */
@@ -75,6 +78,68 @@ export function hostFor(instance: Instance, caller: Caller): Host {
     catalog ??= readCatalog(instance, caller)
     return catalog
   }
+  const parents = new Map<string, Promise<string>>()
+
+  function parentFor(key: string): Promise<string> {
+    const create = async (): Promise<string> => {
+      const { id } = await api.call(Session, "POST", "/session", { title: `moot in a shell [${key}]` })
+      sessions.set(key, id)
+      return id
+    }
+    const parent = parents.get(key) ?? create()
+    parents.set(key, parent)
+    return parent
+  }
+
+  async function ask(
+    api: Api,
+    sessionKey: string,
+    question: Question,
+    parentID: string | undefined,
+  ): Promise<HostResponse> {
+    const { model, prompt, images } = question
+    const { models } = await known()
+    const permission = seatPermissions(question, await known()).map(({ tool, pattern, effect }) => ({
+      permission: tool,
+      pattern,
+      action: effect,
+    }))
+    // OpenCode 1 picks a session's id itself, so the title carries the sessionKey.
+    const created = {
+      title: `${seatTitle(question)} [${sessionKey}]`,
+      permission,
+      parentID,
+    }
+    const session = (await api.call(Session, "POST", "/session", created)).id
+    sessions.set(sessionKey, session)
+    using turn = new SeatTurn(
+      question,
+      hasPrice(models, model.id),
+      () => void api.send("POST", `/session/${session}/abort`).catch(() => {}),
+    )
+    seats.set(session, turn)
+    try {
+      const body = {
+        agent: SEAT_AGENT,
+        model: splitModel(model.id),
+        variant: model.variant ?? undefined,
+        parts: [
+          { type: "text", text: prompt },
+          ...images.map((image) => ({ type: "file", mime: image.mime, filename: image.name, url: dataUrl(image) })),
+        ],
+      }
+      const refused = await api.send("POST", `/session/${session}/message`, body).then(
+        () => undefined,
+        (error: unknown): HostFailure => ({ kind: "provider_error", message: `OpenCode refused the turn: ${error}` }),
+      )
+      // The prompt's own reply covers only the last step, and after an overflow not even that.
+      const messages = await api.call(v.array(Message), "GET", `/session/${session}/message`)
+      return responseOf(turn, messages, refused)
+    } finally {
+      seats.delete(session)
+    }
+  }
+
   return {
     name: "opencode-1",
     chat: caller.session,
@@ -87,48 +152,10 @@ export function hostFor(instance: Instance, caller: Caller): Host {
       return messages.flatMap(saidIn)
     },
 
-    async ask(sessionKey: string, question: Question): Promise<HostResponse> {
-      const { model, prompt, images } = question
-      const { models } = await known()
-      const permission = seatPermissions(question, await known()).map(({ tool, pattern, effect }) => ({
-        permission: tool,
-        pattern,
-        action: effect,
-      }))
-      // OpenCode 1 picks a session's id itself, so the title carries the sessionKey.
-      const created = {
-        title: `${seatTitle(question)} [${sessionKey}]`,
-        permission,
-        parentID: caller.session ?? undefined,
-      }
-      const session = (await api.call(Session, "POST", "/session", created)).id
-      sessions.set(sessionKey, session)
-      using turn = new SeatTurn(
-        question,
-        hasPrice(models, model.id),
-        () => void api.send("POST", `/session/${session}/abort`).catch(() => {}),
-      )
-      seats.set(session, turn)
-      try {
-        const body = {
-          agent: SEAT_AGENT,
-          model: splitModel(model.id),
-          variant: model.variant ?? undefined,
-          parts: [
-            { type: "text", text: prompt },
-            ...images.map((image) => ({ type: "file", mime: image.mime, filename: image.name, url: dataUrl(image) })),
-          ],
-        }
-        const refused = await api.send("POST", `/session/${session}/message`, body).then(
-          () => undefined,
-          (error: unknown): HostFailure => ({ kind: "provider_error", message: `OpenCode refused the turn: ${error}` }),
-        )
-        // The prompt's own reply covers only the last step, and after an overflow not even that.
-        const messages = await api.call(v.array(Message), "GET", `/session/${session}/message`)
-        return responseOf(turn, messages, refused)
-      } finally {
-        seats.delete(session)
-      }
+    async ask(sessionKey: string, question: Question, parentKey?: string): Promise<HostResponse> {
+      const parentID = caller.session ?? (parentKey && (await parentFor(parentKey)))
+      watchSeatRequests(seats)
+      return instance.seatsInstance.use((own) => ask(own, sessionKey, question, parentID))
     },
 
     async remove(sessionKey: string): Promise<void> {

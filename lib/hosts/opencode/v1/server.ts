@@ -3,12 +3,14 @@ import * as v from "valibot"
 import { READ_TOOL_NAMES } from "../../../workspace/read-tools.ts"
 import { hiddenAgent } from "../agents.ts"
 import { PluginParts } from "../plugin-parts.ts"
-import { takeShellJob } from "../shell-job.ts"
+import { isSeatsFolder, seatsOf } from "../seats-folder.ts"
+import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { Api } from "./api.ts"
 import { commandHooks } from "./commands.ts"
 import { hostFor, type Instance, topSession } from "./host.ts"
 import { RELAY_AGENT, Relay } from "./relay.ts"
 import { seatHooks } from "./seat-hooks.ts"
+import { SeatsInstance } from "./seats-instance.ts"
 import { WaitingCommands } from "./waiting.ts"
 
 const WithSkills = v.object({ skills: v.optional(v.looseObject({ paths: v.optional(v.array(v.string()), []) }), {}) })
@@ -30,7 +32,16 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
   shared[SERVED].add(client)
 
   const plugin = new PluginParts(directory, options)
-  const instance: Instance = { api: new Api(client), isOwnAgent: plugin.isOwnAgent, instructions: [], seats: new Map() }
+  const api = new Api(client)
+  const { project } = plugin.place
+  const seatsInstance = new SeatsInstance(api, project)
+  const instance: Instance = {
+    api,
+    seatsInstance,
+    isOwnAgent: plugin.isOwnAgent,
+    instructions: [],
+    seats: seatsOf(project.directory),
+  }
   const relay = new Relay()
   const waiting = new WaitingCommands(instance.api)
   const seats = seatHooks(instance.seats)
@@ -66,10 +77,17 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     ...seats,
     ...commands,
     tool: Object.fromEntries([...tools, ...readTools]),
-    dispose: () => plugin.close(),
+    async dispose() {
+      await plugin.close()
+      await seatsInstance.dispose()
+    },
 
     async config(config) {
       instance.instructions = config.instructions ?? []
+      // Only seats work there, and they use none of these.
+      if (isSeatsFolder(project.directory) || isShellServer)
+        Object.assign(config, { snapshot: false, lsp: false, mcp: {} })
+      seatsInstance.isWanted = config.snapshot !== false
       relay.register(config)
       for (const owner of [config, ...Object.values(config.agent ?? {})])
         if (owner && (owner === config || owner.permission)) owner.permission = denyingReadTools(owner.permission)

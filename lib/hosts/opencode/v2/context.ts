@@ -7,6 +7,7 @@ type Call = (input: object) => Promise<unknown>
 type Hook<Events> = <Name extends keyof Events>(
   name: Name,
   callback: (event: Events[Name]) => void | Promise<void>,
+  only?: { providerID: string },
 ) => Promise<unknown>
 type Transform<Editor> = (edit: (editor: Editor) => void) => Promise<unknown>
 
@@ -44,6 +45,8 @@ interface SessionEvents {
     options: Record<string, unknown>
     tools: Record<string, { description: string }>
   }
+  "http.request": { sessionID: string; request: Request }
+  "http.response": { sessionID: string; request: Request; response: Response }
   compaction: { sessionID: string }
   retry: { sessionID: string; decision: { retry: boolean } }
 }
@@ -73,7 +76,7 @@ export interface PluginContext {
   location: { directory: string }
   options: unknown
   session: Record<
-    "create" | "get" | "update" | "remove" | "prompt" | "wait" | "context" | "interrupt" | "synthetic",
+    "create" | "get" | "update" | "remove" | "prompt" | "wait" | "context" | "interrupt" | "synthetic" | "move",
     Call
   > & {
     hook: Hook<SessionEvents>
@@ -87,6 +90,7 @@ export interface PluginContext {
     }>
   }
   model: { list(): Promise<unknown>; default(): Promise<unknown> }
+  mcp: { transform: Transform<{ list(): [name: string, server: unknown][]; remove(name: string): void }> }
   plugin: { list(): Promise<{ data: unknown[] }> }
   provider: { list(): Promise<unknown> }
   event: {
@@ -108,7 +112,7 @@ export const Models = v.object({
     v.looseObject({
       ...ModelRef.entries,
       variants: v.array(v.object({ id: v.string() })),
-      capabilities: v.object({ input: v.array(v.string()) }),
+      capabilities: v.object({ tools: v.boolean(), input: v.array(v.string()) }),
       cost: v.array(v.object({ input: v.number(), output: v.number() })),
       limit: v.object({ context: v.number(), input: v.optional(v.number()), output: v.number() }),
     }),

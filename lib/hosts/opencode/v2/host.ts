@@ -4,7 +4,7 @@ import { toolMessage } from "../../../engine/conversation.ts"
 import type { Catalog, Host, HostFailure, HostResponse, Question } from "../../../engine/host.ts"
 import type { Model } from "../../../log/input.ts"
 import { SEAT_AGENT } from "../agents.ts"
-import { finishFailure, httpFailure } from "../failures.ts"
+import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts"
 import { dataUrl, hasPrice, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
@@ -20,7 +20,8 @@ function errorFailure({ type, message, status, retryAfterMs }: HostError): HostF
   if (type === "provider.rate-limit") return { kind: "rate_limit", message, transient: true, retryAfterMs }
   // A used-up quota does not come back within a run.
   if (/quota|limit/.test(type)) return { kind: "rate_limit", message }
-  if (type === "provider.transport" || type === "provider.invalid-output")
+  const isInStream = (status ?? 200) === 200 && (type === "provider.internal" || isPassingStreamError(message))
+  if (type === "provider.transport" || isInStream || type === "provider.invalid-output")
     return { kind: "provider_error", message, transient: true }
   return status ? httpFailure(status, message, retryAfterMs) : { kind: "provider_error", message }
 }
@@ -77,6 +78,8 @@ const sessionOf = (sessionKey: string): string => `ses_moot${sessionKey}`
 /** What the plugin's hosts, one for each call, have in common. */
 export interface Instance {
   ctx: PluginContext
+  /** Null where seats are quick enough in the chat's own folder. */
+  seatsFolder(): Promise<string | null>
   isOwnAgent(name: string): boolean
   /** The turns under way, by session. */
   seats: Map<string, SeatTurn>
@@ -89,6 +92,16 @@ export function hostFor(instance: Instance, chat: string | null): Host {
     catalog ??= readCatalog(instance, chat)
     return catalog
   }
+  const parents = new Map<string, Promise<string>>()
+
+  function parentFor(key: string): Promise<string> {
+    const id = sessionOf(key)
+    const location = { directory: ctx.location.directory }
+    const parent = parents.get(key) ?? ctx.session.create({ id, title: "moot in a shell", location }).then(() => id)
+    parents.set(key, parent)
+    return parent
+  }
+
   return {
     name: "opencode-2",
     chat,
@@ -112,14 +125,21 @@ export function hostFor(instance: Instance, chat: string | null): Host {
       })
     },
 
-    async ask(sessionKey: string, question: Question): Promise<HostResponse> {
+    async ask(sessionKey: string, given: Question, parentKey?: string): Promise<HostResponse> {
       const sessionID = sessionOf(sessionKey)
       const { models } = await known()
+      // OpenCode 2 does not say which models take a temperature. Those that reason have variants, and refuse one.
+      const reasons = models.some(({ id, variants }) => id === given.model.id && variants.length > 0)
+      const question = reasons ? { ...given, temperature: null } : given
+      const [parentID, directory] = await Promise.all([
+        chat ?? parentFor(parentKey ?? sessionKey),
+        instance.seatsFolder(),
+      ])
       await ctx.session.create({
         id: sessionID,
         title: seatTitle(question),
         agent: SEAT_AGENT,
-        ...(chat ? { parentID: chat } : { location: { directory: ctx.location.directory } }),
+        parentID,
         model: modelRef(question.model),
         permissions: seatPermissions(question, await known()).map(({ tool, pattern, effect }) => ({
           action: tool,
@@ -134,6 +154,7 @@ export function hostFor(instance: Instance, chat: string | null): Host {
       )
       seats.set(sessionID, turn)
       try {
+        if (directory) await ctx.session.move({ sessionID, directory })
         const files = question.images.map((image) => ({ uri: dataUrl(image), name: image.name }))
         await ctx.session.prompt({ sessionID, text: question.prompt, files })
         await ctx.session.wait({ sessionID })

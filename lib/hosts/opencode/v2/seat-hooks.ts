@@ -1,8 +1,11 @@
+import { providerOf } from "../../../engine/providers.ts"
 import { isReadTool } from "../../../workspace/read-tools.ts"
 import { SEAT_AGENT } from "../agents.ts"
+import { withCacheMarks } from "../cache-marks.ts"
 import { cacheHalves } from "../models.ts"
 import { WEB_TOOLS } from "../permissions.ts"
 import type { PluginParts } from "../plugin-parts.ts"
+import { seenResponse } from "../responses.ts"
 import type { Instance } from "./host.ts"
 import { messagesOf, stepsOf } from "./host.ts"
 
@@ -21,6 +24,31 @@ export async function watchEvents(
 
 /** The hooks that keep a seat to its prompt, its tools and its caps. They leave every other session alone. */
 export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): Promise<void> {
+  const watched = new Map<string, Promise<unknown>>()
+  /** Only the providers that have had a seat get these hooks, and any other request passes through as it is. */
+  function watchRequests(providerID: string): Promise<unknown> {
+    const onRequest = async (event: { sessionID: string; request: Request }): Promise<void> => {
+      const turn = seats.get(event.sessionID)
+      const isOpen = turn && !event.request.headers.has("x-amz-date")
+      const body = isOpen && withCacheMarks(await event.request.clone().text(), turn.question)
+      if (!body) return
+      event.request = new Request(event.request, { body })
+      event.request.headers.delete("content-length")
+    }
+    const onResponse = async (event: { sessionID: string; request: Request; response: Response }): Promise<void> => {
+      const turn = seats.get(event.sessionID)
+      if (turn) event.response = await seenResponse(turn, event.request.url, event.response)
+    }
+    const hooks =
+      watched.get(providerID) ??
+      Promise.all([
+        ctx.session.hook("http.request", onRequest, { providerID }),
+        ctx.session.hook("http.response", onResponse, { providerID }),
+      ])
+    watched.set(providerID, hooks)
+    return hooks
+  }
+
   await ctx.session.hook("context", async (request) => {
     // The user's own permissions are appended to an agent's, and would give a model's subagent more than reading.
     const reads = plugin.isReader(request.agent) || request.agent === SEAT_AGENT
@@ -30,6 +58,10 @@ export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): 
     for (const tool of Object.keys(request.tools)) if (!isOffered(tool)) delete request.tools[tool]
     if (!turn) return
     await turn.admit("nothing", async () => stepsOf(await messagesOf(ctx, request.sessionID)))
+    await watchRequests(providerOf(turn.question.model.id))
+    // OpenCode tells a session that it has moved, which is nothing to a seat.
+    const asked = request.messages.findIndex(({ content }) => content.some(({ text }) => text === turn.question.prompt))
+    request.messages.splice(0, Math.max(0, asked))
     const maxOutput = turn.question.maxOutput()
     if (maxOutput !== null) request.options.maxTokens = maxOutput
     request.system = [{ type: "text", text: turn.question.system }]

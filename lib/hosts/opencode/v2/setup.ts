@@ -4,8 +4,8 @@ import type { LiveChat } from "../../../commands/context.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
 import { PluginParts } from "../plugin-parts.ts"
-import type { SeatTurn } from "../seat.ts"
-import { takeShellJob } from "../shell-job.ts"
+import { isSeatsFolder, makeSeatsFolder, seatsOf, sizeOfRepository } from "../seats-folder.ts"
+import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { readSkill } from "../skills.ts"
 import { isUntitled, titleFor } from "../titles.ts"
 import { jsonSchemaOf } from "../tool-schema.ts"
@@ -28,8 +28,14 @@ function filesOf({ files = [] }: Prompt): HostFile[] {
 export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
   const plugin = new PluginParts(ctx.location.directory, ctx.options, process.argv.includes("--service"))
   const isOneOff = process.argv.includes("run")
-  const seats = new Map<string, SeatTurn>()
-  const instance: Instance = { ctx, seats, isOwnAgent: plugin.isOwnAgent }
+  const { project } = plugin.place
+  const seats = seatsOf(project.directory)
+  let size: ReturnType<typeof sizeOfRepository> | undefined
+  const seatsFolder = async (): Promise<string | null> => {
+    size ??= sizeOfRepository(project)
+    return !isShellServer && (await size) === "large" ? makeSeatsFolder(project.directory) : null
+  }
+  const instance: Instance = { ctx, seats, seatsFolder, isOwnAgent: plugin.isOwnAgent }
   /** The sessions whose next prompt is a command's own, and no message of the user's. */
   const briefed = new Map<string, "by the user" | "by the plugin">()
   const unloading = new AbortController()
@@ -62,12 +68,19 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
   }
 
   await hookSeats(instance, plugin)
+  // Only seats work there, and they use no MCP server.
+  if (isSeatsFolder(project.directory) || isShellServer)
+    await ctx.mcp.transform((servers) => {
+      for (const [name] of servers.list()) servers.remove(name)
+    })
   // The subscription ends in an error when the plugin is unloaded.
-  watchEvents(instance, unloading.signal, (type, session) => {
-    if (type === "session.deleted") plugin.chats.deleted(session)
-    if (type === "session.execution.succeeded")
-      plugin.turnEnded(session, () => hostFor(instance, session), liveChat(session))
-  }).catch(() => {})
+  // Events reach every instance, so the seats' own need not count them again.
+  if (!isSeatsFolder(project.directory))
+    watchEvents(instance, unloading.signal, (type, session) => {
+      if (type === "session.deleted") plugin.chats.deleted(session)
+      if (type === "session.execution.succeeded")
+        plugin.turnEnded(session, () => hostFor(instance, session), liveChat(session))
+    }).catch(() => {})
 
   await ctx.agent.transform((agents) => {
     for (const { name, prompt, tools: _, model, variant, ...rest } of plugin.agents) {

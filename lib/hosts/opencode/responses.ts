@@ -1,0 +1,70 @@
+import type { HostFailure } from "../../engine/host.ts"
+import { isZenRefusal, ZEN_ADVICE } from "../../engine/providers.ts"
+import { httpFailure } from "./failures.ts"
+import type { SeatTurn } from "./seat.ts"
+
+/* What a provider's response says that OpenCode does not pass on. */
+
+/** Gemini names its wait in the body. */
+const RETRY_DELAY = /"retryDelay":\s*"(\d+(?:\.\d+)?)s"/
+const FINISH_REASON = /("finish_reason":\s*")([^"]+)"/
+/** Any other reason, such as "eos", is some server's word for a reply that the model ended. */
+const NO_PLAIN_ENDING =
+  /error|fail|length|limit|max|abort|cancel|filter|safe|sensitive|refus|resource|time|tool|function/i
+
+function messageIn(body: string): string {
+  const quoted = /"message":\s*("(?:[^"\\]|\\.)*")/.exec(body)?.[1]
+  return quoted ? JSON.parse(quoted) : body.slice(0, 300)
+}
+
+function waitIn(headers: Headers, body: string): number | undefined {
+  const after = headers.get("retry-after") ?? ""
+  const waits = [
+    Number(headers.get("retry-after-ms")),
+    Number(after) * 1000 || Date.parse(after) - Date.now(),
+    Number(RETRY_DELAY.exec(body)?.[1]) * 1000,
+  ]
+  return waits.find((ms) => ms > 0)
+}
+
+/** Undefined leaves it to the host's own account. */
+export function failureIn({ status, headers }: Response, body: string): HostFailure | undefined {
+  const said = `HTTP ${status}: ${messageIn(body)}`
+  if (/API_KEY_INVALID|API key not valid/.test(body)) return { kind: "auth", message: said }
+  if (status === 400 && /not support(?:ed)? (?:tool|function)|tool\w* .{0,20}not supported/i.test(body))
+    return { kind: "provider_error", message: said, refuses: "tools" }
+  if (status === 400 && /temperature/i.test(body))
+    return { kind: "provider_error", message: said, refuses: "temperature" }
+  if (isZenRefusal(body)) return { kind: "auth", message: `HTTP ${status}: ${ZEN_ADVICE}` }
+  // An account that has run out of credit does not recover within a run.
+  if (body.includes("insufficient_quota")) return { kind: "auth", message: said }
+  return status === 429 ? httpFailure(status, messageIn(body), waitIn(headers, body)) : undefined
+}
+
+function withPlainEndings(): TransformStream<string, string> {
+  let rest = ""
+  const mended = (lines: string): string =>
+    lines.replace(new RegExp(FINISH_REASON, "g"), (all, key: string, reason: string) =>
+      NO_PLAIN_ENDING.test(reason) ? all : `${key}stop"`,
+    )
+  return new TransformStream({
+    transform(chunk, stream) {
+      const end = chunk.lastIndexOf("\n") + 1
+      if (end) stream.enqueue(mended(rest + chunk.slice(0, end)))
+      rest = end ? chunk.slice(end) : rest + chunk
+    },
+    flush: (stream) => stream.enqueue(mended(rest)),
+  })
+}
+
+/** Notes a seat's failure, and gives the response that the host is to read. */
+export async function seenResponse(turn: SeatTurn, url: string, response: Response): Promise<Response> {
+  if (!response.ok) {
+    const failure = failureIn(response, await response.clone().text())
+    turn.failure ??= failure
+    return response
+  }
+  if (!response.body || !url.includes("/chat/completions")) return response
+  const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(withPlainEndings())
+  return new Response(text.pipeThrough(new TextEncoderStream()), response)
+}

@@ -1,0 +1,54 @@
+import * as v from "valibot"
+import type { Project } from "../../../base/project.ts"
+import { SEAT_AGENT } from "../agents.ts"
+import { makeSeatsFolder, sizeOfRepository } from "../seats-folder.ts"
+import type { Api } from "./api.ts"
+import { Agents } from "./api.ts"
+
+/** In a small repository the instance starts once a model has kept a seat waiting this long, so that nobody waits for it. */
+const IDLE_MS = 500
+
+/** OpenCode 1's instance for the seats' folder. */
+export class SeatsInstance {
+  /** The user has snapshots on. */
+  isWanted = true
+  #size: ReturnType<typeof sizeOfRepository> | undefined
+  #starting: Promise<void> | undefined
+  #api: Api | undefined
+
+  constructor(
+    private readonly main: Api,
+    private readonly project: Project,
+  ) {}
+
+  /** Runs a turn with the API of the place where it is quickest. */
+  async use<T>(turn: (api: Api) => Promise<T>): Promise<T> {
+    this.#size ??= sizeOfRepository(this.project)
+    const size = this.isWanted ? await this.#size : "none"
+    if (size === "large") await this.#start()
+    const timer = size === "small" ? setTimeout(() => this.#start(), IDLE_MS) : undefined
+    const api = this.#api && makeSeatsFolder(this.project.directory) ? this.#api : this.main
+    return turn(api).finally(() => clearTimeout(timer))
+  }
+
+  #start(): Promise<void> {
+    const start = async (): Promise<void> => {
+      const folder = makeSeatsFolder(this.project.directory)
+      if (!folder) return
+      const api = this.main.at(folder)
+      const [agents] = await Promise.all([
+        api.call(Agents, "GET", "/agent"),
+        api.call(v.unknown(), "GET", "/config/providers"),
+      ])
+      // Without this plugin there, a seat would have no guard and no limit.
+      if (agents.some(({ name }) => name === SEAT_AGENT)) this.#api = api
+    }
+    this.#starting ??= start().catch(() => {})
+    return this.#starting
+  }
+
+  /** It would otherwise keep the settings and the logins that it started with. */
+  async dispose(): Promise<void> {
+    await this.#api?.send("POST", "/instance/dispose").catch(() => {})
+  }
+}

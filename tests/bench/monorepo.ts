@@ -1,0 +1,56 @@
+import { openChat } from "../support/chat.ts"
+import { HOSTS } from "../support/hosts.ts"
+import { projectFor, serve } from "../support/opencode.ts"
+import { scriptedProvider } from "../support/provider.ts"
+import { commitAll, write } from "../support/scratch.ts"
+import { isSeat } from "../support/scripts.ts"
+import { median, report, timed } from "./measure.ts"
+import { EVERY_ROUND, FIVE, OPTIONS, seatReply, TOPIC } from "./workloads.ts"
+
+/* The Discussion in a repository of 50,000 files, and the user's own turn beside eight seats there. */
+
+function largeRepository(root) {
+  for (let folder = 0; folder < 500; folder++)
+    write(
+      root,
+      Object.fromEntries(
+        Array.from({ length: 100 }, (_, file) => [`packages/p${folder}/f${file}.js`, `// ${folder} ${file}\n`]),
+      ),
+    )
+  return commitAll(root)
+}
+
+export async function monorepo() {
+  let pace = 0
+  const script = async (call) => {
+    if (!isSeat(call)) return "Done."
+    await Bun.sleep(pace)
+    return seatReply(call)
+  }
+  const provider = await scriptedProvider(script)
+  const root = largeRepository(projectFor(provider, { settings: EVERY_ROUND }))
+  const discussion = `--rounds 4 --agents ${FIVE} ${OPTIONS.map((option) => `--option ${option}`).join(" ")} ${TOPIC}`
+  const rows = []
+  for (const version of HOSTS) {
+    const server = await serve(version)
+    const [chat, other] = [await openChat(server, root), await openChat(server, root)]
+    await chat.say("Hello")
+    const alone = await median(3, () => chat.say("Hello"))
+    pace = 2000
+    const ratio = async () => (await timed(() => other.command("discuss", discussion))) / 10_000
+    const [first, warm] = [await ratio(), await ratio()]
+    provider.calls.length = 0
+    const going = other.command("moot", `ask --models ${Array(8).fill("scripted/beta")} ${TOPIC}`)
+    const beside = await median(3, () => chat.say("Hello"))
+    await going
+    rows.push({
+      OpenCode: version,
+      "First run": first,
+      "Later runs": warm,
+      "Own turn, ms": alone,
+      "Beside eight seats": beside / alone,
+    })
+    await server.kill()
+  }
+  report("Monorepo: wall time over model time", rows)
+}
