@@ -17,7 +17,7 @@ const FEATURES = {
   "ricks, rounds": {
     sizes: [10, 100],
     project: (max_rounds) => ({
-      settings: { limits, ricks: { max_rounds } },
+      settings: { limits, ricks: { max_rounds }, models: models(2) },
       script: (call) =>
         call.seat === "drafter"
           ? prose(0, 2400)
@@ -40,9 +40,10 @@ const FEATURES = {
       },
     }),
     ways: {
-      command: ["design-lab:ask", "--workflow code_review"],
-      tool: ["design_lab_run", { workflow: "code_review" }],
-      shell: ["review"],
+      // Each has a focus of its own, or it would build on the last.
+      command: ["moot", "review --full"],
+      tool: ["design_lab_run", { workflow: "code_review", prompt: "Mind the tool" }],
+      shell: ["review", "--full"],
     },
   },
   "discussion, seats": {

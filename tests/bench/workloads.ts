@@ -58,7 +58,7 @@ async function measure(version, { name, seconds, lead, command, ...project }) {
   const run = (chat) => (command ? chat.command(...command) : chat.say(TOPIC))
   await run(s.chat)
   // A server that is in use has started the seats' own instance, which takes a slow turn.
-  pace = 0.5
+  pace = 1
   if (!project.config) await s.chat.command("moot", "advise Warm up")
   const chat = await openChat(s.server, s.root)
   s.calls.length = 0

@@ -4,24 +4,29 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { logPath } from "../../lib/log/database.ts"
 import expected from "../fixtures/format-1.json"
+import second from "../fixtures/format-2.json"
 import { inProcess } from "../support/in-process.ts"
 
-/* The fixture was written by the first version. Never write it again: every later version must open it whole. */
+/* Each fixture was written by the version that brought its format. Never write one again: every later version must open it whole. */
 
-const opened = () =>
-  inProcess({ files: { ".moot/log.db": readFileSync(join(import.meta.dir, "../fixtures/format-1.db")) } })
+const opened = (format = 1) =>
+  inProcess({ files: { ".moot/log.db": readFileSync(join(import.meta.dir, `../fixtures/format-${format}.db`)) } })
 
-test("a log of format 1 opens whole, and every run in it exports", async () => {
-  const t = opened()
+async function expectWhole(t, known) {
   const runs = (await t.json("list")).map(({ id }) => {
     const { events, ending } = t.run(id)
     const texts = JSON.stringify(events.map(({ prompt, outcome }) => [prompt?.join(""), outcome?.text]))
     return { id, events: events.length, outcome: ending?.outcome ?? null, texts: Bun.SHA256.hash(texts, "hex") }
   })
-  expect(runs).toEqual(expected)
+  expect(runs).toEqual(known)
   for (const { id } of runs)
     for (const format of ["md", "html", "json", "jsonl"])
       expect((await t.moot(`export ${id} --format ${format}`)).text).toContain(id)
+}
+
+test("a log of format 1 opens whole, and every run in it exports", async () => {
+  const t = opened()
+  await expectWhole(t, expected)
   expect([(await t.json("search OAuth")).length, (await t.json("stats")).runs]).toEqual([3, expected.length])
 })
 
@@ -56,4 +61,10 @@ test("a migrated log has the same tables as a new one", async () => {
       .map(({ name, sql }) => [name, sql?.replace(/\s+/g, " ")])
   }
   expect(await tablesOf(opened())).toEqual(await tablesOf(inProcess()))
+})
+
+test("a log of format 2 opens whole, exports, and goes on", async () => {
+  const t = opened(2)
+  await expectWhole(t, second)
+  expect((await t.json("resume")).outcome).toBe("consensus")
 })

@@ -155,7 +155,7 @@ export function hostFor(instance: Instance, caller: Caller): Host {
     async ask(sessionKey: string, question: Question, parentKey?: string): Promise<HostResponse> {
       const parentID = caller.session ?? (parentKey && (await parentFor(parentKey)))
       watchSeatRequests(seats)
-      return instance.seatsInstance.use((own) => ask(own, sessionKey, question, parentID))
+      return instance.seatsInstance.use(parentID, (own) => ask(own, sessionKey, question, parentID))
     },
 
     async remove(sessionKey: string): Promise<void> {
