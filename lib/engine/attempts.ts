@@ -42,6 +42,14 @@ export interface AttemptResult {
 /** How long to wait before this model is tried again. Undefined if it is not. */
 export type WaitAfter = (failure: HostFailure) => number | undefined
 
+interface Asked {
+  slot: TurnId
+  request: TurnRequest
+  model: Model
+  timeouts: BatchTimeouts
+  waitAfter: WaitAfter
+}
+
 const UNREADABLE: Failure = { kind: "unreadable", message: "the reply was not in the form that was asked for" }
 const NEAR_LIMIT: Failure = { kind: "step_limit", message: "it was stopped near the spending limit" }
 const UNSEEN_IMAGES = "\n(The user also attached an image, which you cannot see. Do not guess what it shows.)\n"
@@ -94,25 +102,13 @@ export class Attempts {
     this.#masked = options.mask.count
   }
 
-  make(
-    slot: TurnId,
-    given: TurnRequest,
-    model: Model,
-    timeouts: BatchTimeouts,
-    waitAfter: WaitAfter,
-  ): Promise<AttemptResult> {
+  make(asked: Asked): Promise<AttemptResult> {
     const { limits, signal } = this.options
-    const attempt = (): Promise<AttemptResult> => this.#attempt(slot, given, model, timeouts, waitAfter)
-    return inProviderTurn(model.id, limits.provider_concurrency, signal, () => this.#inTurn(attempt))
+    const attempt = (): Promise<AttemptResult> => this.#inTurn(() => this.#attempt(asked))
+    return inProviderTurn(asked.model.id, limits.provider_concurrency, signal, attempt)
   }
 
-  async #attempt(
-    slot: TurnId,
-    given: TurnRequest,
-    model: Model,
-    timeouts: BatchTimeouts,
-    waitAfter: WaitAfter,
-  ): Promise<AttemptResult> {
+  async #attempt({ slot, request: given, model, timeouts, waitAfter }: Asked): Promise<AttemptResult> {
     const { allowance, limits, models, mask, signal } = this.options
     const info = models.find(({ id }) => id === model.id) ?? UNKNOWN_MODEL
     const request = fitFor(info, given, mask)

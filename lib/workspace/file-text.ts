@@ -19,7 +19,7 @@ export function refuseOver(size: number, limit: number): void {
 
 export function textIn(bytes: Uint8Array): string {
   const text = asText(bytes)
-  if (text === null) throw new Refusal("it is neither UTF-8 text nor a PNG, JPEG, GIF or WebP image")
+  if (text === null) throw new Refusal("it is not UTF-8 text")
   return text
 }
 

@@ -39,7 +39,7 @@ export async function instructionsAt(
   const texts = await Promise.all(stored.map((path) => instructionsIn(guard, path, change)))
   return new Map(
     stored.flatMap((path, index): [string, string][] => {
-      const text = texts[index]?.replace(/\r\n/g, "\n").trim()
+      const text = texts[index]?.replace(/\r\n?/g, "\n").trim()
       return text ? [[path, text]] : []
     }),
   )

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
 import { Refusal } from "../../base/refusal.ts"
 import type { Settings } from "../../config/schema.ts"
+import { readText } from "../../workspace/file-text.ts"
 import type { Guard } from "../../workspace/guard.ts"
 import type { Change } from "../../workspace/instructions.ts"
 import { instructionsAt } from "../../workspace/instructions.ts"
@@ -31,6 +34,10 @@ export async function rulesFor(
     const isBare = !scope && !file.includes("/")
     const places = isBare ? folders.map((folder) => folder + file) : [file.replace(/^\.\//, "")]
     const found = await instructionsAt(guard, places, change)
+    // Rules that are there but cannot be read must not be passed over, and reading them again gives the reason.
+    const unread = change.at ? [] : places.filter((place) => !found.has(place) && !change.touched.has(place))
+    for (const path of unread.map((place) => join(guard.project.root, place)))
+      if (existsSync(path)) readText(guard, path)
     const isNew = change.at || places.some((place) => change.touched.has(place))
     if (found.size === 0 && file !== DEFAULT_RULES && !isNew)
       throw new Refusal(`review.rules names ${file}, which is not a text file of this project that seats may read.`)

@@ -6,6 +6,7 @@ import Ajv from "ajv"
 import draft4 from "ajv/lib/refs/json-schema-draft-04.json"
 import { applyPatch, createPatch } from "diff"
 import * as fc from "fast-check"
+import { runLine } from "../../../lib/commands/dispatch.ts"
 import { changedSince } from "../../../lib/features/review/change/later.ts"
 import { expectEveryCutResumes } from "../../support/cut.ts"
 import { failing, inProcess } from "../../support/in-process.ts"
@@ -257,4 +258,22 @@ test("annotations keep a model's text as text, and the SARIF fits its schema and
     ])
   }
   expect(results).toHaveLength(2)
+})
+
+test.each([
+  [{}, 3, /after 3 rounds/],
+  [{ max_cost: 0.045 }, 1, /review is paused/],
+])("--fix under the limits %j ends after %d rounds", async (limits, rounds, ending) => {
+  const t = reviewed(honest(), { limits })
+  const [prompts, shown] = [[], []]
+  const chat = {
+    prompt: async (text) => Boolean(write(t.root, { "sum.js": source(LOOP, `// try ${prompts.push(text)}\n`) })),
+    perform: async (job) => shown.push(await job(t.stop.signal)),
+  }
+  t.script = (call) => ({
+    text: honest()(call),
+    usage: { input: 20_000, cached: 0, output: 10, cost: 0.02, priced: true },
+  })
+  await (await runLine("review --fix", { ...t.context("chat"), chat })).afterwards()
+  expect([prompts.length, shown.at(-1)]).toEqual([rounds, expect.stringMatching(ending)])
 })

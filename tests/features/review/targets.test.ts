@@ -132,3 +132,9 @@ test("house rules hold for their paths, review.ignore leaves files out, and revi
   t.settings = { review: { rules: "RULES.md" } }
   await expect(t.moot("review")).rejects.toThrow(/review\.rules names RULES\.md/)
 })
+
+test("house rules that cannot be read stop the review", async () => {
+  const t = inProcess({ files: { "REVIEW.md": Buffer.from("No globals.", "utf16le") } })
+  write(commitAll(t.root), { "a.js": "a" })
+  await expect(t.moot("review")).rejects.toThrow(/REVIEW\.md: it is not UTF-8/)
+})
