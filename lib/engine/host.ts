@@ -18,6 +18,8 @@ export interface ModelInfo {
   price: { input: number; output: number } | null
   seesImages: boolean
   usesTools: boolean
+  /** Where the host would send it a temperature all the same. */
+  refusesTemperature?: boolean
 }
 
 export interface AgentInfo {

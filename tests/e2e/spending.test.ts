@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { HOSTS } from "../support/hosts.ts"
-import { scriptedProvider } from "../support/provider.ts"
+import { mockOf } from "../support/protocols.ts"
 import { realHost } from "../support/real-host.ts"
 import { debater, isSeat } from "../support/scripts.ts"
 
@@ -55,15 +55,17 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("a cap also holds for a model that thinks", async () => {
-    const provider = await scriptedProvider(() => ({ status: 401 }))
-    const models = {
-      "claude-sonnet-4-5": { reasoning: true, cost: PRICE, limit: { context: 200_000, output: 64_000 } },
-    }
-    const anthropic = { npm: "@ai-sdk/anthropic", options: { baseURL: provider.url, apiKey: "x" }, models }
-    const config = { enabled_providers: ["anthropic"], model: "anthropic/claude-sonnet-4-5", provider: { anthropic } }
+    const mock = await mockOf(
+      "anthropic",
+      () => ({ status: 401, error: { type: "authentication_error", message: "No" } }),
+      {
+        "claude-sonnet-4-5": { reasoning: true, cost: PRICE, limit: { context: 200_000, output: 64_000 } },
+      },
+    )
+    const { config } = mock
     const s = await realHost(version, { config, settings: { default_variant: "max", limits: { max_cost: 1 } } })
     await s.chat.command("debate", "Which?")
-    const { max_tokens, thinking } = provider.calls[0].body
+    const { max_tokens, thinking } = mock.calls[0].body
     expect((max_tokens * PRICE.output) / 1e6).toBeLessThan(1)
     expect(thinking.budget_tokens).toBeLessThan(max_tokens)
   })

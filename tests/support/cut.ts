@@ -18,7 +18,7 @@ export async function expectEveryCutResumes(finished, files) {
   const prompts = new Map(
     events.filter(({ type }) => type === "turn.started").map(({ key, prompt }) => [key, prompt.join("")]),
   )
-  const t = inProcess({ script: finished.script, settings: finished.settings, files })
+  const t = inProcess({ script: finished.script, sides: finished.sides, settings: finished.settings, files })
   for (let length = 1; length < events.length; length++) {
     const stump = [{ ...events[0], owner: null }, ...events.slice(1, length)]
     using log = new Log(t.root, { create: true })

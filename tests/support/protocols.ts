@@ -91,6 +91,8 @@ export async function mockOf(protocol, script, models = { m: {} }) {
   const mock = { script, calls: [] }
   const cache = anthropicCache()
   const server = createServer(async (request, response) => {
+    // OpenCode 2 first tries a WebSocket for OpenAI.
+    if (request.method !== "POST") return response.writeHead(404).end()
     const raw = Buffer.concat(await request.toArray()).toString()
     const body = JSON.parse(raw)
     const { usage, begin } = protocol === "anthropic" ? cache(body) : {}

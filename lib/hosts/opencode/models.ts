@@ -12,7 +12,7 @@ export function modelInfo(
   variants: string[],
   limit: Parameters<typeof inputWindow>[0],
   cost: ModelInfo["price"] | undefined,
-  abilities: Pick<ModelInfo, "seesImages" | "usesTools">,
+  abilities: Pick<ModelInfo, "seesImages" | "usesTools" | "refusesTemperature">,
 ): ModelInfo {
   return {
     id,

@@ -20,7 +20,11 @@ export function modelsOf({ data }: v.InferOutput<typeof Models>): ModelInfo[] {
       model.variants.map(({ id }) => id),
       model.limit,
       model.cost[0],
-      { seesImages: model.capabilities.input.includes("image"), usesTools: model.capabilities.tools },
+      {
+        seesImages: model.capabilities.input.includes("image"),
+        usesTools: model.capabilities.tools,
+        refusesTemperature: model.capabilities.temperature === false,
+      },
     ),
   )
 }

@@ -112,7 +112,7 @@ export const Models = v.object({
     v.looseObject({
       ...ModelRef.entries,
       variants: v.array(v.object({ id: v.string() })),
-      capabilities: v.object({ tools: v.boolean(), input: v.array(v.string()) }),
+      capabilities: v.object({ tools: v.boolean(), temperature: v.optional(v.boolean()), input: v.array(v.string()) }),
       cost: v.array(v.object({ input: v.number(), output: v.number() })),
       limit: v.object({ context: v.number(), input: v.optional(v.number()), output: v.number() }),
     }),

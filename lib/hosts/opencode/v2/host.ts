@@ -128,8 +128,9 @@ export function hostFor(instance: Instance, chat: string | null): Host {
     async ask(sessionKey: string, given: Question, parentKey?: string): Promise<HostResponse> {
       const sessionID = sessionOf(sessionKey)
       const { models } = await known()
-      // OpenCode 2 does not say which models take a temperature. Those that reason have variants, and refuse one.
-      const reasons = models.some(({ id, variants }) => id === given.model.id && variants.length > 0)
+      // A model that reasons refuses a temperature, and a variant mostly makes it reason.
+      const reasons =
+        given.model.variant || models.some((model) => model.id === given.model.id && model.refusesTemperature)
       const question = reasons ? { ...given, temperature: null } : given
       const [parentID, directory] = await Promise.all([
         chat ?? parentFor(parentKey ?? sessionKey),
