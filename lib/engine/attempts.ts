@@ -117,7 +117,7 @@ export class Attempts {
     using meter = allowance.open(info, limits, tokens)
     await meter.admit(signal)
     const shown = given.images?.length ? { images: images?.length ?? 0 } : {}
-    this.journal.append({ type: "turn.started", ...slot, model, tools, ...shown, system, prompt })
+    await this.journal.appendWithOthers({ type: "turn.started", ...slot, model, tools, ...shown, system, prompt })
 
     const startedAt = Date.now()
     const deadline = timeouts.deadline()
@@ -145,7 +145,7 @@ export class Attempts {
       this.journal.append({ type: "turn.errored", key: slot.key, failure: { kind, message }, text, waitMs, ...account })
     } else {
       const outcome = { ok: true as const, model, text, reading, ...(citations.length ? { citations } : {}) }
-      this.journal.append({ type: "turn.ended", ...slot, outcome, ...account })
+      await this.journal.appendWithOthers({ type: "turn.ended", ...slot, outcome, ...account })
       timeouts.answered(Date.now() - startedAt)
     }
     // The model is not at fault for a reply that the limit cut short.

@@ -1,3 +1,4 @@
+import { setImmediate as nextTick } from "node:timers/promises"
 import type { LoggedEvent, RunEvent } from "../log/events.ts"
 import type { Payloads } from "../log/fold.ts"
 import type { Log } from "../log/log.ts"
@@ -12,6 +13,7 @@ function stamp(events: readonly RunEvent[], after: number): LoggedEvent[] {
 /** The writing end of one run. Its state changes only once an event is safely in the log. */
 export class Journal<P extends Payloads = Payloads> {
   onEvent?: ((event: LoggedEvent, state: LoadedRun) => void) | undefined
+  #waiting: { events: RunEvent[]; written: Promise<void> } | undefined
 
   constructor(
     readonly log: Log,
@@ -28,6 +30,20 @@ export class Journal<P extends Payloads = Payloads> {
     const state = runs.decode(id, events)
     runs.log.append(id, events)
     return new Journal(runs.log, state)
+  }
+
+  /** Turns that start or end together share one write, since each write waits for the disk. */
+  appendWithOthers(event: RunEvent): Promise<void> {
+    if (!this.#waiting) {
+      const events: RunEvent[] = []
+      const written = nextTick().then(() => {
+        this.#waiting = undefined
+        this.append(...events)
+      })
+      this.#waiting = { events, written }
+    }
+    this.#waiting.events.push(event)
+    return this.#waiting.written
   }
 
   append(...events: RunEvent[]): void {

@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises"
+import { Refusal } from "../base/refusal.ts"
 import type { Log } from "../log/log.ts"
 import { thisProcess } from "../log/owner.ts"
-import { abandonedSessions, dropSession, noteSession } from "../log/signals.ts"
+import { abandonedSessions, dropSessions, noteSessions } from "../log/signals.ts"
 import type { Host, HostResponse, Question } from "./host.ts"
 
 /** A removal waits until the next turns are with their models, so that it does not hold up their start. */
 const QUIET_MS = 700
+
+/** Keys are noted this many at a time, since each write waits for the disk. */
+const KEYS_AT_ONCE = 12
 
 const newKey = (): string => crypto.randomUUID().replaceAll("-", "").slice(-12)
 
@@ -14,6 +18,8 @@ export class Sessions {
   readonly #owner = thisProcess()
   readonly #ending = new AbortController()
   #parentKey: string | undefined
+  readonly #unusedKeys: string[] = []
+  readonly #removedKeys: string[] = []
   readonly #removals: Promise<void>[] = []
 
   constructor(
@@ -23,20 +29,25 @@ export class Sessions {
   ) {}
 
   async ask(question: Question): Promise<HostResponse> {
-    const sessionKey = newKey()
-    const parentKey = this.host.chat ? undefined : this.#parent()
-    if (this.keep) return this.host.ask(sessionKey, question, parentKey)
-    // Noted before the session exists, so that no crash can leave one that is not noted.
-    noteSession(this.log, sessionKey, this.host.name, this.#owner)
-    return this.host.ask(sessionKey, question, parentKey).finally(() => this.#remove(sessionKey, QUIET_MS))
+    // Providers bill a session without a parent as a user's own, and give each its own cache.
+    if (!this.host.chat) this.#parentKey ??= this.#nextKey()
+    const sessionKey = this.#nextKey()
+    const response = this.host.ask(sessionKey, question, this.#parentKey)
+    return this.keep ? response : response.finally(() => this.#remove(sessionKey, QUIET_MS))
   }
 
-  /** Providers bill a session without a parent as a user's own, and give each its own cache. */
-  #parent(): string {
-    if (this.#parentKey) return this.#parentKey
-    this.#parentKey = newKey()
-    if (!this.keep) noteSession(this.log, this.#parentKey, this.host.name, this.#owner)
-    return this.#parentKey
+  /** A key is noted before its session exists, so that no crash can leave one that is not noted. */
+  #nextKey(): string {
+    if (this.keep) return newKey()
+    const unused = this.#unusedKeys.pop()
+    if (unused) return unused
+    const keys = Array.from({ length: KEYS_AT_ONCE }, newKey)
+    this.log.write(() => {
+      dropSessions(this.log, this.#removedKeys.splice(0))
+      noteSessions(this.log, keys, this.host.name, this.#owner)
+    })
+    this.#unusedKeys.push(...keys)
+    return this.#nextKey()
   }
 
   removeAbandoned(): void {
@@ -48,11 +59,17 @@ export class Sessions {
     await Promise.all(this.#removals)
     if (this.#parentKey && !this.keep) this.#remove(this.#parentKey)
     await Promise.all(this.#removals)
+    try {
+      dropSessions(this.log, [...this.#removedKeys, ...this.#unusedKeys])
+    } catch (error) {
+      // A full disk must not keep the result from the user. A later run finds these sessions gone.
+      if (!(error instanceof Refusal)) throw error
+    }
   }
 
   #remove(sessionKey: string, afterMs = 0): void {
     const quiet = sleep(afterMs, undefined, { signal: this.#ending.signal }).catch(() => {})
-    const removal = quiet.then(() => this.host.remove(sessionKey)).then(() => dropSession(this.log, sessionKey))
+    const removal = quiet.then(() => this.host.remove(sessionKey)).then(() => void this.#removedKeys.push(sessionKey))
     // A removal that fails stays noted, and a later run tries it again.
     this.#removals.push(removal.catch(() => {}))
   }

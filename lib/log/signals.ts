@@ -14,14 +14,14 @@ export function stopRequested(log: Log, id: string, since: number): boolean {
   return log.use((db) => db.query("SELECT 1 FROM stop_requests WHERE run = ? AND seq >= ?").get(id, since) !== null)
 }
 
-export function noteSession(log: Log, sessionKey: string, host: string, owner: Owner): void {
-  log.write((db) =>
-    db.query("INSERT OR REPLACE INTO open_sessions VALUES (?, ?, ?)").run(sessionKey, host, JSON.stringify(owner)),
-  )
+export function noteSessions(log: Log, sessionKeys: readonly string[], host: string, owner: Owner): void {
+  const sql = "INSERT OR REPLACE INTO open_sessions SELECT value, ?, ? FROM json_each(?)"
+  log.write((db) => db.query(sql).run(host, JSON.stringify(owner), JSON.stringify(sessionKeys)))
 }
 
-export function dropSession(log: Log, sessionKey: string): void {
-  log.write((db) => db.query("DELETE FROM open_sessions WHERE ticket = ?").run(sessionKey))
+export function dropSessions(log: Log, sessionKeys: readonly string[]): void {
+  const sql = "DELETE FROM open_sessions WHERE ticket IN (SELECT value FROM json_each(?))"
+  if (sessionKeys.length) log.write((db) => db.query(sql).run(JSON.stringify(sessionKeys)))
 }
 
 /** The keys of the seats' sessions on `host` whose process died before it could remove them. */

@@ -18,6 +18,7 @@ import type { Wanted } from "../../workspace/wanted.ts"
 import { hiddenAgent, SEAT_AGENT } from "./agents.ts"
 import type { HostFile } from "./chats.ts"
 import { Chats } from "./chats.ts"
+import { isSeatsFolder } from "./seats-folder.ts"
 import type { Skill } from "./skills.ts"
 import { skillNamed } from "./skills.ts"
 
@@ -85,7 +86,9 @@ export class PluginParts {
     this.place = { project: projectAt(directory), options, env: process.env }
     const settings = new SettingsReader(this.place)
     const { disable } = settings.loadOrDefaults()
-    const features = registry.features.filter((feature) => !feature.switch || !disable.includes(feature.switch))
+    const enabled = registry.features.filter((feature) => !feature.switch || !disable.includes(feature.switch))
+    // OpenCode prepares every tool, agent and skill for each request, and in the seats' folder nobody could use them.
+    const features = isSeatsFolder(this.place.project.directory) ? [] : enabled
     this.#features = features
     this.tools = toolsOf(features)
     this.commands = [...features.flatMap(slashCommandsOf), MOOT_COMMAND]

@@ -54,6 +54,11 @@ export class SeatTurn {
     this.question.signal.removeEventListener("abort", this.#cancel)
   }
 
+  /** How many the host has made, or tried to make. */
+  get requests(): number {
+    return this.#steps + this.#idle
+  }
+
   end(failure: HostFailure): void {
     this.failure ??= failure
     this.interrupt()
@@ -87,7 +92,7 @@ export class SeatTurn {
     } else if (this.#steps >= READING_STEPS) {
       this.failure ??= { kind: "step_limit", message: `still reading after ${READING_STEPS} steps` }
     }
-    const earlier = this.#steps + this.#idle - 1
+    const earlier = this.requests - 1
     if (!this.failure && earlier > 0) {
       // The host may list the request that it is about to make too.
       const refusal = await this.question.beforeFurtherRequest(

@@ -128,13 +128,14 @@ export function hostFor(instance: Instance, caller: Caller): Host {
           ...images.map((image) => ({ type: "file", mime: image.mime, filename: image.name, url: dataUrl(image) })),
         ],
       }
-      const refused = await api.send("POST", `/session/${session}/message`, body).then(
-        () => undefined,
-        (error: unknown): HostFailure => ({ kind: "provider_error", message: `OpenCode refused the turn: ${error}` }),
-      )
+      let refused: HostFailure | undefined
+      const reply = await api.send("POST", `/session/${session}/message`, body).catch((error: unknown) => {
+        refused = { kind: "provider_error", message: `OpenCode refused the turn: ${error}` }
+      })
       // The prompt's own reply covers only the last step, and after an overflow not even that.
-      const messages = await api.call(v.array(Message), "GET", `/session/${session}/message`)
-      return responseOf(turn, messages, refused)
+      const isWhole = turn.requests === 1 && !turn.failure && v.is(Message, reply)
+      const messages = isWhole ? [reply] : await api.send("GET", `/session/${session}/message`)
+      return responseOf(turn, v.parse(v.array(Message), messages), refused)
     } finally {
       seats.delete(session)
     }
