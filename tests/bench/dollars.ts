@@ -3,13 +3,13 @@ import { inputCost, mockOf } from "../support/protocols.ts"
 import { realHost } from "../support/real-host.ts"
 import { commitAll } from "../support/scratch.ts"
 import { report } from "./measure.ts"
-import { prose } from "./prose.ts"
+import { prose, proseFile } from "./prose.ts"
 import { EVERY_ROUND, TOPIC } from "./workloads.ts"
 
 /* Anthropic's protocol and cache rules, at $3 and $15 a million tokens. A reply takes 0.1 s, and 0.1 ms a character. */
 
 const PRICE = { input: 3e-6, output: 15e-6 }
-const FILES = Object.fromEntries([1, 2, 3].map((number) => [`src/f${number}.txt`, prose(`file ${number}`, 5000)]))
+const FILES = Object.fromEntries([1, 2, 3].map((number) => [`src/f${number}.txt`, proseFile(number, 5000)]))
 const PLAN = Array.from(
   { length: 70 },
   (_, step) => `${step}. ${prose(`step ${step}`, 95).replaceAll("\n", " ")}`,
@@ -21,9 +21,9 @@ function arguing(call) {
   return `${prose(call.raw, 2390)}\nVOTE: ${call.raw.includes("You are critic") ? "B" : "A"}`
 }
 
-function reading(call) {
+const reading = (files) => (call) => {
   const isOpening = call.raw.includes("<project-files>")
-  return isOpening && steps(call) < 3 ? { read: `src/f${steps(call) + 1}.txt` } : arguing(call)
+  return isOpening && steps(call) < files ? { read: `src/f${(steps(call) % 3) + 1}.txt` } : arguing(call)
 }
 
 function revising({ raw }) {
@@ -95,7 +95,13 @@ export async function dollars() {
         settings: { ...EVERY_ROUND, models: ["anthropic/claude-y", "anthropic/claude-z"] },
       },
       { name: "One round with that file", ...withFile, command: ["moot", `ask --file notes.md ${TOPIC}`] },
-      { name: "Reading", script: reading, files: FILES, command: ["debate", `--rounds 2 ${TOPIC}`] },
+      ...[3, 6, 20].map((files) => ({
+        name: `Reading ${files} files`,
+        script: reading(files),
+        files: FILES,
+        settings: { limits: { max_cost: null } },
+        command: ["debate", `--rounds 2 ${TOPIC}`],
+      })),
       {
         name: "ricks, one fault in a 7 kB plan",
         script: revising,

@@ -2,9 +2,10 @@ import { openChat } from "../support/chat.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { projectFor, serve } from "../support/opencode.ts"
 import { scriptedProvider } from "../support/provider.ts"
-import { commitAll, write } from "../support/scratch.ts"
+import { readRun } from "../support/real-host.ts"
+import { commitAll, until, write } from "../support/scratch.ts"
 import { isSeat } from "../support/scripts.ts"
-import { median, report, timed } from "./measure.ts"
+import { middle, report, timed } from "./measure.ts"
 import { EVERY_ROUND, FIVE, OPTIONS, seatReply, TOPIC } from "./workloads.ts"
 
 /* The Discussion in a repository of 50,000 files, and the user's own turn beside eight seats there. */
@@ -35,20 +36,25 @@ export async function monorepo() {
     const server = await serve(version)
     const [chat, other] = [await openChat(server, root), await openChat(server, root)]
     await chat.say("Hello")
-    const alone = await median(3, () => chat.say("Hello"))
     pace = 2000
     const ratio = async () => (await timed(() => other.command("discuss", discussion))) / 10_000
     const [first, warm] = [await ratio(), await ratio()]
-    provider.calls.length = 0
-    const going = other.command("moot", `ask --models ${Array(8).fill("scripted/beta")} ${TOPIC}`)
-    const beside = await median(3, () => chat.say("Hello"))
-    await going
+    const [alone, beside] = [[], []]
+    for (let trial = 0; trial < 5; trial++) {
+      alone.push(await timed(() => chat.say("Hello")))
+      // The turn begins with the run, so that it meets the start of all eight seats.
+      const before = readRun(root).id
+      const going = other.command("moot", `ask --models ${Array(8).fill("scripted/beta")} ${TOPIC}`)
+      await until(() => readRun(root).id !== before)
+      beside.push(await timed(() => chat.say("Hello")))
+      await going
+    }
     rows.push({
       OpenCode: version,
       "First run": first,
       "Later runs": warm,
-      "Own turn, ms": alone,
-      "Beside eight seats": beside / alone,
+      "Own turn, ms": middle(alone),
+      "Beside eight seats": middle(beside) / middle(alone),
     })
     await server.kill()
   }

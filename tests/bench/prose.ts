@@ -11,3 +11,6 @@ export function prose(seed, chars) {
   }
   return text.slice(0, chars)
 }
+
+/** The same in lines, as a file has it. A read tool cuts a very long line. */
+export const proseFile = (seed, length) => prose(seed, length).replace(/(.{70,}?) /g, "$1\n")

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { liveView } from "../../lib/render/live.ts"
-import { prose } from "../bench/prose.ts"
+import { prose, proseFile } from "../bench/prose.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { BINARIES } from "../support/opencode.ts"
 import { inputCost, mockOf } from "../support/protocols.ts"
@@ -10,7 +10,7 @@ import { scriptedProvider } from "../support/provider.ts"
 import { realHost } from "../support/real-host.ts"
 import { commitAll, git, scratch, until } from "../support/scratch.ts"
 import { debater } from "../support/scripts.ts"
-import { MOOT, start } from "../support/shell.ts"
+import { MOOT, moot, start } from "../support/shell.ts"
 
 const CLAUDE = { "claude-x": {} }
 const firstThen = (failure) => {
@@ -112,6 +112,20 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     expect(await share("moot", "advise --file a.md Which?")).toBe(1)
   })
 
+  test.concurrent("a seat that reads a little pays for no cache, and one that reads on saves by it", async () => {
+    const files = Object.fromEntries(Array.from({ length: 16 }, (_, name) => [`${name}.txt`, proseFile(name, 5000)]))
+    const s = await on(version, "anthropic", () => "", { models: CLAUDE, files })
+    const share = async (reads) => {
+      s.mock.calls.length = 0
+      s.mock.script = () => (s.mock.calls.length > reads ? "Advice." : { read: `${s.mock.calls.length - 1}.txt` })
+      await s.advise()
+      const { paid, uncached } = inputCost(s.mock.calls)
+      return paid / uncached
+    }
+    expect(await share(2)).toBe(1)
+    expect(await share(16)).toBeLessThan(0.5)
+  })
+
   test.concurrent("a local server gets one request at a time, a small prompt, no tools where it has none, and its own ending", async () => {
     const script = async (call) => {
       if (call.tools.length) return { status: 400, message: `${call.model} does not support tools` }
@@ -133,7 +147,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       s.calls.filter(({ tools }) => tools.length).map(({ model }) => model),
       s.calls.length,
     ]).toEqual([1, ["silent"], 5])
-    if (version === 1) expect(s.run().input.judge.window).toBeLessThan(4096)
+    expect(s.run().input.judge.window).toBeLessThan(4096)
   })
 
   test.concurrent("Zen's refusal of a free model is explained, in the error and by doctor", async () => {
@@ -144,13 +158,17 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     const said = await s.chat.command("moot", "advise Why?")
     expect([said, s.calls.length]).toEqual([expect.stringContaining("Connect a provider with /connect"), 1])
     expect(said).not.toContain("resume")
-    if (version === 1) expect(await s.chat.command("moot", "doctor")).toMatch(/1 fault.*free models/s)
+    const free = await named(version, "opencode", { "made-up-free": { cost: { input: 0, output: 0 } } }, () => refusal)
+    const doctor = await moot(free.root, ["doctor"], { ...s.server.env, OPENCODE_DISABLE_FREE_MODELS: "0" })
+    expect(doctor.out).toMatch(/1 fault.*free models/s)
   })
 
-  test("a shell's seats have one parent session, which goes with the run", async () => {
-    const s = await on(version, "anthropic", () => "An answer.", { models: CLAUDE })
-    expect((await s.moot("ask", "Which?")).code).toBe(0)
-    const parents = s.mock.calls.map(({ headers }) => headers["x-parent-session-id"])
+  test("a shell's seats have one parent session, so Copilot bills none of their turns as a user's", async () => {
+    const s = await named(version, "github-copilot", { "made-up": {} }, () => "An answer.")
+    const env = { ...s.server.env, OPENCODE_DISABLE_DEFAULT_PLUGINS: "0" }
+    expect((await moot(s.root, ["ask", "Which?"], env)).code).toBe(0)
+    expect(s.calls.map(({ headers }) => headers["x-initiator"])).toEqual(Array(3).fill("agent"))
+    const parents = s.calls.map(({ headers }) => headers["x-parent-session-id"])
     expect(parents).toEqual(Array(3).fill(expect.stringMatching(/^ses_/)))
     expect([new Set(parents).size, (await s.chat.sessions()).some(({ id }) => id === parents[0])]).toEqual([1, false])
   })

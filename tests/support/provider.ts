@@ -63,7 +63,7 @@ export async function scriptedProvider(script) {
     // A local server is also asked which models it has.
     if (!request.url.endsWith("/chat/completions")) return response.writeHead(404).end()
     const raw = Buffer.concat(await request.toArray()).toString()
-    const call = describe(JSON.parse(raw), raw, turns)
+    const call = { ...describe(JSON.parse(raw), raw, turns), headers: request.headers }
     const closed = new Promise((done) => response.once("close", done)).then(() => {
       call.open = false
     })

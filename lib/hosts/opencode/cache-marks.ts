@@ -7,8 +7,13 @@ import type { Question } from "../../engine/host.ts"
  */
 
 const MARK = { type: "ephemeral" }
-/** A seat that has read twice mostly reads on, and each further step sends the earlier ones again. */
-const READS_BEFORE_MARKING = 2
+/** What a write costs, and what a read saves, as shares of the plain price. */
+const WRITE_PREMIUM = 0.25
+const READ_SAVING = 0.9
+/** Nobody knows whether a seat will read on. A turn stakes this share of what it has sent, and all that it has saved. */
+const STAKE = 0.03
+/** Some models cache nothing under 4,096 tokens. */
+const SHORTEST_CHARS = 16_000
 
 const Part = v.looseObject({ type: v.string(), text: v.optional(v.string()) })
 type Part = v.InferOutput<typeof Part>
@@ -23,6 +28,24 @@ const Body = v.looseObject({
 
 function partsOf(content: v.InferOutput<typeof Content>): Part[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : (content ?? [])
+}
+
+/**
+ * Which of a turn's requests the latest one is to be cached up to, or -1. `sizes` has the length of each, and every
+ * request begins with the one before it. `shared` is cached already.
+ */
+export function markedRequest(sizes: readonly number[], shared: number): number {
+  let marked = -1
+  let credit = 0
+  for (const [step, size] of sizes.entries()) {
+    const cached = sizes[marked] ?? shared
+    credit += STAKE * size + (step > 0 ? READ_SAVING * cached : 0)
+    const isCovered = (end: number): boolean => end >= SHORTEST_CHARS && WRITE_PREMIUM * (end - cached) <= credit
+    // Most seats that have not read yet answer at once.
+    if (step > 0) marked = Math.max(marked, sizes.slice(0, step + 1).findLastIndex(isCovered))
+    credit -= WRITE_PREMIUM * ((sizes[marked] ?? shared) - cached)
+  }
+  return marked
 }
 
 /** The body with only the marks that will pay. Null if it has none to begin with, or is in another form. */
@@ -58,10 +81,17 @@ export function withCacheMarks(text: string, { cache, system }: Question): strin
       Object.assign(body, { tools: cache.kept.tools, tool_choice: opening ? "none" : { type: "none" } })
   }
 
-  const last = messages.at(-1)
-  if (last && messages.filter(({ role }) => role === "assistant").length >= READS_BEFORE_MARKING) {
-    last.content = partsOf(last.content)
-    Object.assign(last.content.at(-1) ?? {}, { cache_control: MARK })
+  const requestEnds = [...messages.keys()].filter((index) => (messages[index + 1]?.role ?? "assistant") === "assistant")
+  let sent = JSON.stringify([body.tools, body.system]).length
+  const sentUpTo = messages.map((message) => {
+    sent += JSON.stringify(message).length
+    return sent
+  })
+  const sizes = requestEnds.map((index) => sentUpTo[index] ?? 0)
+  const end = messages[requestEnds[markedRequest(sizes, prompt ? cache.prefix.length : 0)] ?? -1]
+  if (end) {
+    end.content = partsOf(end.content)
+    Object.assign(end.content.at(-1) ?? {}, { cache_control: MARK })
   }
   return JSON.stringify(body)
 }

@@ -1,5 +1,6 @@
 import * as v from "valibot"
 import type { Catalog, ModelInfo } from "../../../engine/host.ts"
+import { isLocalServer } from "../../../engine/providers.ts"
 import type { Model } from "../../../log/input.ts"
 import { modelInfo, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
@@ -8,6 +9,10 @@ import type { Instance } from "./host.ts"
 
 /** OpenCode's own agents. Their prompts describe tools that seats do not have. */
 const NATIVE = new Set(["build", "plan", "general", "explore", "compaction", "title", "summary"])
+
+/** What OpenCode 2 reports for a model whose limits nobody has given. */
+const DEFAULT_LIMIT = { context: 200_000, output: 32_000 }
+const NO_LIMIT = { context: 0, output: 0 }
 
 function modelOf({ providerID, id, variant }: ModelRef): Model {
   return { id: `${providerID}/${id}`, variant: variant && variant !== "default" ? variant : null }
@@ -18,7 +23,7 @@ export function modelsOf({ data }: v.InferOutput<typeof Models>): ModelInfo[] {
     modelInfo(
       modelOf(model).id,
       model.variants.map(({ id }) => id),
-      model.limit,
+      Bun.deepEquals(model.limit, DEFAULT_LIMIT) && isLocalServer(model.providerID) ? NO_LIMIT : model.limit,
       model.cost[0],
       {
         seesImages: model.capabilities.input.includes("image"),
