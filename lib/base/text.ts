@@ -40,3 +40,9 @@ export function jsonText(value: unknown): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
   return `${JSON.stringify(value, null, 2).replace(/[\u007F-\u009F\u202A-\u202E\u2066-\u2069]/g, escaped)}\n`
 }
+
+/** "a, b, c and 4 more". */
+export function firstFew(names: readonly string[], shown: number): string {
+  const more = names.length > shown ? ` and ${names.length - shown} more` : ""
+  return names.slice(0, shown).join(", ") + more
+}

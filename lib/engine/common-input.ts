@@ -8,7 +8,7 @@ import type { WantedPath } from "../workspace/wanted.ts"
 import { mentionsIn, STANDARD_INPUT, wantedPath } from "../workspace/wanted.ts"
 import { withoutClosedFiles } from "./chat-filter.ts"
 import type { ChatMessage } from "./conversation.ts"
-import { pruned } from "./conversation.ts"
+import { isSpoken, pruned } from "./conversation.ts"
 import type { RunEnvironment } from "./environment.ts"
 import { materials } from "./prompt.ts"
 import type { Protocol } from "./protocol.ts"
@@ -75,7 +75,7 @@ async function chatFor(environment: RunEnvironment, input: CommonInput): Promise
   if (context.caller !== "chat" || context.runFlags?.noChat || settings.chat_tokens === 0) return undefined
   const rooms = [...input.seats, input.judge].map(({ window }) => roomBeside(window, materials(input)) / 2)
   const tokens = Math.max(100, Math.min(settings.chat_tokens, ...rooms))
-  const chat = await conversationFor(environment, tokens, ({ role }) => role !== "tool")
+  const chat = await conversationFor(environment, tokens, isSpoken)
   return chat.messages ? chat : undefined
 }
 

@@ -4,7 +4,8 @@ import { withoutReasoning } from "../replies/reasoning.ts"
 
 /** One message or tool call of a chat. */
 export interface ChatMessage {
-  role: "user" | "assistant" | "tool"
+  /** "note" is a command with its output, or a text that OpenCode put in. */
+  role: "user" | "assistant" | "tool" | "note"
   text: string
   /** For a tool, whose `text` is its result. */
   call?: { name: string; input: unknown }
@@ -16,6 +17,10 @@ const SHORTEST_TOKENS = 30
 
 /** The share of the budget that one message may take once the chat does not fit whole. */
 const SHARES = { pinned: 1 / 8, latest: 3 / 4, other: 1 / 4 }
+
+export function isSpoken({ role }: ChatMessage): boolean {
+  return role === "user" || role === "assistant"
+}
 
 /** A chat within `tokens`: the task that opened it, the user's latest words, and as much of the latest work as fits. */
 export function pruned(history: readonly ChatMessage[], tokens: number, mask: (text: string) => string): Chat {
@@ -34,7 +39,7 @@ export function pruned(history: readonly ChatMessage[], tokens: number, mask: (t
   const keep = ([index, message]: [number, ChatMessage], share: number): boolean => {
     const most = fitsWhole ? tokens : Math.min(tokens * share, left - 6)
     if (most < Math.min(SHORTEST_TOKENS, tokensOf(wholeOf(message)))) return false
-    const text = clip(mask(wholeOf(message)), Math.min(most, message.role === "tool" ? TOOL_TOKENS : most))
+    const text = clip(mask(wholeOf(message)), Math.min(most, isSpoken(message) ? most : TOOL_TOKENS))
     lines.set(index, `[${message.role}] ${text}`)
     left -= tokensOf(text) + 6
     return true

@@ -18,6 +18,8 @@ export interface SeatView {
   model: string
   state: string
   busy: boolean
+  /** It sits out a wait before it tries again. */
+  isWaiting: boolean
 }
 
 export interface LiveView {
@@ -57,6 +59,7 @@ export function liveView(state: ViewedRun, now: number): LiveView {
         model: oneLine(modelName(turn?.attempts.at(-1)?.model ?? models[0])),
         state: oneLine(said),
         busy: said === "writing",
+        isWaiting: running && !turn?.outcome && Boolean(turn?.attempts.at(-1)?.waitMs),
       }
     })
   const limit = state.protocol.roundLimit?.(input)
@@ -66,7 +69,7 @@ export function liveView(state: ViewedRun, now: number): LiveView {
   const tally = state.protocol.tally?.(state) ?? ""
   const spent = `${duration(running ? Math.floor(elapsed / 1000) * 1000 : elapsed).replace(".0 s", " s")} · cost ${cost(spentOn(attemptsOf(state).filter(({ endedAt }) => !running || endedAt)))}`
   const busy = seats.filter((seat) => seat.busy).map(({ name }) => name)
-  const waiting = seats.filter((seat) => seat.state.includes(", waiting ")).map((seat) => `${seat.name}: ${seat.state}`)
+  const waiting = seats.filter((seat) => seat.isWaiting).map((seat) => `${seat.name}: ${seat.state}`)
   const status = [`moot: ${title}`, round, spent, ...waiting, busy.length && `${busy.join(", ")} writing`, tally]
     .filter(Boolean)
     .join(" · ")

@@ -3,7 +3,7 @@ import { isAbsolute, resolve, sep } from "node:path"
 import { LIMITS } from "../base/limits.ts"
 import { distinct } from "../base/names.ts"
 import { messageOf, Refusal } from "../base/refusal.ts"
-import { plural } from "../base/text.ts"
+import { firstFew, plural } from "../base/text.ts"
 import type { Attachment, Image } from "../log/input.ts"
 import { asText, readGuarded, refuseOver, textIn } from "./file-text.ts"
 import type { Guard } from "./guard.ts"
@@ -30,8 +30,7 @@ export class Attachments {
 
   get notices(): string[] {
     const paths = this.#passedOver.filter((path) => !this.#files.has(path))
-    const more = paths.length > NAMES_SHOWN ? ` and ${paths.length - NAMES_SHOWN} more` : ""
-    const names = paths.slice(0, NAMES_SHOWN).join(", ") + more
+    const names = firstFew(paths, NAMES_SHOWN)
     return paths.length ? [`Not attached, being closed to seats or not text: ${names}.`] : []
   }
 

@@ -4,6 +4,7 @@ import type { Project } from "../../base/project.ts"
 import { Refusal } from "../../base/refusal.ts"
 import { clip, tokensOf } from "../../base/tokens.ts"
 import { commonInput, conversationFor } from "../../engine/common-input.ts"
+import { isSpoken } from "../../engine/conversation.ts"
 import type { RunEnvironment } from "../../engine/environment.ts"
 import { plainSeat, seatsByStem } from "../../engine/roster.ts"
 import { RunStore } from "../../engine/store.ts"
@@ -115,6 +116,6 @@ export async function reviewInput(environment: RunEnvironment, call: ReviewCall)
   const later = earlierReviews(runs, input, first.touched, reviewedCode(environment, input))
   const sizeOf = (files: readonly ChangedFile[]): number => tokensOf(files.map(({ patch }) => patch))
   if (!later || 2 * sizeOf(later.delta) > sizeOf(input.changes)) return { ...input, later }
-  const chat = input.chat && (await conversationFor(environment, LATER_TOKENS.chat, ({ role }) => role !== "tool"))
+  const chat = input.chat && (await conversationFor(environment, LATER_TOKENS.chat, isSpoken))
   return { ...input, later, chat, map: "", context: clip(input.context, LATER_TOKENS.intent) }
 }

@@ -1,4 +1,4 @@
-import { oneLine, plural, words } from "../../base/text.ts"
+import { firstFew, oneLine, plural, words } from "../../base/text.ts"
 import type { RunState } from "../../log/fold.ts"
 import { decisionsOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
@@ -77,11 +77,8 @@ function sinceLine({ input: { later } }: RunState<Review>, issues: readonly Chec
 
 export function leftOutBlocks(leftOut: ReviewInput["leftOut"]): Block[] {
   const listed = [...Map.groupBy(leftOut, ({ reason }) => reason)].map(([reason, files]) => {
-    const more = files.length > LEFT_OUT_SHOWN ? ` and ${files.length - LEFT_OUT_SHOWN} more` : ""
-    return `${files
-      .slice(0, LEFT_OUT_SHOWN)
-      .map(({ path }) => path)
-      .join(", ")}${more}: ${reason}`
+    const paths = files.map(({ path }) => path)
+    return `${firstFew(paths, LEFT_OUT_SHOWN)}: ${reason}`
   })
   return section("Left out", bullets(listed))
 }

@@ -1,3 +1,4 @@
+import { firstFew } from "../../../base/text.ts"
 import { commitOf, git, pathsIn } from "../../../workspace/git.ts"
 import type { ChangedFile } from "../schema.ts"
 import type { Target } from "./target.ts"
@@ -16,8 +17,7 @@ export async function otherVersions(
     return new Set(pathsIn(listed)).intersection(reviewed)
   }
   const said = (paths: ReadonlySet<string>, version: string, remedy: string): string[] => {
-    const more = paths.size > NAMES_SHOWN ? ` and ${paths.size - NAMES_SHOWN} more` : ""
-    const names = [...paths].slice(0, NAMES_SHOWN).join(", ") + more
+    const names = firstFew([...paths], NAMES_SHOWN)
     return paths.size ? [`The ${version} text differs from what was reviewed, in ${names}.${remedy}`] : []
   }
   if (tree) {

@@ -46,8 +46,7 @@ function saidIn({ info: { role, agent }, parts }: Message): ChatMessage[] {
     if (type === "tool") return toolMessage(tool, state?.input, state?.output ?? state?.error)
     const mention = mentionAt(index - 1)
     if (mention) return toolMessage("read", JSON.parse(mention), text)
-    // Neither a command with its output nor a text that OpenCode put in is what the user or the model said.
-    const speaker = synthetic || agent === RELAY_AGENT ? "tool" : role
+    const speaker = synthetic || agent === RELAY_AGENT ? "note" : role
     return type === "text" && text && !ignored && !mentionAt(index) ? [{ role: speaker, text }] : []
   })
 }

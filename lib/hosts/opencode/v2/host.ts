@@ -11,6 +11,7 @@ import { SeatTurn, type Step } from "../seat.ts"
 import { seatTitle } from "../titles.ts"
 import { readCatalog } from "./catalog.ts"
 import { type HostError, Messages, type ModelRef, type PluginContext, Session } from "./context.ts"
+import type { SeatStarts } from "./seat-starts.ts"
 
 function errorFailure({ type, message, status, retryAfterMs }: HostError): HostFailure {
   if (type === "provider.content-filter") return { kind: "filtered", message }
@@ -80,6 +81,7 @@ export interface Instance {
   ctx: PluginContext
   /** Null where seats are quick enough in the chat's own folder. */
   seatsFolder(): Promise<string | null>
+  starts: SeatStarts
   isOwnAgent(name: string): boolean
   /** The turns under way, by session. */
   seats: Map<string, SeatTurn>
@@ -111,8 +113,7 @@ export function hostFor(instance: Instance, chat: string | null): Host {
       const messages = chat ? await messagesOf(ctx, chat) : []
       return messages.flatMap(({ type, text, summary, content }): ChatMessage[] => {
         if (summary) return [{ role: "assistant", text: summary }]
-        // A text that a command or OpenCode put in is not what the user said.
-        if (type !== "assistant") return text ? [{ role: type === "user" ? "user" : "tool", text }] : []
+        if (type !== "assistant") return text ? [{ role: type === "user" ? "user" : "note", text }] : []
         return content.flatMap(({ type, text, name = "", state }): ChatMessage[] => {
           if (type === "tool")
             return toolMessage(
@@ -136,6 +137,7 @@ export function hostFor(instance: Instance, chat: string | null): Host {
         chat ?? parentFor(parentKey ?? sessionKey),
         instance.seatsFolder(),
       ])
+      if (directory) await instance.starts.next()
       await ctx.session.create({
         id: sessionID,
         title: seatTitle(question),

@@ -14,6 +14,7 @@ import { type PluginContext, Session } from "./context.ts"
 import type { Instance } from "./host.ts"
 import { hostFor, messagesOf, modelRef, topSession } from "./host.ts"
 import { hookSeats, watchEvents } from "./seat-hooks.ts"
+import { SeatStarts } from "./seat-starts.ts"
 
 /** OpenCode 2 gives a posted text to the chat's model in the user's role, where it would pass for the user's orders. */
 function asPanelOutput(output: string): string {
@@ -35,7 +36,7 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     size ??= sizeOfRepository(project)
     return !isShellServer && (await size) === "large" ? makeSeatsFolder(project.directory) : null
   }
-  const instance: Instance = { ctx, seats, seatsFolder, isOwnAgent: plugin.isOwnAgent }
+  const instance: Instance = { ctx, seats, seatsFolder, starts: new SeatStarts(), isOwnAgent: plugin.isOwnAgent }
   /** The sessions whose next prompt is a command's own, and no message of the user's. */
   const briefed = new Map<string, "by the user" | "by the plugin">()
   const unloading = new AbortController()
@@ -162,6 +163,7 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     const { agent, parentID } = v.parse(Session, await ctx.session.get({ sessionID }))
     // In a child session the message was written by a model, not by the user.
     if (parentID || agent === SEAT_AGENT) return
+    instance.starts.userSpoke()
     plugin.chats.userSpoke(sessionID, briefed.has(sessionID) ? filesOf(prompt) : undefined)
     if (briefed.get(sessionID) !== "by the plugin" && !isOneOff) await plugin.turnBegins(sessionID)
     if (briefed.delete(sessionID)) return
