@@ -18,6 +18,7 @@ export const LIMITS = {
   reviewFiles: 5000,
   reviewFileBytes: 2 * 1024 * 1024,
   reviewBytes: 16 * 1024 * 1024,
+  evalCases: 200,
   messages: 1_000_000,
   consensusChars: 128 * 1024 * 1024,
   nesting: 64,

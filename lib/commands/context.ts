@@ -43,6 +43,8 @@ export interface Reply {
   /** What `--json` prints. */
   json?: () => unknown
   exit?: number
+  /** Nothing was done yet. A shell shows this text and asks, and a yes runs the command again with `--yes`. */
+  needsYes?: string | undefined
   /** The run that it tells of. */
   run?: LoadedRun
   /** What goes on in the chat once the reply is shown. */

@@ -42,7 +42,7 @@ export async function runLine(source: string | readonly string[], context: Conte
   const { print, ...rest } = withRunFlags(context, runFlags)
   const attached = [...(context.attached ?? []), ...inText]
   if (attached.length && command.callsModels && !command.args.files)
-    throw new Refusal(`\`${name}\` goes on with what the run began with, and takes no attachment.`)
+    throw new Refusal(`\`${name}\` takes no attachment.`)
   const reply = await command.run(input, { ...rest, attached, ...(print && !asJson && { print }) })
   return asJson ? { ...reply, text: jsonText(reply.json?.() ?? null) } : reply
 }

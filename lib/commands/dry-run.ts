@@ -46,6 +46,10 @@ export function priceLines({ requests, dollars, unpriced }: PriceRange, limit: n
   ]
 }
 
+export function priceJson({ requests, dollars, unpriced }: PriceRange): object {
+  return { requests: { low: requests[0], high: requests[1] }, price: { low: dollars[0], high: dollars[1], unpriced } }
+}
+
 /** What a run would send and cost. It calls no model, and writes nothing. */
 export function dryRun(environment: RunEnvironment, intent: Intent, verbose = false): Reply {
   const { catalog, settings } = environment
@@ -85,8 +89,7 @@ export function dryRun(environment: RunEnvironment, intent: Intent, verbose = fa
     seats: seats.map(([name, [model, ...fallbacks]]) => ({ name, model, fallbacks })),
     sends: sizes,
     notices,
-    requests: { low: price.requests[0], high: price.requests[1] },
-    price: { low: price.dollars[0], high: price.dollars[1], unpriced: price.unpriced },
+    ...priceJson(price),
   })
   return { text: toChat(blocks), json }
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
 import * as v from "valibot"
@@ -31,6 +32,16 @@ export function globalFolder(env: Env): string {
 /** This plugin's own files in a settings folder, lowest first. */
 export function settingsFiles(folder: string): string[] {
   return ["moot.json", "moot.jsonc"].map((name) => join(folder, name))
+}
+
+/** The highest settings file that `folders` have, or a new one in the first. */
+export function fileToEdit(folders: readonly string[]): string {
+  const candidates = folders.flatMap(settingsFiles)
+  return candidates.findLast((file) => existsSync(file)) ?? candidates[0] ?? ""
+}
+
+export function projectSettingsFile({ folders }: Project): string {
+  return fileToEdit(folders.map((folder) => join(folder, ".opencode")))
 }
 
 function fileLayers(folder: string): Layer[] {

@@ -1,24 +1,50 @@
 /** The view model of a document. Every string in it is untrusted text, which each renderer makes safe for its medium. */
 export type Block =
-  | { kind: "heading"; level: number; text: string }
+  | { kind: "heading"; level: number; text: string; anchor?: string | undefined }
   | { kind: "line"; text: string }
   /** A user's or a model's own markdown. */
   | { kind: "prose"; text: string }
   | { kind: "list"; items: string[] }
-  | { kind: "table"; head: string[]; rows: string[][] }
+  | { kind: "table"; head: string[]; rows: Cell[][] }
   /** Shown on request where the medium can do that. In a chat only its summary is. */
   | { kind: "fold"; text: string; items: string[] }
   | { kind: "code"; language: string; text: string }
+  /** Only a page draws it, so it must show nothing that a table does not say too. */
+  | { kind: "plot"; text: string; points: PlotPoint[] }
 
-export const heading = (level: number, text: string): Block => ({ kind: "heading", level, text })
+/** A page makes a link of a cell that names a heading's anchor. */
+export interface Cell {
+  text: string
+  anchor?: string
+}
+
+/** A share at a price in dollars. */
+export interface PlotPoint {
+  x: number
+  y: number
+  range: [low: number, high: number]
+  label: string
+  title: string
+  isLabelled: boolean
+  isChosen: boolean
+}
+
+export const heading = (level: number, text: string, anchor?: string): Block => ({
+  kind: "heading",
+  level,
+  text,
+  anchor,
+})
+export const linkTo = (anchor: string, text: string): Cell => ({ text, anchor })
 export const line = (text: string): Block => ({ kind: "line", text })
 export const prose = (text: string): Block => ({ kind: "prose", text })
 export const bullets = (items: string[]): Block => ({ kind: "list", items })
 export const folded = (text: string, items: string[]): Block => ({ kind: "fold", text, items })
 export const code = (language: string, text: string): Block => ({ kind: "code", language, text })
 
-export function table(head: string[], rows: (string | number)[][]): Block {
-  return { kind: "table", head, rows: rows.map((row) => row.map(String)) }
+export function table(head: string[], rows: (string | number | Cell)[][]): Block {
+  const cellOf = (value: string | number | Cell): Cell => (typeof value === "object" ? value : { text: String(value) })
+  return { kind: "table", head, rows: rows.map((row) => row.map(cellOf)) }
 }
 
 function isEmpty(block: Block): boolean {

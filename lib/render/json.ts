@@ -44,7 +44,6 @@ export function summaryJson(state: ViewedRun): object {
     parent: state.parent,
     rounds: roundsOf(state),
     verdict: verdictOf(state),
-    ...state.protocol.json?.(state),
     failed: [...new Set(failedTurns(state).map(({ seat }) => seat))],
     saw: sawOf(state),
     broken_citations: brokenCitations(state),
@@ -54,6 +53,7 @@ export function summaryJson(state: ViewedRun): object {
     masked: maskedIn(state),
     seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: modelsOf(state, totals.name) })),
     models: byModel(state).map(totalsJson),
+    ...state.protocol.json?.(state),
   }
 }
 

@@ -77,30 +77,36 @@ function render(
   const row = (cells: string[]): string => `| ${cells.map((cell) => inline(cell).replaceAll("|", "\\|")).join(" | ")} |`
   const paragraph = (text: string): string =>
     inline(text).replace(/^(\d*)((?<=\d)[.)](?= )|(?<!\d)[#>~+*=-])/, "$1\\$2")
-  const parts = blocks.map((block) => {
-    switch (block.kind) {
-      case "heading":
-        return `${"#".repeat(block.level)} ${inline(block.text)}`
-      case "line":
-        return paragraph(block.text)
-      case "prose":
-        return long(block.text)
-      case "list":
-        return block.items.map((item) => `- ${paragraph(item)}`).join("\n")
-      case "fold": {
-        if (!folds) return paragraph(block.text)
-        const items = block.items.map((item) => `- ${paragraph(item)}`).join("\n")
-        return `<details><summary>${Bun.escapeHTML(oneLine(block.text))}</summary>\n\n${items}\n\n</details>`
+  const parts = blocks
+    .filter((block) => block.kind !== "plot")
+    .map((block) => {
+      switch (block.kind) {
+        case "heading":
+          return `${"#".repeat(block.level)} ${inline(block.text)}`
+        case "line":
+          return paragraph(block.text)
+        case "prose":
+          return long(block.text)
+        case "list":
+          return block.items.map((item) => `- ${paragraph(item)}`).join("\n")
+        case "fold": {
+          if (!folds) return paragraph(block.text)
+          const items = block.items.map((item) => `- ${paragraph(item)}`).join("\n")
+          return `<details><summary>${Bun.escapeHTML(oneLine(block.text))}</summary>\n\n${items}\n\n</details>`
+        }
+        case "table":
+          return [
+            row(block.head),
+            `|${"---|".repeat(block.head.length)}`,
+            ...block.rows.map((cells) => row(cells.map(({ text }) => text))),
+          ].join("\n")
+        default: {
+          const text = withoutControls(block.text).trimEnd()
+          const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3))
+          return `${fence}${block.language}\n${text}\n${fence}`
+        }
       }
-      case "table":
-        return [row(block.head), `|${"---|".repeat(block.head.length)}`, ...block.rows.map(row)].join("\n")
-      default: {
-        const text = withoutControls(block.text).trimEnd()
-        const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3))
-        return `${fence}${block.language}\n${text}\n${fence}`
-      }
-    }
-  })
+    })
   return `${parts.join("\n\n")}\n`
 }
 

@@ -1,6 +1,7 @@
 import { cpus } from "node:os"
 import { cleanUp } from "../support/scratch.ts"
 import { dollars } from "./dollars.ts"
+import { evaluation } from "./eval.ts"
 import { faults } from "./faults.ts"
 import { footprint } from "./footprint.ts"
 import { log } from "./log.ts"
@@ -13,7 +14,19 @@ import { workloads } from "./workloads.ts"
 
 /* `npm run bench` runs every part, and `npm run bench -- log scale` only those named. */
 
-const PARTS = { workloads, monorepo, dollars, reviews, footprint, faults, log, scale, watching, readers }
+const PARTS = {
+  workloads,
+  monorepo,
+  dollars,
+  reviews,
+  eval: evaluation,
+  footprint,
+  faults,
+  log,
+  scale,
+  watching,
+  readers,
+}
 const named = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
 
 console.log(

@@ -102,7 +102,9 @@ export async function firstReviewInput(
 /** The input of a review, which builds on the last of its series unless the call says `--full`. */
 export async function reviewInput(environment: RunEnvironment, call: ReviewCall): Promise<ReviewInput> {
   const { context, settings, roster, protocols, mask } = environment
-  const seats = seatsByStem(roster, call.models, settings.review.models ?? undefined)
+  const own = settings.review.models
+  // `eval` may have found that one model is enough, so a list of one is taken at its word.
+  const seats = seatsByStem(roster, call.models ?? (own?.length ? [] : undefined), own ?? undefined)
   const judge = plainSeat("judge", roster.judge())
   const target = await targetOf(call, context)
   const [first, dismissals] = await Promise.all([

@@ -23,7 +23,7 @@ export type Severity = (typeof SEVERITIES)[number]
 export const CHECK_RESULTS = ["confirmed", "refuted", "unsure", "dismissed"] as const
 export type CheckResult = (typeof CHECK_RESULTS)[number]
 
-const Finding = v.object({
+export const Finding = v.object({
   title: v.string(),
   severity: v.picklist(SEVERITIES),
   file: v.string(),
@@ -35,7 +35,11 @@ const Finding = v.object({
 export type Finding = v.InferOutput<typeof Finding>
 
 /** `unread` counts the blocks that could not be read. */
-const Findings = v.object({ kind: v.literal("findings"), findings: v.array(Finding), unread: v.optional(Count, 0) })
+export const Findings = v.object({
+  kind: v.literal("findings"),
+  findings: v.array(Finding),
+  unread: v.optional(Count, 0),
+})
 export type Findings = v.InferOutput<typeof Findings>
 
 const Check = v.object({

@@ -1,11 +1,9 @@
-import { existsSync } from "node:fs"
-import { join } from "node:path"
 import { check } from "../../base/schema.ts"
 import type { Context, Reply } from "../../commands/context.ts"
 import type { Change } from "../../config/edit.ts"
 import { edited } from "../../config/edit.ts"
 import type { Place } from "../../config/layers.ts"
-import { globalFolder, SettingsReader, settingsFiles } from "../../config/layers.ts"
+import { fileToEdit, globalFolder, projectSettingsFile, SettingsReader } from "../../config/layers.ts"
 import type { ModelEntry } from "../../config/schema.ts"
 import { entryOf, Settings } from "../../config/schema.ts"
 import type { ModelInfo } from "../../engine/host.ts"
@@ -31,12 +29,6 @@ function entryText(entry: ModelEntry): string {
   return variant === undefined ? model : `${model} | reasoning: ${variant ?? "off"}`
 }
 
-/** The highest settings file that `folders` have, or a new one in the first. */
-function fileToEdit(folders: readonly string[]): string {
-  const candidates = folders.flatMap(settingsFiles)
-  return candidates.findLast((file) => existsSync(file)) ?? candidates[0] ?? ""
-}
-
 /** Applies shortcuts, all or none, and returns the files that it wrote. */
 function changeSetup(place: Context, connected: readonly ModelInfo[], scope: Scope, text: string): string[] {
   const settings = place.settings.load("ricks")
@@ -56,10 +48,7 @@ function changeSetup(place: Context, connected: readonly ModelInfo[], scope: Sco
     "Nothing was changed",
   )
   const files: [string, Change[]][] = [
-    [
-      fileToEdit(place.project.folders.map((folder) => join(folder, ".opencode"))),
-      [...changesOf(models, ricks), ...roleChanges],
-    ],
+    [projectSettingsFile(place.project), [...changesOf(models, ricks), ...roleChanges]],
   ]
   if (after.ricks.save_as_default) {
     const { models: _, save_as_default: __, ...defaults } = after.ricks

@@ -51,9 +51,15 @@ async function run(args: readonly string[]): Promise<Reply> {
   const piped = await pipedFor(args)
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt.abort())
   try {
-    return await runHeadless({ args: [...args], piped: piped?.toString("base64") }, interrupt.signal, (text) =>
-      process.stderr.write(`${text}\n`),
-    )
+    const inOpenCode = (...more: string[]): Promise<Reply> =>
+      runHeadless({ args: [...args, ...more], piped: piped?.toString("base64") }, interrupt.signal, (text) =>
+        process.stderr.write(`${text}\n`),
+      )
+    const reply = await inOpenCode()
+    if (!reply.needsYes) return reply
+    const { saysYes } = await import("./confirm.ts")
+    if (await saysYes(reply.needsYes, interrupt.signal)) return await inOpenCode("--yes")
+    return process.stdin.isTTY ? { ...reply, text: "Nothing was spent.\n" } : reply
   } catch (error) {
     if (!(error instanceof NoHost)) throw error
     // `doctor` has much to say even so. Every other verb fails with this error.

@@ -21,7 +21,7 @@ export type ShellJob = v.InferOutput<typeof ShellJob>
 export const Report = v.variant("type", [
   v.object({ type: v.literal("taken") }),
   v.object({ type: v.literal("progress"), text: v.string() }),
-  v.object({ type: v.literal("reply"), text: v.string(), exit: v.number() }),
+  v.object({ type: v.literal("reply"), text: v.string(), exit: v.number(), needsYes: v.optional(v.string()) }),
   v.object({ type: v.literal("error"), text: v.string() }),
 ])
 export type Report = v.InferOutput<typeof Report>
@@ -38,7 +38,11 @@ async function work(plugin: PluginParts, host: Promise<Host>, line: string, sign
     const attached = piped
       ? [{ name: STANDARD_INPUT.name, mime: "text/plain", bytes: Buffer.from(piped, "base64") }]
       : []
-    const { text, exit = EXIT.ok } = await plugin.work("shell", await host, signal, (context) =>
+    const {
+      text,
+      exit = EXIT.ok,
+      needsYes,
+    } = await plugin.work("shell", await host, signal, (context) =>
       runLine(args, {
         ...context,
         attached,
@@ -48,7 +52,7 @@ async function work(plugin: PluginParts, host: Promise<Host>, line: string, sign
         },
       }),
     )
-    report({ type: "reply", text, exit })
+    report({ type: "reply", text, exit, needsYes })
   } catch (error) {
     report({ type: "error", text: messageOf(error) })
   }

@@ -1,9 +1,9 @@
-import { oneLine, withoutControls } from "../../base/text.ts"
-import type { Block } from "../blocks.ts"
+import { oneLine } from "../../base/text.ts"
+import type { Block, Cell } from "../blocks.ts"
 import { bullets } from "../blocks.ts"
 import { escapedProse } from "../markdown.ts"
-
-export const escaped = (text: string): string => Bun.escapeHTML(withoutControls(text))
+import { escaped } from "./escape.ts"
+import { plotHtml } from "./plot.ts"
 
 const inline = (text: string): string => escaped(oneLine(text)).replace(/`([^`]+)`/g, "<code>$1</code>")
 
@@ -17,11 +17,13 @@ function diffLines(text: string): string {
 }
 
 function blockHtml(block: Block): string {
-  const cells = (tag: string, texts: string[]): string =>
-    `<tr>${texts.map((text) => `<${tag}>${inline(text)}</${tag}>`).join("")}</tr>`
+  const cellHtml = ({ text, anchor }: Cell): string =>
+    anchor ? `<a href="#${escaped(anchor)}">${inline(text)}</a>` : inline(text)
+  const cells = (tag: string, row: Cell[]): string =>
+    `<tr>${row.map((cell) => `<${tag}>${cellHtml(cell)}</${tag}>`).join("")}</tr>`
   switch (block.kind) {
     case "heading":
-      return `<h${block.level}>${inline(block.text)}</h${block.level}>`
+      return `<h${block.level}${block.anchor ? ` id="${escaped(block.anchor)}"` : ""}>${inline(block.text)}</h${block.level}>`
     case "line":
       return `<p>${inline(block.text)}</p>`
     case "prose":
@@ -31,7 +33,12 @@ function blockHtml(block: Block): string {
     case "fold":
       return `<details><summary>${inline(block.text)}</summary>${blockHtml(bullets(block.items))}</details>`
     case "table":
-      return `<div class="wide"><table>${cells("th", block.head)}${block.rows.map((row) => cells("td", row)).join("")}</table></div>`
+      return `<div class="wide"><table>${cells(
+        "th",
+        block.head.map((text) => ({ text })),
+      )}${block.rows.map((row) => cells("td", row)).join("")}</table></div>`
+    case "plot":
+      return plotHtml(block.text, block.points)
     case "code":
       return block.language === "diff"
         ? `<pre class="diff">${diffLines(block.text)}</pre>`

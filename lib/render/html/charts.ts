@@ -1,7 +1,7 @@
 import { duration, words } from "../../base/text.ts"
 import { byModel, cost, modelName } from "../totals.ts"
 import type { ViewedRun } from "../view.ts"
-import { escaped } from "./blocks.ts"
+import { escaped } from "./escape.ts"
 
 /* Charts in plain HTML, so that they reflow on a phone. Each mark carries its value as text. */
 

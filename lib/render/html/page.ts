@@ -5,8 +5,9 @@ import { resultBlocks } from "../result.ts"
 import { statsBlocks, titleBlocks } from "../sections.ts"
 import { entryBlocks, timeline } from "../timeline.ts"
 import type { ViewedRun } from "../view.ts"
-import { blocksHtml, escaped } from "./blocks.ts"
+import { blocksHtml } from "./blocks.ts"
 import { costChart, timeChart, votesChart } from "./charts.ts"
+import { escaped } from "./escape.ts"
 
 const REPLAY = `
 const slider = document.querySelector("#replay input")

@@ -1,0 +1,121 @@
+import * as v from "valibot"
+import { isRepository } from "../../base/project.ts"
+import { Refusal } from "../../base/refusal.ts"
+import { plural } from "../../base/text.ts"
+import { entryOf } from "../../config/schema.ts"
+import type { RunEnvironment } from "../../engine/environment.ts"
+import { plainSeat, seatsByStem } from "../../engine/roster.ts"
+import { validateInput } from "../../engine/start.ts"
+import { RunStore } from "../../engine/store.ts"
+import type { Seat } from "../../log/input.ts"
+import { CommonInput } from "../../log/input.ts"
+import { modelName } from "../../render/totals.ts"
+import { commitOf, git } from "../../workspace/git.ts"
+import { Guard } from "../../workspace/guard.ts"
+import { collectChanges } from "../review/change/collect.ts"
+import { commitTarget, messagesOf } from "../review/change/target.ts"
+import { firstReviewInput } from "../review/prepare.ts"
+import type { Pair } from "./cases/find.ts"
+import { pairsIn } from "./cases/find.ts"
+import { isSourceFile } from "./cases/kinds.ts"
+import type { EvalCall } from "./index.ts"
+import { evalProtocol } from "./protocol.ts"
+import { trialMaker } from "./reuse.ts"
+import type { Case, EvalInput } from "./schema.ts"
+
+const SEARCH_MS = 25_000
+const PATCH_CHARS = 30_000
+
+type Bug = Omit<Case, "trials">
+type Seating = Pick<EvalInput, "seats" | "judge">
+
+/** Each model once, and without its fallbacks, whose finds would pass for its own. */
+function seatsFor({ roster, settings }: RunEnvironment, names: EvalCall["models"]): Seat[] {
+  const entries = [...(settings.review.models ?? []), ...settings.models].map((entry) => {
+    const { fallback: _, ...own } = entryOf(entry)
+    return own
+  })
+  const distinct = [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()]
+  const seats = seatsByStem(roster, names, distinct).map((seat): Seat => ({ ...seat, models: [seat.models[0]] }))
+  const byModel = Map.groupBy(seats, ({ models }) => modelName(models[0]))
+  return [...byModel.values()].flatMap((same) => same.slice(0, 1))
+}
+
+/** Null where the reviewers would not see the faulty code, or the judge the fix. */
+async function bugOf(environment: RunEnvironment, { fix, guilty }: Pair, seating: Seating): Promise<Bug | null> {
+  const { context, catalog, settings, mask } = environment
+  const { root } = context.project
+  const [target, fixTarget] = await Promise.all([commitTarget(root, guilty.id), commitTarget(root, fix.id)])
+  const everything = { isWanted: () => true, isIgnored: () => false, labFolder: settings.lab.output_dir }
+  const [{ input: review }, fixed, message] = await Promise.all([
+    firstReviewInput(environment, target, seating),
+    collectChanges(new Guard(context.project, catalog.readRules), mask, fixTarget, everything),
+    messagesOf(root, fixTarget),
+  ])
+  const isSourceLeftOut = [...review.leftOut, ...fixed.leftOut].some(
+    ({ path, gap, reason }) => isSourceFile(path) && (gap || reason.startsWith("review.ignore")),
+  )
+  if (isSourceLeftOut || review.changes.length === 0) return null
+  const sourceFirst = fixed.changes.toSorted((a, b) => Number(isSourceFile(b.path)) - Number(isSourceFile(a.path)))
+  const patch = clipEnd(sourceFirst.map((file) => file.patch).join(""))
+  return {
+    guilty: { id: guilty.id, subject: guilty.subject },
+    fix: { id: fix.id, subject: fix.subject, message, patch },
+    review: validateInput(review, environment),
+  }
+}
+
+function clipEnd(patch: string): string {
+  return patch.length > PATCH_CHARS ? `${patch.slice(0, patch.lastIndexOf("\n", PATCH_CHARS))}\n(and more)\n` : patch
+}
+
+/** The latest bugs, and why there are fewer than `wanted`, if there are. */
+async function bugsOf(environment: RunEnvironment, wanted: number, seating: Seating): Promise<[Bug[], string | null]> {
+  const { project, signal } = environment.context
+  const { root } = project
+  if (!isRepository(root)) throw new Refusal(`${root} is not in a git repository, so it has no past bugs to find.`)
+  if (!(await commitOf(root, "HEAD"))) return [[], "This repository has no commit yet."]
+  const timeout = AbortSignal.timeout(SEARCH_MS)
+  const bugs: Bug[] = []
+  try {
+    for await (const pair of pairsIn(root, AbortSignal.any([signal, timeout]))) {
+      const bug = await bugOf(environment, pair, seating)
+      if (bug && bugs.push(bug) === wanted) return [bugs, null]
+    }
+  } catch (error) {
+    if (signal.aborted) throw new Refusal("Interrupted.")
+    if (!timeout.aborted) throw error
+    return [bugs, `The search of the history ended after ${SEARCH_MS / 1000} s.`]
+  }
+  const commits = plural(Number(await git(root, ["rev-list", "--count", "HEAD"])), "commit")
+  return [bugs, `There is too little history: ${commits}. A case takes a small fix that says so in its subject.`]
+}
+
+export async function evalInput(given: RunEnvironment, call: EvalCall): Promise<EvalInput> {
+  // The chat comes after every commit, and may well speak of the fix.
+  const environment = { ...given, context: { ...given.context, runFlags: { noChat: true } } }
+  const { context, roster, protocols } = environment
+  const { root } = context.project
+  const seating = { seats: seatsFor(environment, call.models), judge: plainSeat("judge", roster.judge()) }
+  const [bugs, shortfall] = await bugsOf(environment, call.cases, seating)
+  const isShallow = (await git(root, ["rev-parse", "--is-shallow-repository"])).trim() === "true"
+  const causes = isShallow
+    ? ["This is a shallow clone, which hides older bugs. `git fetch --unshallow` fetches the rest."]
+    : [shortfall ?? []].flat()
+  const [first] = bugs
+  if (!first) throw new Refusal(`No case was found. ${causes.join(" ")}`)
+
+  using runs = new RunStore(root, protocols)
+  const trialOf = trialMaker(runs, seating.judge)
+  const fewer = shortfall ? [`Only ${bugs.length} of ${plural(call.cases, "case")} could be found.`] : []
+  return {
+    ...v.parse(CommonInput, first.review),
+    protocol: evalProtocol.name,
+    flow: evalProtocol.flow,
+    topic: `Which models find this repository's bugs? ${plural(bugs.length, "case")}, ${plural(seating.seats.length, "model")}`,
+    // Each case has its own.
+    ...{ context: "", instructions: "", map: "", tree: undefined, masked: 0 },
+    notices: [...roster.notices, ...(causes.length ? [[...fewer, ...causes].join(" ")] : [])],
+    cases: bugs.map((bug) => ({ ...bug, trials: seating.seats.map((seat) => trialOf(bug, seat)) })),
+  }
+}

@@ -1,0 +1,80 @@
+import { plural } from "../../base/text.ts"
+import type { Context, Reply } from "../../commands/context.ts"
+import { priceJson, priceLines } from "../../commands/dry-run.ts"
+import { launch } from "../../commands/launch.ts"
+import type { RunEnvironment } from "../../engine/environment.ts"
+import { openEnvironment } from "../../engine/environment.ts"
+import type { PriceRange } from "../../engine/forecast.ts"
+import { forecastOf, priceRange } from "../../engine/forecast.ts"
+import { EXIT } from "../../engine/protocol.ts"
+import type { StartedRun } from "../../engine/start.ts"
+import { startRun, validateInput } from "../../engine/start.ts"
+import { bullets, line, section, table } from "../../render/blocks.ts"
+import { toChat } from "../../render/markdown.ts"
+import { modelName } from "../../render/totals.ts"
+import { applyRecommendation } from "./apply.ts"
+import { commitText } from "./cases-view.ts"
+import type { EvalCall } from "./index.ts"
+import { caseJson } from "./json.ts"
+import { evalInput } from "./prepare.ts"
+import { evalProtocol } from "./protocol.ts"
+import type { EvalInput } from "./schema.ts"
+
+/** The cases and their price, before anything is spent. */
+function proposal({ settings, context }: RunEnvironment, input: EvalInput, price: PriceRange): Reply {
+  const { cases, seats, judge, notices } = input
+  const models = seats.map((seat) => modelName(seat.models[0]))
+  const reused = cases.flatMap(({ trials }) => trials).filter(({ earlier }) => earlier).length
+  const isDryRun = context.runFlags?.dryRun === true
+  const blocks = [
+    line(
+      `Each of these commits would be reviewed by ${models.join(", ")}. The judge is ${modelName(judge.models[0])}.`,
+    ),
+    ...section(
+      "Cases",
+      table(
+        ["Case", "The commit with the bug", "Its fix"],
+        cases.map(({ guilty, fix }, index) => [index + 1, commitText(guilty), commitText(fix)]),
+      ),
+      bullets(notices),
+    ),
+    ...section(
+      "Price",
+      bullets([
+        ...(price.requests[1] ? priceLines(price, settings.limits.max_cost) : []),
+        ...(reused
+          ? [`Earlier runs have paid for ${reused} of the ${plural(cases.length * seats.length, "review")}.`]
+          : []),
+      ]),
+    ),
+    line("No model has been called. The same command with `--yes` starts the run."),
+  ]
+  const json = (): object => ({
+    id: null,
+    dry_run: true,
+    cases: cases.map(caseJson),
+    models: models.map((model) => ({ model, found: null })),
+    notices,
+    ...priceJson(price),
+  })
+  const text = toChat(blocks)
+  return isDryRun ? { text, json } : { text, json, exit: EXIT.refused, needsYes: toChat(blocks.slice(0, -1)) }
+}
+
+export async function startEval(call: EvalCall, context: Context): Promise<Reply> {
+  const environment = await openEnvironment(context, "review")
+  const input = await evalInput(environment, call)
+  const price = priceRange(input, forecastOf(evalProtocol, input).turns, environment.catalog.models)
+  const isAgreed = call.yes || price.requests[1] === 0
+  if (context.runFlags?.dryRun || !isAgreed) return proposal(environment, validateInput(input, environment), price)
+
+  const start = (): StartedRun => {
+    const { state, result } = startRun(environment, evalProtocol, input)
+    const applied = result.then((done) => ({
+      ...done,
+      remarks: call.apply ? [applyRecommendation(state, environment)] : [],
+    }))
+    return { state, result: applied }
+  }
+  return launch(context, environment, { protocol: evalProtocol, input }, start)
+}

@@ -1,0 +1,3 @@
+import { withoutControls } from "../../base/text.ts"
+
+export const escaped = (text: string): string => Bun.escapeHTML(withoutControls(text))
