@@ -150,7 +150,8 @@ export class Attempts {
     }
     // The model is not at fault for a reply that the limit cut short.
     const wasCapped = failure?.kind === "truncated" && meter.reachedCap
-    if (wasCapped || (failure?.kind === "step_limit" && !tools)) throw meter.pause()
+    const isOutOfMoney = failure?.message === NEAR_LIMIT.message && (!tools || request.readsInFull)
+    if (wasCapped || isOutOfMoney) throw meter.pause()
     return { failure, gathered: used.gathered, affordableInput: meter.affordableInput(), waitMs }
   }
 
@@ -195,7 +196,7 @@ export class Attempts {
           meter.report(requests, tokensOf(gathered.slice(reported)))
           const hasRead = gathered.length > reported
           reported = gathered.length
-          if (hasRead && !meter.mayReadOn()) return NEAR_LIMIT
+          if (hasRead && !request.readsInFull && !meter.mayReadOn()) return NEAR_LIMIT
           return meter.admit(signal).then(
             () => undefined,
             (error: unknown): Failure =>

@@ -22,6 +22,8 @@ export interface TurnRequest {
   images?: readonly Image[] | undefined
   /** Code looks up the lines that its reply cites. */
   checksCitations?: boolean
+  /** Near a spending limit the run pauses, where another seat would be told to answer with what it has read. */
+  readsInFull?: boolean
   read?: (reply: string) => Kinded | null
   /** A reply that cannot be read is then a failure, not an answer. */
   mustRead?: boolean

@@ -1,3 +1,4 @@
+import type { TurnId } from "../log/events.ts"
 import type { Payloads, RunState } from "../log/fold.ts"
 import { textOf } from "../log/fold.ts"
 import type { Block } from "./blocks.ts"
@@ -36,6 +37,7 @@ export interface RunView<P extends Payloads = Payloads> {
   saw?(input: P["input"]): string[]
   roundLimit?(input: P["input"]): number
   /** A few words, for the timeline and the live panels. */
+  describeTurn?(turn: TurnId): string
   describeReading?(reading: P["reading"]): string
   describeDecision?(decision: P["decision"]): string | null
   /** The count so far, for the live panels. */

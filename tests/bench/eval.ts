@@ -11,7 +11,7 @@ const BUGS = 100
 function longHistory() {
   const bugs = Array.from({ length: BUGS }, (_, index) => index + 1)
   const later = Array.from({ length: COMMITS - BUGS - 1 }, (_, index) => {
-    const bug = (index + 1) / 499
+    const bug = (index + 1) / 498
     if (Number.isInteger(bug)) return [`Fix the overrun in total ${bug}`, { [`src/m${bug}.js`]: moduleText(bug, "<") }]
     const path = `lib/d${index % 40}/f${index % 2000}.js`
     // One commit in 50 calls itself a fix, and is no case.

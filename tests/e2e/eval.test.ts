@@ -39,6 +39,15 @@ test.each(HOSTS)("OpenCode %d: an eval recovers the order of models of known ski
   expect(reviews.filter(({ raw }) => raw.includes("LATER"))).toEqual([])
 })
 
+test("near the spending limit a reviewer is not hurried: the run pauses", async () => {
+  const usage = { prompt_tokens: 30_000, completion_tokens: 10 }
+  const script = () => ({ tools: [["moot_read", { path: "src/m1.js" }]], usage })
+  const settings = { models: ["scripted/alpha"], limits: { max_cost: 0.1 } }
+  const s = await realHost(HOSTS.at(-1), { script, settings, prepare: (root) => history(root, plantedBugs(1)) })
+  await s.chat.command("moot", "eval --yes")
+  expect([s.summary().pause.reason, s.calls.map(({ tools }) => tools.length)]).toEqual(["limit", [3, 3, 3]])
+})
+
 test.if(hasTmux)("a terminal is asked, and only a yes spends", async () => {
   const s = await planted(HOSTS.at(-1))
   const twice = `for try in 1 2; do ${MOOT} eval --cases 1; echo "exit $?"; done; sleep 60`

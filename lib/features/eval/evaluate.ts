@@ -10,9 +10,12 @@ import { FORMAT, matchRequest, REPAIR } from "./judge.ts"
 import type { Case, Eval, EvalInput, Trial } from "./schema.ts"
 import { trialId } from "./schema.ts"
 
-/** Those of `moot review --commit`. No later turn has the same materials, so none are cached. */
+/**
+ * Those of `moot review --commit`. No later turn has the same materials, so none are cached, and a review that the
+ * spending limit had cut short would make its model look worse than it is.
+ */
 export function requestsFor(review: ReviewInput, seat: Seat): TurnRequest[] {
-  return reviewRequests(review, seat).map((request) => ({ ...request, round: null, sharedChars: 0 }))
+  return reviewRequests(review, seat).map((request) => ({ ...request, round: null, sharedChars: 0, readsInFull: true }))
 }
 
 async function findingsOf(run: Run<Eval>, id: string, review: ReviewInput, seat: Seat): Promise<Finding[] | null> {

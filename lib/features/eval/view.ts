@@ -142,6 +142,10 @@ export const evalView: RunView<Eval> = {
     ]
   },
   saw: ({ cases }) => [`${plural(cases.length, "commit")}, each with nothing that came later`],
+  describeTurn({ key, seat, phase }) {
+    const [number, reviewer] = key.split("/").slice(-3)
+    return `Case ${number}, ${phase}${reviewer === seat ? "" : ` for ${reviewer}`}: ${seat}`
+  },
   describeReading: (reading) =>
     reading.kind === "findings" ? plural(reading.findings.length, "finding") : `match: ${reading.finding ?? "none"}`,
 }
