@@ -1,13 +1,14 @@
 /** The view model of a document. Every string in it is untrusted text, which each renderer makes safe for its medium. */
 export type Block =
-  | { kind: "heading"; level: number; text: string; anchor?: string | undefined }
+  /** What stands under a heading that `isSetAside` no longer holds, and a page greys it. */
+  | { kind: "heading"; level: number; text: string; anchor?: string | undefined; isSetAside?: boolean }
   | { kind: "line"; text: string }
   /** A user's or a model's own markdown. */
   | { kind: "prose"; text: string }
   | { kind: "list"; items: string[] }
   | { kind: "table"; head: string[]; rows: Cell[][] }
   /** Shown on request where the medium can do that. In a chat only its summary is. */
-  | { kind: "fold"; text: string; items: string[] }
+  | { kind: "fold"; text: string; body: Block[] }
   | { kind: "code"; language: string; text: string }
   /** Only a page draws it, so it must show nothing that a table does not say too. */
   | { kind: "plot"; text: string; points: PlotPoint[] }
@@ -39,7 +40,7 @@ export const linkTo = (anchor: string, text: string): Cell => ({ text, anchor })
 export const line = (text: string): Block => ({ kind: "line", text })
 export const prose = (text: string): Block => ({ kind: "prose", text })
 export const bullets = (items: string[]): Block => ({ kind: "list", items })
-export const folded = (text: string, items: string[]): Block => ({ kind: "fold", text, items })
+export const folded = (text: string, body: Block[]): Block => ({ kind: "fold", text, body })
 export const code = (language: string, text: string): Block => ({ kind: "code", language, text })
 
 export function table(head: string[], rows: (string | number | Cell)[][]): Block {

@@ -4,7 +4,6 @@ import { roundsOf } from "../log/fold.ts"
 import { everySeat } from "../log/input.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
-import { escapedProse } from "./markdown.ts"
 import { statusText } from "./result.ts"
 import { timelineEntry } from "./timeline.ts"
 import { attemptsOf, cost, modelName } from "./totals.ts"
@@ -94,7 +93,7 @@ export interface Passage {
   title: string
   /** Only a turn has one. */
   detail: string
-  /** Markdown in which nothing can act. */
+  /** A model's or the user's markdown, as it came. */
   prose: string
 }
 
@@ -102,8 +101,6 @@ export interface Passage {
 export function transcriptOf(state: ViewedRun, after = 0): Passage[] {
   return state.events.slice(after).flatMap((event) => {
     const entry = timelineEntry(state, event)
-    return entry
-      ? [{ title: oneLine(entry.title), detail: oneLine(entry.detail ?? ""), prose: escapedProse(entry.text) }]
-      : []
+    return entry ? [{ title: oneLine(entry.title), detail: oneLine(entry.detail ?? ""), prose: entry.text }] : []
   })
 }

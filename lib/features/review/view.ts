@@ -2,7 +2,7 @@ import { firstFew, oneLine, plural, words } from "../../base/text.ts"
 import type { RunState } from "../../log/fold.ts"
 import { decisionsOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
-import { bullets, code, folded, heading, line, prose, section } from "../../render/blocks.ts"
+import { bullets, code, folded, line, prose, section } from "../../render/blocks.ts"
 import { modelsOf } from "../../render/totals.ts"
 import type { RunView } from "../../render/view.ts"
 import type { CheckedClaim, CheckedIssue } from "./findings.ts"
@@ -19,13 +19,19 @@ function placeOf({ file, line, verified }: CheckedClaim): string {
   return `${file}${line ? `:${line}` : ""}${verified ? "" : " (quote not found in the reviewed code)"}`
 }
 
+/** A claim that was refuted needs no fix. */
+function claimBlocks({ why, fix, state }: CheckedClaim): Block[] {
+  const text = [why, fix && state !== "refuted" && `Fix:${/^\s*(?:```|~~~|[-*] |\d+\. )/.test(fix) ? "\n" : " "}${fix}`]
+  return [prose(text.filter(Boolean).join("\n\n"))]
+}
+
 /** A wording on another line may be another fault, so its title stays in view. */
 function otherWordings([lead, ...others]: CheckedIssue["members"]): Block[] {
   const elsewhere = others.filter((each) => each.blocks && each.line !== lead.line).slice(0, CLAIMS_SHOWN)
-  const items = others.map(
-    (each) =>
-      `${each.seat} (${each.severity}, ${each.state}, ${placeOf(each)}): ${each.title}. ${each.why} Fix: ${each.fix}`,
-  )
+  const items = others.flatMap((each) => [
+    line(`${each.seat} (${each.severity}, ${each.state}, ${placeOf(each)}): ${each.title}`),
+    ...claimBlocks(each),
+  ])
   return [
     ...elsewhere.map((each) => line(`Also at ${placeOf(each)}: ${oneLine(each.title, 200)}`)),
     ...(others.length
@@ -39,14 +45,18 @@ export function issueBlocks(run: RunState<Review>, { number, id, status, members
   const { checker, evidence } = lead
   const raisers = [...new Set(members.map(({ seat }) => seat))].join(", ")
   const facts = [`${placeOf(lead)}, raised by ${raisers}`, ...(run.input.later ? [STATUS[status]] : []), `id ${id}`]
+  const isSetAside = lead.state === "refuted"
+  const title = `${number}. ${isSetAside ? `Refuted (claimed as ${lead.severity})` : lead.severity}: ${lead.title}`
+  const claim = [...(lead.quote ? [code("", lead.quote)] : []), ...claimBlocks(lead)]
+  const check =
+    checker && evidence
+      ? [line(`${isSetAside ? "Refuted" : "Checked"} by ${checker} (${modelsOf(run, checker)}):`), prose(evidence)]
+      : []
   return [
-    heading(3, `${number}. ${lead.severity}: ${oneLine(lead.title, 200)}`),
+    { kind: "heading", level: 3, text: oneLine(title, 240), isSetAside },
     line(facts.join(" · ")),
-    ...(lead.quote ? [code("", lead.quote)] : []),
-    prose([lead.why, lead.fix && `Fix: ${lead.fix}`].filter(Boolean).join("\n\n")),
-    ...(checker && evidence
-      ? [line(`Checked by ${checker} (${modelsOf(run, checker)}): ${oneLine(evidence, 700)}`)]
-      : []),
+    ...claim,
+    ...check,
     ...otherWordings(members),
   ]
 }

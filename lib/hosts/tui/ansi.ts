@@ -1,22 +1,7 @@
 import { transcriptOf } from "../../render/live.ts"
+import type { Paint } from "../../render/paint.ts"
+import { terminalLines } from "../../render/prose/terminal.ts"
 import type { ViewedRun } from "../../render/view.ts"
-
-type Style = (text: string) => string
-
-export interface Paint {
-  colours: boolean
-  bold: Style
-  dim: Style
-  accent: Style
-}
-
-export function paintFor(colours: boolean): Paint {
-  const style =
-    (on: string, off: string): Style =>
-    (text) =>
-      colours ? `\u001b[${on}m${text}\u001b[${off}m` : text
-  return { colours, bold: style("1", "22"), dim: style("2", "22"), accent: style("1;36", "22;39") }
-}
 
 function wrapped(text: string, width: number): string[] {
   return Bun.wrapAnsi(text.replaceAll("\t", "  "), Math.max(1, width), { hard: true, trim: false }).split("\n")
@@ -42,17 +27,13 @@ export class TranscriptLines {
       ...wrapped(detail ? paint.accent(title) : paint.dim(title), width),
       ...(detail ? wrapped(paint.dim(detail), width) : []),
       // The bar marks what a model wrote, so that no reply can pass for a heading of ours.
-      ...(prose ? wrapped(this.#markdown(prose, width - 2), width - 2).map((line) => paint.dim("│ ") + line) : []),
+      ...terminalLines(prose, width - 2, paint)
+        .flatMap((line) => wrapped(line, width - 2))
+        .map((line) => paint.dim("│ ") + line),
       "",
     ])
     this.#seen = state.events.length
     if (added.length) this.#lines = this.#lines.concat(added)
     return this.#lines
-  }
-
-  #markdown(prose: string, columns: number): string {
-    return Bun.markdown
-      .ansi(prose, { colors: this.paint.colours, hyperlinks: false, columns: Math.max(10, columns) })
-      .trim()
   }
 }

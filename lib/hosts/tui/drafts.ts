@@ -1,5 +1,4 @@
 import { oneLine } from "../../base/text.ts"
-import { escapedProse } from "../../render/markdown.ts"
 import { solid } from "./runtime.ts"
 
 const SEAT_TITLE = /^moot (\w+): (.*), [\w]+(?: \[\w+\])?$/s
@@ -27,7 +26,7 @@ export class Drafts {
       run,
       seat,
       title: `${oneLine(seat)} is writing…`,
-      prose: () => escapedProse(text()),
+      prose: text,
       add: (delta) => setText(text() + delta),
     })
   }

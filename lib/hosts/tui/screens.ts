@@ -1,8 +1,7 @@
 import type { LiveView, Passage } from "../../render/live.ts"
 import { transcriptOf } from "../../render/live.ts"
-import { unescaped } from "../../render/markdown.ts"
+import { panelProse } from "../../render/prose/markdown.ts"
 import type { ViewedRun } from "../../render/view.ts"
-import { scanFences } from "../../replies/fences.ts"
 import type { Colours } from "./port.ts"
 import { core, type Element, h, renderer, solid } from "./runtime.ts"
 
@@ -106,10 +105,7 @@ export function transcriptPage(scene: TranscriptScene): Element {
         streaming,
         fg: plain,
         get content() {
-          // OpenCode would download a grammar for a fence that names a language.
-          return scanFences(unescaped(prose()))
-            .map(({ text, role, fence }) => (role === "open" ? fence.mark : text))
-            .join("\n")
+          return panelProse(prose())
         },
       }),
     )

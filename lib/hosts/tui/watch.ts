@@ -13,7 +13,9 @@ import {
 import { Refusal } from "../../base/refusal.ts"
 import type { Context } from "../../commands/context.ts"
 import { liveView } from "../../render/live.ts"
-import { type Paint, paintFor, TranscriptLines } from "./ansi.ts"
+import type { Paint } from "../../render/paint.ts"
+import { paintFor } from "../../render/paint.ts"
+import { TranscriptLines } from "./ansi.ts"
 import { Feed } from "./feed.ts"
 
 function drawn(render: (width: number) => string[]): Component {

@@ -1,48 +1,37 @@
-import { oneLine } from "../../base/text.ts"
+import { withoutControls } from "../../base/text.ts"
 import type { Block, Cell } from "../blocks.ts"
-import { bullets } from "../blocks.ts"
-import { escapedProse } from "../markdown.ts"
+import { codeHtml, lineHtml, proseHtml } from "../prose/html.ts"
 import { escaped } from "./escape.ts"
 import { plotHtml } from "./plot.ts"
+import { tableHtml } from "./table.ts"
 
-const inline = (text: string): string => escaped(oneLine(text)).replace(/`([^`]+)`/g, "<code>$1</code>")
-
-function diffLines(text: string): string {
-  const kinds: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" }
-  return text
-    .trimEnd()
-    .split("\n")
-    .map((line) => `<span class="${kinds[line[0] ?? ""] ?? "same"}">${escaped(line)}</span>`)
-    .join("")
+function cellHtml({ text, anchor }: Cell): string {
+  return anchor ? `<a href="#${escaped(anchor)}">${lineHtml(text)}</a>` : lineHtml(text)
 }
 
 function blockHtml(block: Block): string {
-  const cellHtml = ({ text, anchor }: Cell): string =>
-    anchor ? `<a href="#${escaped(anchor)}">${inline(text)}</a>` : inline(text)
-  const cells = (tag: string, row: Cell[]): string =>
-    `<tr>${row.map((cell) => `<${tag}>${cellHtml(cell)}</${tag}>`).join("")}</tr>`
   switch (block.kind) {
-    case "heading":
-      return `<h${block.level}${block.anchor ? ` id="${escaped(block.anchor)}"` : ""}>${inline(block.text)}</h${block.level}>`
+    case "heading": {
+      const id = block.anchor ? ` id="${escaped(block.anchor)}"` : ""
+      return `<h${block.level}${id}${block.isSetAside ? ' class="set-aside"' : ""}>${lineHtml(block.text)}</h${block.level}>`
+    }
     case "line":
-      return `<p>${inline(block.text)}</p>`
+      return `<p>${lineHtml(block.text)}</p>`
     case "prose":
-      return `<div class="prose">${Bun.markdown.html(escapedProse(block.text), { noHtmlBlocks: true, noHtmlSpans: true, autolinks: false, tasklists: false })}</div>`
+      return `<div class="prose" dir="auto">${proseHtml(block.text)}</div>`
     case "list":
-      return `<ul>${block.items.map((item) => `<li>${inline(item)}</li>`).join("")}</ul>`
+      return `<ul>${block.items.map((item) => `<li>${lineHtml(item)}</li>`).join("")}</ul>`
     case "fold":
-      return `<details><summary>${inline(block.text)}</summary>${blockHtml(bullets(block.items))}</details>`
+      return `<details><summary>${lineHtml(block.text)}</summary>${blocksHtml(block.body)}</details>`
     case "table":
-      return `<div class="wide"><table>${cells(
-        "th",
-        block.head.map((text) => ({ text })),
-      )}${block.rows.map((row) => cells("td", row)).join("")}</table></div>`
+      return tableHtml(
+        block.head.map((label) => ({ label, html: lineHtml(label) })),
+        block.rows.map((row) => row.map(cellHtml)),
+      )
     case "plot":
       return plotHtml(block.text, block.points)
     case "code":
-      return block.language === "diff"
-        ? `<pre class="diff">${diffLines(block.text)}</pre>`
-        : `<pre>${escaped(block.text)}</pre>`
+      return codeHtml(block.language, withoutControls(block.text).trimEnd())
   }
 }
 

@@ -1,0 +1,177 @@
+import { oneLine, withoutControls } from "../../base/text.ts"
+import { scanFences, unclosedFence } from "../../replies/fences.ts"
+import { isInert } from "./lexer.ts"
+import type { Part, Span } from "./parse.ts"
+import { parse, parseLine, spansIn } from "./parse.ts"
+
+/* The tree as markdown again. What must stay text goes into a code span, which every renderer leaves alone. */
+
+/** How the markdown is written for one kind of reader. */
+interface Dialect {
+  text(text: string): string
+  url(text: string): string
+  /** Guards a line that would otherwise open a block. */
+  line(line: string): string
+  lineEnd: string
+  language(name: string): string
+}
+
+function ticksAround(text: string, least: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least))
+}
+
+function codeSpan(text: string): string {
+  const padding = /^`|`$|^ .*[^ ].* $/.test(text) ? " " : ""
+  return ticksAround(text, 1) + padding + text + padding + ticksAround(text, 1)
+}
+
+export function fenced(language: string, code: string): string {
+  return [ticksAround(code, 3) + language, ...(code ? [code] : []), ticksAround(code, 3)].join("\n")
+}
+
+/** How a line opens a list, a heading, a quote, a fence, a rule or a table's ruler. */
+const BLOCK_START = /^(?:[#>|]|[-+*](?:\s|$)|~~~|`{3,}[^`]*$|[-=*_:][-=*_:|\s]*$)/
+const LIST_NUMBER = /^(\s*\d+)([.)](?:\s|$))/
+
+export function guardedLine(line: string): string {
+  const text = line.trimStart()
+  return BLOCK_START.test(text) ? `${line.slice(0, -text.length)}\\${text}` : line.replace(LIST_NUMBER, "$1\\$2")
+}
+
+/** For any renderer. */
+const STRICT: Dialect = {
+  text: (text) =>
+    text.replace(/[\\`[~]|(?<! )\*|\*(?! )|\b_+|_+\b|&(?=#?\w+;)|<(?! )/g, (marks) => marks.replace(/./g, "\\$&")),
+  url: codeSpan,
+  line: guardedLine,
+  lineEnd: "  \n",
+  // GitHub draws these languages instead of showing them.
+  language: (name) => (/mermaid|geojson|topojson|stl|math/i.test(name) ? "" : name),
+}
+
+/** For readers who may see the markdown itself, where a backslash is noise. */
+const LIGHT: Dialect = { ...STRICT, text: (text) => text, url: (text) => text, lineEnd: "\n" }
+
+/** OpenCode's panels show backslashes, hide any bracket that is not code, and would download a grammar for a language. */
+const PANEL: Dialect = {
+  ...LIGHT,
+  text: (text) => text.replace(/\[ \]|\S+/g, (word) => (word.includes("[") ? codeSpan(word) : word)),
+  line: (line) => line,
+  language: () => "",
+}
+
+/** Some renderers would end the emphasis inside a code span that holds ticks, and so let its content out. */
+const emphasised = (mark: string, text: string): string => (text.includes("``") ? text : mark + text + mark)
+
+function spansText(spans: readonly Span[], dialect: Dialect): string {
+  const texts = spans.map((span) => {
+    if (span.kind === "break") return dialect.lineEnd
+    if ("spans" in span) return emphasised(span.mark, spansText(span.spans, dialect))
+    return span.kind === "text" || span.kind === "url" ? dialect[span.kind](span.text) : codeSpan(span.text)
+  })
+  // The ticks of two code spans would run together.
+  return texts
+    .map((text, index) => (text.startsWith("`") && texts[index - 1]?.endsWith("`") ? ` ${text}` : text))
+    .join("")
+}
+
+export function tableText(head: readonly string[], rows: readonly string[][], rulers: readonly string[] = []): string {
+  const withBarsEscaped = (cell: string): string =>
+    cell.replace(/(\\*)\|/g, (all, slashes: string) => (slashes.length % 2 ? all : `${slashes}\\|`))
+  const row = (cells: readonly string[]): string => `| ${cells.map(withBarsEscaped).join(" | ")} |`
+  return [row(head), `|${head.map((_, column) => `${rulers[column] ?? "---"}|`).join("")}`, ...rows.map(row)].join("\n")
+}
+
+export function prefixed(text: string, first: string, others = first): string {
+  const prefixOf = (line: string, index: number): string => {
+    const prefix = index ? others : first
+    return line ? prefix : prefix.trimEnd()
+  }
+  return text
+    .split("\n")
+    .map((line, index) => prefixOf(line, index) + line)
+    .join("\n")
+}
+
+const RULERS = { left: ":--", center: ":-:", right: "--:" }
+
+function partText(part: Part, dialect: Dialect): string {
+  const paragraph = (spans: readonly Span[]): string =>
+    spansText(spans, dialect).trimStart().split("\n").map(dialect.line).join("\n")
+  switch (part.kind) {
+    case "paragraph":
+      return paragraph(part.spans)
+    case "heading": {
+      // Only our own headings make a document's outline.
+      const spans = part.spans.flatMap((span) => (span.kind === "strong" ? span.spans : span))
+      return spans.length ? paragraph([{ kind: "strong", mark: "**", spans }]) : ""
+    }
+    case "code":
+      return fenced(dialect.language(part.language), part.text)
+    case "list": {
+      const gap = part.isLoose ? "\n\n" : "\n"
+      const items = part.items.map(({ marker, parts }) => {
+        const isTight = !part.isLoose && parts.slice(1).every(canInterrupt)
+        return prefixed(partsText(parts, dialect, isTight ? "\n" : "\n\n"), `${marker} `, " ".repeat(marker.length + 1))
+      })
+      return items.join(gap)
+    }
+    case "quote":
+      return prefixed(partsText(part.parts, dialect), "> ")
+    case "table": {
+      const cells = (row: Span[][]): string[] => row.map((cell) => spansText(cell, dialect))
+      return tableText(
+        cells(part.head),
+        part.rows.map(cells),
+        part.align.map((side) => (side ? RULERS[side] : "---")),
+      )
+    }
+    case "rule":
+      return "___"
+  }
+}
+
+/** It needs no blank line before it. */
+function canInterrupt(part: Part): boolean {
+  const [first] = part.kind === "list" ? part.items : []
+  return part.kind === "code" || (first !== undefined && first.parts.length > 0 && /^(?:\D|1\D)/.test(first.marker))
+}
+
+function partsText(parts: readonly Part[], dialect: Dialect, gap = "\n\n"): string {
+  return parts
+    .map((part) => partText(part, dialect))
+    .filter(Boolean)
+    .join(gap)
+}
+
+const hasLiteral = (spans: readonly Span[]): boolean =>
+  spans.some((span) => span.kind === "literal" || ("spans" in span && hasLiteral(span.spans)))
+
+/** The text itself, with a fence that it left open closed, and its headings below ours. */
+function asWritten(markdown: string): string {
+  const lines = scanFences(withoutControls(markdown))
+  const texts = lines.map(({ text, role }) => (role === "prose" ? text.replace(/^ {0,3}#{1,2}(?= )/, "###") : text))
+  const open = unclosedFence(lines)
+  return [...texts, ...(open ? [open.indent + open.mark] : [])].join("\n")
+}
+
+/** For a chat or a pipe: as it was written, unless something in it would act. */
+export function chatProse(markdown: string): string {
+  const parts = parse(markdown)
+  const written = asWritten(markdown)
+  if (!spansIn(parts).some(hasLiteral) && isInert(written)) return written
+  const light = partsText(parts, LIGHT)
+  return isInert(light) ? light : partsText(parts, STRICT)
+}
+
+export function chatLine(text: string): string {
+  const line = oneLine(text)
+  if (!/[<[*_~\\]/.test(line)) return line
+  const spans = parseLine(line)
+  const light = hasLiteral(spans) ? spansText(spans, LIGHT) : line
+  return isInert(guardedLine(light)) ? light : spansText(spans, STRICT)
+}
+
+export const fileProse = (markdown: string): string => partsText(parse(markdown), STRICT)
+export const fileLine = (text: string): string => spansText(parseLine(text), STRICT)
+export const panelProse = (markdown: string): string => partsText(parse(markdown), PANEL)
