@@ -6,7 +6,8 @@ import { Lexer, Tokenizer } from "marked"
 const WORK_PER_CHARACTER = 40
 const FREE_WORK = 500_000
 const DEEPEST = 30
-const OPENERS = /[*~[<]|\b_|_\b/g
+const LONGEST_PARAGRAPH = 20_000
+const MARKS = /[*_~[<\n]/g
 
 class TooTangled extends Error {}
 
@@ -38,7 +39,7 @@ class BoundedLexer extends Lexer {
   }
 
   override inlineTokens(source: string, tokens?: Token[]): Token[] {
-    const marks = source.match(OPENERS)?.length ?? 0
+    const marks = source.match(MARKS)?.length ?? 0
     return this.#within(source.length + marks ** 2, () => super.inlineTokens(source, tokens))
   }
 }
@@ -68,6 +69,18 @@ class LiteralTokenizer extends Tokenizer {
   override html(): undefined {}
   override def(): undefined {}
   override reflink(): undefined {}
+
+  /** Only one line is taken for an underlined heading. The parser would look through the whole paragraph, at every line. */
+  override lheading(source: string): Tokens.Heading | undefined {
+    const twoLines = /^.*\n {0,3}[=-]+ *(?:\n|$)/.exec(source)?.[0]
+    return twoLines ? super.lheading(twoLines) : undefined
+  }
+
+  /** The parser's pattern gives up on a very long paragraph, and would be tried again at every line. */
+  override paragraph(source: string): Tokens.Paragraph | undefined {
+    const end = source.indexOf("\n", LONGEST_PARAGRAPH)
+    return super.paragraph(end < 0 ? source : source.slice(0, end))
+  }
 
   override tag(source: string): Tokens.Tag | undefined {
     const raw = this.rules.inline.tag.exec(source)?.[0] ?? super.autolink(source)?.raw ?? super.link(source)?.raw
