@@ -1,3 +1,5 @@
+import { didYouMean } from "./nearest.ts"
+
 /** A fault that the user can mend. Front ends print its message alone, with no stack. */
 export class Refusal extends Error {}
 
@@ -8,7 +10,7 @@ export function unknownChoice(what: string, given: string, choices: readonly str
   const valid = choices.length
     ? `Choose from: ${choices.slice(0, CHOICES_SHOWN).join(", ")}${more}.`
     : "There are none."
-  return new Refusal(`Unknown ${what} "${given}". ${valid}`)
+  return new Refusal(`Unknown ${what} "${given}".${didYouMean(given, choices)} ${valid}`)
 }
 
 export function messageOf(error: unknown): string {

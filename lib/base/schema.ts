@@ -1,4 +1,5 @@
 import * as v from "valibot"
+import { didYouMean } from "./nearest.ts"
 import { Refusal } from "./refusal.ts"
 
 type Key = string | number
@@ -8,13 +9,19 @@ export interface Fault {
   message: string
 }
 
+function meant(given: unknown, choices: readonly string[]): string {
+  const question = didYouMean(String(given), choices)
+  return question && `.${question}`
+}
+
 /** An object that refuses unknown keys by listing the known ones. */
 export function fields<const Entries extends v.ObjectEntries>(
   entries: Entries,
 ): v.StrictObjectSchema<Entries, v.ErrorMessage<v.StrictObjectIssue>> {
   const keys = Object.keys(entries).join(", ") || "none"
   return v.strictObject(entries, (issue) => {
-    if (issue.expected === "never") return `unknown key; the valid keys are: ${keys}`
+    if (issue.expected === "never")
+      return `unknown key; the valid keys are: ${keys}${meant(issue.input, Object.keys(entries))}`
     return issue.expected === "Object" ? `expected an object with the keys: ${keys}` : "required"
   })
 }
@@ -46,10 +53,12 @@ export function faultOf(issue: v.BaseIssue<unknown>): Fault {
   const path = (issue.path ?? []).map((step) => step.key as Key)
   // A union reports every branch. The one that got inside the value is the one that the user meant.
   const inner = issue.issues?.find((branch) => branch.path?.length)
-  const choices =
-    issue.type === "picklist" &&
-    `${issue.received.slice(0, 80)} is unknown; choose from: ${issue.expected?.replace(/[()"]/g, "").replaceAll(" | ", ", ")}`
-  if (!inner) return { path, message: choices || issue.message.slice(0, 400) }
+  if (issue.type === "picklist") {
+    const choices = issue.expected?.replace(/[()"]/g, "").split(" | ") ?? []
+    const message = `${issue.received.slice(0, 80)} is unknown; choose from: ${choices.join(", ")}`
+    return { path, message: message + meant(issue.received, choices) }
+  }
+  if (!inner) return { path, message: issue.message.slice(0, 500) }
   const fault = faultOf(inner)
   return { path: [...path, ...fault.path], message: fault.message }
 }

@@ -2,6 +2,7 @@ import * as v from "valibot"
 import { LIMITS } from "../base/limits.ts"
 import { text } from "../base/schema.ts"
 import { discussionFields } from "../config/schema.ts"
+import type { Argument } from "./define.ts"
 import { flag, oneWord } from "./define.ts"
 
 /* The arguments that many commands share. */
@@ -10,10 +11,16 @@ export const Topic = text(LIMITS.topicChars)
 export const Label = text(LIMITS.labelChars)
 export const OnOff = v.optional(v.boolean("expected true or false"))
 
-export const runArgument = oneWord(v.optional(Label, "last"), "A run's id, a unique prefix of it, or last")
+/** For an argument that names a run. */
+export const NAMES_RUN: Pick<Argument, "suggestions"> = {
+  suggestions: async (context) => (await import("./suggestions.ts")).recentRuns(context),
+}
+
+export const runArgument = oneWord(v.optional(Label, "last"), "A run's id, a unique prefix of it, or last", NAMES_RUN)
 
 export const modelsArgument = flag(discussionFields.models, "The models to seat, by name or number, with commas", {
   commas: true,
+  suggestions: async (context) => (await import("./suggestions.ts")).configuredModels(context),
 })
 
 export const filesArgument = flag(

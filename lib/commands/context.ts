@@ -33,13 +33,15 @@ export interface Context extends CallContext {
   background?: Background | undefined
   chat?: LiveChat | undefined
   /** Output as it comes, where the host has that. */
-  print?(text: string): void
+  print?(markdown: string): Promise<void>
   /** The commands that take over a terminal, which only a shell has. */
   terminal?: Record<"mcp" | "watch", (context: Context) => Promise<void>>
 }
 
 export interface Reply {
   text: string
+  /** The text is data, and no markdown for a terminal to render. */
+  isVerbatim?: boolean | undefined
   /** What `--json` prints. */
   json?: () => unknown
   exit?: number

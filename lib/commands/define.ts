@@ -15,9 +15,15 @@ export interface Argument<Schema extends v.GenericSchema = v.GenericSchema> {
   commas?: boolean
   /** The command's tool takes it too. A text tells the model what it is. */
   tool?: boolean | string
+  /** The values that help lists and a shell completes. A schema's own list of options needs none. */
+  choices?(context: Context): Promise<Choice[]> | Choice[]
+  /** The values that only a shell completes. */
+  suggestions?(context: Context): Promise<Choice[]> | Choice[]
 }
 
-type Extras = Pick<Argument, "flag" | "commas" | "tool">
+export type Choice = [value: string, meaning: string]
+
+type Extras = Pick<Argument, "flag" | "commas" | "tool" | "choices" | "suggestions">
 export type Arguments = Record<string, Argument>
 
 export function flag<Schema extends v.GenericSchema>(
@@ -57,6 +63,10 @@ interface Offers {
   /** What follows `moot`. Without one, only models call it. */
   verb?: string
   summary: string
+  /** Its place in the help. By default it is among the other ways to ask, or among the verbs for past runs. */
+  group?: "daily" | "ask" | "runs" | "setup"
+  /** What follows the verb in the help's example. */
+  example?: string
   /** False where it prints nothing for `--json`. */
   json?: boolean
   /** It takes `--dry-run`, `--background` and `--no-chat`. */
@@ -104,4 +114,12 @@ export function isOptional({ schema }: Argument): boolean {
 /** The schema inside `v.optional`. */
 export function valueSchemaOf({ schema }: Argument): v.GenericSchema {
   return "wrapped" in schema ? (schema.wrapped as v.GenericSchema) : schema
+}
+
+export async function choicesOf(argument: Argument, context: Context): Promise<Choice[]> {
+  if (argument.choices) return argument.choices(context)
+  const schema = valueSchemaOf(argument)
+  return "options" in schema && schema.type === "picklist" && Array.isArray(schema.options)
+    ? schema.options.map((option) => [String(option), ""])
+    : []
 }

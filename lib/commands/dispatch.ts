@@ -3,9 +3,12 @@ import { jsonText } from "../base/text.ts"
 import type { RunFlags } from "../engine/environment.ts"
 import type { Context, Reply } from "./context.ts"
 import { isOptional } from "./define.ts"
-import { parseCall, syntaxOf } from "./grammar.ts"
-import { helpFor, usageOf } from "./help.ts"
+import { parseCall } from "./grammar.ts"
 import { withSpiltGlobs } from "./spilt-globs.ts"
+import { syntaxOf } from "./syntax.ts"
+
+/** It loads the renderer, which OpenCode's start should not wait for. */
+const help = (): Promise<typeof import("./help.ts")> => import("./help.ts")
 
 function withRunFlags(context: Context, runFlags: RunFlags): Context {
   if (!runFlags.background) return { ...context, runFlags }
@@ -21,9 +24,10 @@ export async function runLine(source: string | readonly string[], context: Conte
   const name = (typeof source === "string" ? /\S+/.exec(source)?.[0] : source[0]) ?? "help"
   if (["help", "--help", "-h"].includes(name)) {
     const [, about] = typeof source === "string" ? source.trim().split(/\s+/) : source
-    return { text: about ? usageOf(registry.verb(about)) : helpFor(registry) }
+    const { overview, verbHelp } = await help()
+    return { text: about ? await verbHelp(registry.verb(about), context) : overview(context) }
   }
-  if (name === "--version") return { text: `${(await import("../../package.json")).version}\n` }
+  if (name === "--version") return { text: `${(await import("../../package.json")).version}\n`, isVerbatim: true }
   const command = registry.verb(name)
   const syntax = syntaxOf(command)
   const { args, inText } =
@@ -32,10 +36,11 @@ export async function runLine(source: string | readonly string[], context: Conte
       : withSpiltGlobs(source.slice(1), ["--file", "--path"], context.project.directory)
   const parsed = parseCall(args, { ...syntax, flags: { ...syntax.flags, help: { kind: "switch" } } })
   const { json: asJson, help: asHelp, dryRun, background, noChat, ...input } = parsed
-  if (asHelp) return { text: usageOf(command) }
+  if (asHelp) return { text: await (await help()).verbHelp(command, context) }
   for (const [argumentName, argument] of Object.entries(command.args)) {
     if (isOptional(argument) || input[argumentName]) continue
-    throw new Refusal(`${argument.typedAs === "word" ? "Name the" : "Give a"} ${argumentName}.\n\n${usageOf(command)}`)
+    const usage = (await help()).shortUsage(command, context)
+    throw new Refusal(`${argument.typedAs === "word" ? "Name the" : "Give a"} ${argumentName}.\n\n${usage}`)
   }
 
   const runFlags = { dryRun: dryRun === true, background: background === true, noChat: noChat === true }
@@ -44,5 +49,5 @@ export async function runLine(source: string | readonly string[], context: Conte
   if (attached.length && command.callsModels && !command.args.files)
     throw new Refusal(`\`${name}\` takes no attachment.`)
   const reply = await command.run(input, { ...rest, attached, ...(print && !asJson && { print }) })
-  return asJson ? { ...reply, text: jsonText(reply.json?.() ?? null) } : reply
+  return asJson ? { ...reply, text: jsonText(reply.json?.() ?? null), isVerbatim: true } : reply
 }

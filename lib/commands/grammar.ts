@@ -1,6 +1,5 @@
+import { nearest } from "../base/nearest.ts"
 import { Refusal, unknownChoice } from "../base/refusal.ts"
-import type { Argument, Command } from "./define.ts"
-import { valueSchemaOf } from "./define.ts"
 
 /* The one grammar of chat and shell: flags first, then the text, taken as typed. */
 
@@ -75,6 +74,27 @@ function setFlag(
   }
 }
 
+/** A slip in a flag at the end of the line must not be paid for as part of the text. */
+function refuseMistypedLastFlag(words: readonly string[], flags: Syntax["flags"]): void {
+  const known = Object.keys(flags).map((name) => `--${name}`)
+  const isKnown = (word: string): boolean => known.includes(word.replace(/=.*/s, ""))
+  const mended = words.map((word) => (looksLikeFlag(word) && !isKnown(word) && nearest(word, known)) || word)
+  const slip = words.findIndex((word, index) => word !== mended[index])
+  if (slip < 1 || !trailingFlags(mended, flags, mended.findIndex(isKnown))) return
+  throw new Refusal(
+    `Unknown flag "${words[slip]}". Did you mean "${mended[slip]}"? If it belongs to the text, put the text in quotes.`,
+  )
+}
+
+/** Null unless the words from `from` on are nothing but known flags and their values. */
+function trailingFlags(words: readonly string[], flags: Syntax["flags"], from: number): Record<string, unknown> | null {
+  try {
+    return from > 0 ? parseCall(words.slice(from), { flags }) : null
+  } catch {
+    return null
+  }
+}
+
 /** In a shell people also put flags last. Words count as flags there only if nothing but known flags is left. */
 function withTrailingFlags(
   words: readonly string[],
@@ -83,11 +103,10 @@ function withTrailingFlags(
   // After a text in quotes, what follows can only have been meant as flags.
   if (words[0]?.includes(" ") && looksLikeFlag(words[1])) return [words[0], parseCall(words.slice(1), { flags })]
   const from = words.findIndex((word) => Object.hasOwn(flags, FLAG.exec(spelledOut(word))?.[1] ?? ""))
-  try {
-    if (from > 0) return [words.slice(0, from).join(" "), parseCall(words.slice(from), { flags })]
-  } catch {
-    // Then the flag was one of the text's words.
-  }
+  // A mistyped flag may also stand before one that is right.
+  refuseMistypedLastFlag(words, flags)
+  const trailing = trailingFlags(words, flags, from)
+  if (trailing) return [words.slice(0, from).join(" "), trailing]
   return [words.join(" "), {}]
 }
 
@@ -125,28 +144,4 @@ export function parseCall(source: string | readonly string[], syntax: Syntax): R
     } else throw new Refusal(`Unexpected "${token.value}". Put a value that has spaces in quotes.`)
   }
   return input
-}
-
-function flagKindOf(argument: Argument): Flag["kind"] {
-  const { type } = valueSchemaOf(argument)
-  if (type === "array") return argument.commas ? "commas" : "each"
-  return type === "boolean" ? "switch" : type === "number" ? "number" : "text"
-}
-
-const RUN_FLAGS: Syntax["flags"] = {
-  "dry-run": { field: "dryRun", kind: "switch" },
-  background: { kind: "switch" },
-  "no-chat": { field: "noChat", kind: "switch" },
-}
-
-/** How a command is typed. A flag's kind follows from its schema. */
-export function syntaxOf({ args, json = true, callsModels }: Command): Syntax {
-  const syntax: Syntax = { flags: {} }
-  for (const [field, argument] of Object.entries(args)) {
-    if (argument.typedAs === "flag") syntax.flags[argument.flag ?? field] = { field, kind: flagKindOf(argument) }
-    else if (argument.typedAs) syntax[argument.typedAs] = field
-  }
-  if (callsModels) Object.assign(syntax.flags, RUN_FLAGS)
-  if (json) syntax.flags.json = { kind: "switch" }
-  return syntax
 }

@@ -1,17 +1,93 @@
+import type { Block } from "../render/blocks.ts"
+import { code, line, section, table } from "../render/blocks.ts"
+import { toChat } from "../render/markdown.ts"
+import type { Context } from "./context.ts"
 import type { Command } from "./define.ts"
-import { syntaxOf } from "./grammar.ts"
-import type { Registry } from "./registry.ts"
+import { choicesOf, isOptional } from "./define.ts"
+import type { TypedArgument } from "./syntax.ts"
+import { flagKindOf, typedArguments } from "./syntax.ts"
 
-export function usageOf(command: Command): string {
-  const { flags, text, word } = syntaxOf(command)
-  const listed = Object.entries(flags).map(
-    ([flag, { kind }]) => `[--${flag}${kind === "switch" ? "" : kind === "number" ? " n" : " …"}]`,
-  )
-  const usage = ["moot", command.verb, word && `<${word}>`, ...listed, text && `<${text}>`].filter(Boolean).join(" ")
-  return `- \`${usage}\`\n  ${command.summary}.\n`
+const GROUPS = {
+  daily: "Every day",
+  ask: "More ways to ask",
+  runs: "Past and running runs",
+  setup: "Setup and tools",
 }
 
-export function helpFor({ verbs }: Registry): string {
-  const usages = [...verbs.values()].map(usageOf).join("")
-  return `${usages}\nA run is named by its id, a unique prefix, or \`last\`, the default. In OpenCode, type \`/moot <verb>\`.\n`
+/** How the user calls it where they are. */
+const programIn = ({ caller }: Context): string => (caller === "shell" ? "moot" : "/moot")
+
+function placeholder(argument: TypedArgument): string {
+  if (argument.typedAs !== "flag") return isOptional(argument) ? `[${argument.name}]` : `<${argument.name}>`
+  const value = { switch: "", number: " n", commas: " a,b", text: " …", each: " …" }[flagKindOf(argument)]
+  return `--${argument.name}${value}`
+}
+
+function usageLine(command: Command, context: Context): string {
+  const all = typedArguments(command)
+  const typedAs = (kind: TypedArgument["typedAs"]): string[] =>
+    all.filter((each) => each.typedAs === kind).map(placeholder)
+  const flags = typedAs("flag").map((each) => `[${each}]`)
+  return [programIn(context), command.verb, ...typedAs("word"), ...flags, ...typedAs("text")].join(" ")
+}
+
+function meaningOf({ help, schema }: TypedArgument): string {
+  const fallback = "default" in schema ? schema.default : undefined
+  return typeof fallback === "number" || (typeof fallback === "string" && fallback)
+    ? `${help}. Default: ${fallback}`
+    : help
+}
+
+async function choiceBlocks(argument: TypedArgument, context: Context): Promise<Block[]> {
+  const choices = await choicesOf(argument, context)
+  const title = `Choices for ${argument.typedAs === "flag" ? "--" : ""}${argument.name}`
+  if (choices.some(([, meaning]) => meaning))
+    return section(
+      title,
+      table(
+        ["Name", "Meaning"],
+        choices.map(([value, meaning]) => [`\`${value}\``, meaning]),
+      ),
+    )
+  return choices.length ? [line(`${title}: ${choices.map(([value]) => `\`${value}\``).join(", ")}.`)] : []
+}
+
+/** What follows an error about a missing argument. */
+export function shortUsage(command: Command, context: Context): string {
+  const verb = `${programIn(context)} ${command.verb}`
+  const example = command.example ? `For example: \`${verb} ${command.example}\`\n` : ""
+  return `${example}\`${verb} --help\` explains each flag.`
+}
+
+export async function verbHelp(command: Command, context: Context): Promise<string> {
+  const all = typedArguments(command)
+  const choices = await Promise.all(all.map((argument) => choiceBlocks(argument, context)))
+  const rows = all.map((argument) => [`\`${placeholder(argument)}\``, meaningOf(argument)])
+  return toChat([
+    line(`${command.summary}.`),
+    line(`Usage: \`${usageLine(command, context)}\``),
+    ...section("Arguments", table(["Argument", "Meaning"], rows)),
+    ...choices.flat(),
+    ...section("Example", code("sh", [programIn(context), command.verb, command.example].filter(Boolean).join(" "))),
+  ])
+}
+
+export function overview(context: Context): string {
+  const program = programIn(context)
+  const groupOf = ({ group, callsModels }: Command): keyof typeof GROUPS => group ?? (callsModels ? "ask" : "runs")
+  const groups = Map.groupBy(context.registry.verbs.values(), groupOf)
+  const rowOf = (command: Command): string[] => {
+    const typed = typedArguments(command).filter(({ typedAs }) => typedAs !== "flag")
+    return [`\`${[program, command.verb, ...typed.map(placeholder)].join(" ")}\``, command.summary]
+  }
+  return toChat([
+    line("Get a second opinion from several models on a decision, a plan or a change."),
+    ...Object.entries(GROUPS).flatMap(([key, title]) => {
+      const commands = [...groups].flatMap(([group, own]) => (group === key ? own : []))
+      return section(title, table(["Command", "What it does"], commands.map(rowOf)))
+    }),
+    line(
+      `\`${program} <verb> --help\` explains a verb's flags, and gives an example. A run is named by its id, a unique prefix of it, or \`last\`, which is the default.`,
+    ),
+  ])
 }

@@ -9,8 +9,9 @@ import { line } from "../render/blocks.ts"
 import { fitToTool } from "../render/fit.ts"
 import { summaryJson } from "../render/json.ts"
 import { toChat } from "../render/markdown.ts"
-import { resultBlocks } from "../render/result.ts"
-import { timelineBlocks, titleBlocks } from "../render/sections.ts"
+import { titledResult } from "../render/report.ts"
+import { closingBlocks, outcomeBlocks } from "../render/result.ts"
+import { timelineBlocks } from "../render/sections.ts"
 import type { Context, Reply } from "./context.ts"
 import type { Intent } from "./dry-run.ts"
 import { dryRun } from "./dry-run.ts"
@@ -26,8 +27,7 @@ interface Detail {
 /** A run's result, in the size that its caller can take. */
 export function replyFor({ state, remarks }: RunResult, { caller }: Context, { verbose, titled }: Detail = {}): Reply {
   const result = [
-    ...(titled ? titleBlocks(state) : []),
-    ...resultBlocks(state, !titled && !verbose),
+    ...(titled ? titledResult(state) : [...outcomeBlocks(state, !verbose), ...closingBlocks(state)]),
     ...remarks.map(line),
   ]
   const transcript = verbose ? timelineBlocks(state) : []
@@ -65,9 +65,10 @@ export async function launch(
   if (!context.runFlags?.background) return reply
   const { id, input } = started.state
   const title = toChat([line(`From the background, run ${id}: ${oneLine(input.topic, 100)}`)])
+  const notices = input.notices.length ? `\n${toChat(input.notices.map(line))}` : ""
   context.background?.deliver(reply.then(({ text }) => `${title}\n${text}`))
   return {
-    text: `Run ${id} goes on in the background. Its result will come here when the chat is idle. \`/moot stop ${id}\` pauses it.\n`,
+    text: `Run ${id} goes on in the background. Its result will come here when the chat is idle. \`/moot stop ${id}\` pauses it.\n${notices}`,
     json: () => summaryJson(started.state),
   }
 }

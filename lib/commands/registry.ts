@@ -63,7 +63,7 @@ export class Registry {
 
   verb(name: string): Command {
     const command = this.verbs.get(name)
-    if (!command) throw unknownChoice("verb", name, [...this.verbs.keys()])
+    if (!command) throw unknownChoice("verb", name, [...this.verbs.keys(), "help"])
     return command
   }
 

@@ -4,8 +4,8 @@ import { check, fields } from "../base/schema.ts"
 import { Label } from "./arguments.ts"
 import type { Context, Reply } from "./context.ts"
 import type { Argument, Command } from "./define.ts"
-import { syntaxOf } from "./grammar.ts"
 import type { Feature } from "./registry.ts"
+import { syntaxOf } from "./syntax.ts"
 
 /** What the chat's model is offered. */
 export interface Tool {

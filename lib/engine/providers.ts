@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit"
-import { NO_RESUME } from "../render/result.ts"
+import { NO_RESUME } from "../render/failures.ts"
 import type { ModelInfo } from "./host.ts"
 import type { Limits } from "./request.ts"
 

@@ -1,5 +1,6 @@
 import { LIMITS } from "../base/limits.ts"
 import { distinct, stemsOf } from "../base/names.ts"
+import { didYouMean } from "../base/nearest.ts"
 import { Refusal, unknownChoice } from "../base/refusal.ts"
 import { entryOf, type ModelEntry, type Settings } from "../config/schema.ts"
 import type { Model, Seat } from "../log/input.ts"
@@ -25,8 +26,11 @@ export class Roster {
   fromEntry(given: ModelEntry): ModelChain | null {
     const { model, variant, fallback = [] } = entryOf(given)
     const [first, ...rest] = [model, ...fallback].flatMap((id) => this.#info(id) ?? [])
-    if (first?.id !== model)
-      this.notices.add(`${model} is not connected, so ${first ? `${first.id} took its place` : "it was left out"}.`)
+    if (first?.id !== model) {
+      const instead = first ? `${first.id} took its place` : "it was left out"
+      const others = this.#connected(model).filter((id) => id !== first?.id)
+      this.notices.add(`${model} is not connected, so ${instead}.${didYouMean(model, others)}`)
+    }
     if (!first) return null
     return {
       models: [
@@ -95,7 +99,7 @@ export class Roster {
     if (first) return [first, ...rest]
     const wanted = entries.map((entry) => entryOf(entry).model)
     throw new Refusal(
-      `No model in the setting \`${key}\` is connected. ${unknownChoice("model", wanted.join(", "), this.#connected(wanted[0] ?? "")).message}`,
+      `No model in the setting \`${key}\` is connected. ${unknownChoice("model", wanted[0] ?? "", this.#connected(wanted[0] ?? "")).message}`,
     )
   }
 

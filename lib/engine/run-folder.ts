@@ -1,8 +1,7 @@
 import type { RunState } from "../log/fold.ts"
 import { textOf } from "../log/fold.ts"
 import { toMarkdown } from "../render/markdown.ts"
-import { resultBlocks } from "../render/result.ts"
-import { titleBlocks } from "../render/sections.ts"
+import { titledResult } from "../render/report.ts"
 import type { ViewedRun } from "../render/view.ts"
 import { writeArtifacts } from "../workspace/artifacts.ts"
 
@@ -39,7 +38,7 @@ export function writeRunFolder(
   state: ViewedRun,
   { folder, workflow, files, models, outdates }: RunFolder,
 ): string[] {
-  const summary: RunFile = ["summary.md", toMarkdown([...titleBlocks(state), ...resultBlocks(state)])]
+  const summary: RunFile = ["summary.md", toMarkdown(titledResult(state))]
   const kept = writeArtifacts(root, folder, {
     files: new Map([...files, summary].map(([name, text]) => [name, text.endsWith("\n") ? text : `${text}\n`])),
     manifest: { run: state.id, workflow, models },

@@ -40,7 +40,7 @@ export function toAdr(state: ViewedRun): string {
         `Models wrote this in run ${state.id}, which ended as ${statusText(state)}.${isProvisional(state) ? " A seat failed along the way." : ""} \`moot replay ${state.id}\` shows every turn.`,
       ),
       ...(state.input.follows ? [line(`It follows up run ${state.input.follows}.`)] : []),
-      ...(dissent.length ? [heading(3, "Dissent"), bullets(dissent)] : []),
+      ...(dissent.length ? [heading(3, "Dissent"), ...dissent] : []),
     ),
   ])
   return head + body

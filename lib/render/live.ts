@@ -1,9 +1,10 @@
-import { duration, oneLine, timestamp, words } from "../base/text.ts"
+import { duration, oneLine, timestamp } from "../base/text.ts"
 import type { Turn } from "../log/fold.ts"
 import { roundsOf } from "../log/fold.ts"
 import { everySeat } from "../log/input.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
+import { failureLabel } from "./failures.ts"
 import { statusText } from "./result.ts"
 import { timelineEntry } from "./timeline.ts"
 import { attemptsOf, cost, modelName } from "./totals.ts"
@@ -37,10 +38,10 @@ function stateOf({ protocol }: ViewedRun, turn: Turn | undefined, running: boole
   if (outcome)
     return outcome.ok
       ? (outcome.reading && protocol.describeReading?.(outcome.reading)) || "done"
-      : `failed: ${words(outcome.failure.kind)}`
+      : `failed: ${failureLabel(outcome.failure)}`
   const { failure, waitMs } = attempts.at(-1) ?? {}
-  if (failure && waitMs && running) return `${words(failure.kind)}, waiting ${duration(waitMs)}`
-  if (failure && failure.kind !== "cancelled") return words(failure.kind)
+  if (failure && waitMs && running) return `${failureLabel(failure)}, waiting ${duration(waitMs)}`
+  if (failure && failure.kind !== "cancelled") return failureLabel(failure)
   return turn ? (running ? "writing" : "stopped") : "waiting"
 }
 

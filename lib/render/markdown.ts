@@ -13,7 +13,7 @@ const CHAT: Medium = { line: chatLine, prose: chatProse, folds: false }
 /** The quote marks what a model wrote, so that no reply can pass for words of ours. */
 const FILE: Medium = { line: fileLine, prose: (markdown) => prefixed(fileProse(markdown), "> "), folds: true }
 
-function blockText(block: Block, medium: Medium): string {
+function blockText(block: Block, medium: Medium, before?: Block): string {
   const paragraph = (text: string): string => guardedLine(medium.line(text))
   switch (block.kind) {
     case "heading":
@@ -22,8 +22,11 @@ function blockText(block: Block, medium: Medium): string {
       return paragraph(block.text)
     case "prose":
       return medium.prose(block.text)
-    case "list":
-      return block.items.map((item) => `- ${paragraph(item)}`).join("\n")
+    case "list": {
+      // With the same bullet, our list would continue one that a model's text ends in.
+      const bullet = before?.kind === "prose" && /^- /m.test(before.text) ? "*" : "-"
+      return block.items.map((item) => `${bullet} ${paragraph(item)}`).join("\n")
+    }
     case "fold":
       if (!medium.folds) return paragraph(block.text)
       return `<details><summary>${Bun.escapeHTML(oneLine(block.text))}</summary>\n\n${render(block.body, medium)}\n</details>`
@@ -40,7 +43,7 @@ function blockText(block: Block, medium: Medium): string {
 }
 
 function render(blocks: readonly Block[], medium: Medium): string {
-  const texts = blocks.map((block) => blockText(block, medium))
+  const texts = blocks.map((block, index) => blockText(block, medium, blocks[index - 1]))
   return `${texts.filter(Boolean).join("\n\n")}\n`
 }
 

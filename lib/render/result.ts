@@ -4,9 +4,12 @@ import { maskedIn, roundsOf } from "../log/fold.ts"
 import { everySeat } from "../log/input.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
-import { type Block, bullets, line, section } from "./blocks.ts"
+import { type Block, bullets, section } from "./blocks.ts"
+import { finalFailures } from "./failures.ts"
+import { cautionsOf, leadBlocks, seatAndModel } from "./lead.ts"
 import { brokenCitations, sawLines, webSources } from "./saw.ts"
-import { attemptsOf, cost, failedTurns, modelName, modelsOf } from "./totals.ts"
+import { attemptsOf, cost, failedTurns, seatsOf } from "./totals.ts"
+import { unfinishedBlocks } from "./unfinished.ts"
 import type { ViewedRun } from "./view.ts"
 
 export function isProvisional(state: ViewedRun): boolean {
@@ -17,46 +20,6 @@ export function isProvisional(state: ViewedRun): boolean {
 export function statusText(state: ViewedRun): string {
   if (!state.ending) return statusOf(state)
   return words(state.ending.outcome) + (isProvisional(state) ? " (provisional)" : "")
-}
-
-/** A failure that says this is not answered with the advice to resume. */
-export const NO_RESUME = "Only another model can help."
-
-function unfinished(state: ViewedRun): Block[] {
-  if (state.ending) return []
-  if (statusOf(state) === "running") return section("Running", line(`Stop it with \`/moot stop ${state.id}\`.`))
-  const verb = state.imported ? "fork" : "resume"
-  return section(
-    "Paused",
-    line(state.pause?.detail ?? "The process that ran it has ended."),
-    ...(state.pause?.detail.includes(NO_RESUME)
-      ? []
-      : [
-          line(
-            `Recorded turns are kept. Continue with \`/moot ${verb} ${state.id}\`, or \`moot ${verb} ${state.id}\` in a shell.`,
-          ),
-        ]),
-    ...(state.pause?.reason === "limit"
-      ? [line("Only the user can lift a spending pause. A resume grants the same allowance again.")]
-      : []),
-    ...(state.pause?.reason === "no_quorum"
-      ? [line(`If a model stays down, seat another with \`/moot fork ${state.id} --seat <seat>=<provider/model>\`.`)]
-      : []),
-  )
-}
-
-function failures(state: ViewedRun): string[] {
-  return [...Map.groupBy(failedTurns(state), (turn) => turn.seat)].flatMap(([seat, turns]) => {
-    const outcome = turns.at(-1)?.outcome
-    if (!outcome || outcome.ok) return []
-    const asked = [...state.turns.values()].filter((turn) => turn.seat === seat).flatMap((turn) => turn.attempts)
-    const models = [
-      ...new Set(asked.filter((attempt) => attempt.failure).map((attempt) => modelName(attempt.model))),
-    ].join(", ")
-    return [
-      `${seat} (${models}) failed in ${plural(turns.length, "turn")}: ${words(outcome.failure.kind)}, ${outcome.failure.message}`,
-    ]
-  })
 }
 
 function fallbacks(state: ViewedRun): string[] {
@@ -79,40 +42,42 @@ export function noticesOf(state: RunState): string[] {
 function facts(state: ViewedRun): string[] {
   const { ending, input } = state
   const spent = spentOn(attemptsOf(state))
-  const seats = [
-    ...new Set([...input.seats.map(({ name }) => name), ...[...state.turns.values()].map(({ seat }) => seat)]),
-  ]
-  const models = new Set(seats.map((seat) => modelsOf(state, seat)))
+  const hasLead = ending && state.protocol.lead
   const stop = ending && ending.stop !== ending.outcome ? `, stopped by ${words(ending.stop)}` : ""
   const rounds = state.protocol.roundLimit && roundsOf(state) ? ` after ${plural(roundsOf(state), "round")}` : ""
   return [
     `Outcome: ${statusText(state)}${stop}${rounds}`,
-    `Seats: ${seats.map((seat) => `${seat} (${modelsOf(state, seat)})`).join(", ")}`,
-    ...(models.size === 1 && seats.length > 1
-      ? ["One model held every seat, so its views are not independent. Set `models` to seat others."]
-      : []),
+    `Seats: ${seatsOf(state)
+      .map((seat) => seatAndModel(state, seat))
+      .join(", ")}`,
+    ...(hasLead ? [] : cautionsOf(state)),
     ...sawLines(state),
     ...noticesOf(state),
     ...fallbacks(state),
-    `Time: ${duration(state.activeMs)} · Tokens: ${spent.input} in, ${spent.output} out · Cost: ${cost(spent)}`,
     `Run: ${state.id}${state.parent ? `, forked from ${state.parent}` : ""}${state.foreign ? ", imported" : ""} · \`moot replay ${state.id}\``,
     ...(input.follows ? [`It follows up run ${input.follows}.`] : []),
     ...(state.followedBy?.length ? [`Followed up by: ${state.followedBy.join(", ")}`] : []),
-    ...(ending ? [`Ask the same seats more: \`moot followup --run ${state.id} <question>\``] : []),
+    `Time: ${duration(state.activeMs)} · Tokens: ${spent.input} in, ${spent.output} out · Cost: ${cost(spent)}`,
   ]
 }
 
-/** A run's result: the verdict first, then how it came about. */
-export function resultBlocks(state: ViewedRun, brief = false): Block[] {
+function deadCitations(state: RunState): string[] {
+  return [...Map.groupBy(brokenCitations(state), ({ place }) => place)].map(
+    ([place, cited]) => `${place}, cited by ${cited.map(({ seat }) => seat).join(", ")}: ${cited[0]?.fault}`,
+  )
+}
+
+/** The verdict first, then how it came about. */
+export function outcomeBlocks(state: ViewedRun, brief = false): Block[] {
   return [
-    ...unfinished(state),
+    ...unfinishedBlocks(state),
+    ...leadBlocks(state),
     ...state.protocol.blocks(state, brief),
-    ...section(
-      "Citations that lead nowhere",
-      bullets(brokenCitations(state).map(({ seat, place, fault }) => `${place}, cited by ${seat}: ${fault}`)),
-    ),
+    ...section("Citations that lead nowhere", bullets(deadCitations(state))),
     ...section("Web sources", bullets(webSources(state))),
-    ...section("Failed seats", bullets(failures(state))),
-    ...section("Run", bullets(facts(state))),
+    ...section("Failed seats", bullets(finalFailures(state))),
   ]
 }
+
+/** What every result closes with: who sat, what they saw, and what it cost. */
+export const closingBlocks = (state: ViewedRun): Block[] => section("Run", bullets(facts(state)))

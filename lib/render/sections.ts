@@ -1,8 +1,9 @@
-import { oneLine, timestamp } from "../base/text.ts"
-import { type Block, bullets, heading, line, prose, section } from "./blocks.ts"
+import { duration, oneLine, timestamp } from "../base/text.ts"
+import { type Block, bullets, heading, line, prose, section, table } from "./blocks.ts"
 import { statusText } from "./result.ts"
 import { entryBlocks, timeline } from "./timeline.ts"
-import { byModel, bySeat, totalsTable } from "./totals.ts"
+import type { Totals } from "./totals.ts"
+import { byModel, bySeat, cost, failedTurns } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
 import { kindOf } from "./view.ts"
 
@@ -13,24 +14,46 @@ export function captionOf(state: ViewedRun): string {
 }
 
 export function titleBlocks(state: ViewedRun): Block[] {
-  const { topic, context, files, images = [] } = state.input
-  const title = oneLine(topic, TITLE_CHARS)
-  return [
-    heading(1, title),
-    line(captionOf(state)),
-    ...(title === topic ? [] : [prose(topic)]),
-    ...section(
-      "Materials",
-      ...(context ? [prose(context)] : []),
-      bullets([...files.map(({ path }) => `File: ${path}`), ...images.map(({ name }) => `Image: ${name}`)]),
-    ),
-  ]
+  return [heading(1, oneLine(state.input.topic, TITLE_CHARS)), line(captionOf(state))]
+}
+
+/** What the user gave. It may be long, so it stands after the result. */
+export function materialBlocks({ input: { topic, context, files, images = [] } }: ViewedRun): Block[] {
+  return section(
+    "Materials",
+    ...(oneLine(topic, TITLE_CHARS) === topic ? [] : [prose(topic)]),
+    ...(context ? [prose(context)] : []),
+    bullets([...files.map(({ path }) => `File: ${path}`), ...images.map(({ name }) => `Image: ${name}`)]),
+  )
 }
 
 export function timelineBlocks(state: ViewedRun): Block[] {
   return section("Timeline", ...timeline(state).flatMap(entryBlocks))
 }
 
+const SPENDING = ["Failed requests", "Tokens in", "Tokens out", "Time", "Cost"]
+const spendingOf = (row: Totals): (string | number)[] => [
+  row.errors,
+  row.input,
+  row.output,
+  duration(row.ms),
+  cost(row),
+]
+
 export function statsBlocks(state: ViewedRun): Block[] {
-  return section("Stats", totalsTable("Seat", bySeat(state)), totalsTable("Model", byModel(state)))
+  const failed = Map.groupBy(failedTurns(state), ({ seat }) => seat)
+  const seats = bySeat(state).map((row) => [
+    row.name,
+    row.answers,
+    failed.get(row.name)?.length ?? 0,
+    ...spendingOf(row),
+  ])
+  const models = byModel(state).map((row) => [row.name, row.answers, ...spendingOf(row)])
+  const note = "One turn may take several requests, or none if its model is already known to be down."
+  return section(
+    "Stats",
+    table(["Seat", "Answers", "Failed turns", ...SPENDING], seats),
+    table(["Model", "Answers", ...SPENDING], models),
+    ...(failed.size ? [line(note)] : []),
+  )
 }

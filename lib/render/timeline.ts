@@ -1,6 +1,7 @@
 import { duration, oneLine, plural, words } from "../base/text.ts"
 import type { LoggedEvent } from "../log/events.ts"
 import { type Block, heading, line, prose } from "./blocks.ts"
+import { failureLabel } from "./failures.ts"
 import { cost, modelName } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
 
@@ -28,7 +29,7 @@ function describe(state: ViewedRun, event: LoggedEvent): Omit<Entry, "seq" | "at
   const remark = (title: string, text = ""): Omit<Entry, "seq" | "at"> => ({ title, isTurn: false, text })
   switch (event.type) {
     case "run.started":
-      return remark(`Run ${state.id} started`)
+      return remark([`Run ${state.id} started`, event.input.notices.join(" ")].filter(Boolean).join(". "))
     case "run.resumed":
       return remark("Resumed")
     case "run.forked":
@@ -45,12 +46,12 @@ function describe(state: ViewedRun, event: LoggedEvent): Omit<Entry, "seq" | "at
       const attempt = state.turns.get(event.key)?.attempts.findLast(({ endedAt }) => endedAt === event.at)
       const title = `${turnTitle(state, event.key)} got no answer from ${attempt ? modelName(attempt.model) : "its model"}`
       const wait = event.waitMs ? ` (waiting ${duration(event.waitMs)} to try again)` : ""
-      return remark(`${title}: ${words(event.failure.kind)}, ${event.failure.message}${wait}`, event.text)
+      return remark(`${title}: ${failureLabel(event.failure)}, ${event.failure.message}${wait}`, event.text)
     }
     case "turn.ended": {
       const { outcome, usage } = event
       const title = turnTitle(state, event.key)
-      if (!outcome.ok) return remark(`${title} failed: ${words(outcome.failure.kind)}`)
+      if (!outcome.ok) return remark(`${title} failed: ${failureLabel(outcome.failure)}`)
       const took = event.at - (state.turns.get(event.key)?.attempts.at(-1)?.startedAt ?? event.at)
       const reading = outcome.reading && state.protocol.describeReading?.(outcome.reading)
       const detail = [

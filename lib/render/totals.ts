@@ -1,10 +1,9 @@
-import { duration, percent } from "../base/text.ts"
+import { percent } from "../base/text.ts"
 import type { Usage } from "../log/events.ts"
 import type { Attempt, RunState, Turn } from "../log/fold.ts"
 import type { Model } from "../log/input.ts"
 import { everySeat } from "../log/input.ts"
 import { spentOn } from "../log/usage.ts"
-import { type Block, table } from "./blocks.ts"
 
 export interface Totals extends Usage {
   name: string
@@ -44,11 +43,9 @@ export function byModel(state: RunState): Totals[] {
   )
 }
 
-export function totalsTable(label: string, rows: readonly Totals[]): Block {
-  return table(
-    [label, "Answers", "Errors", "Tokens in", "Tokens out", "Time", "Cost"],
-    rows.map((row) => [row.name, row.answers, row.errors, row.input, row.output, duration(row.ms), cost(row)]),
-  )
+/** The seats that were set, and any others that took a turn, such as the judge. */
+export function seatsOf({ input, turns }: RunState): string[] {
+  return [...new Set([...input.seats.map(({ name }) => name), ...[...turns.values()].map(({ seat }) => seat)])]
 }
 
 /** The models that answered for a seat, or the one that it was given if none did. */

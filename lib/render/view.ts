@@ -18,15 +18,31 @@ export interface Mark {
 export interface DecisionRecord {
   options: { name: string; reasons: Block[] }[]
   outcome: string
-  dissent: string[]
+  dissent: Block[]
+}
+
+/** What the reader of a finished run needs first. Each text but the conclusion is a sentence or two. */
+export interface Lead {
+  title: string
+  /** A model's markdown. */
+  conclusion?: string | null
+  /** What code has to say after it, or in its place. */
+  blocks?: Block[]
+  firmness: string[]
+  /** One entry for each seat. */
+  dissent?: string[]
+  changes?: string[]
+  next?: string[]
 }
 
 /** What is particular to one protocol in everything that shows a run. Only the first two have no default. */
 export interface RunView<P extends Payloads = Payloads> {
   /** The name that users know the run by, such as "debate". */
   kind(input: P["input"]): string
-  /** The result, verdict first. `brief` is for the chat in which the run was started. */
+  /** The result, after its lead. `brief` is for the chat in which the run was started. */
   blocks(state: RunState<P>, brief: boolean): Block[]
+  /** The first screen of a finished run. */
+  lead?(state: RunState<P>): Lead
   /** A finished run's conclusion. By default, the answer of the turn that its ending names. */
   verdict?(state: RunState<P>): string | null
   /** Added to the fields of `--json`. */
@@ -42,7 +58,7 @@ export interface RunView<P extends Payloads = Payloads> {
   describeDecision?(decision: P["decision"]): string | null
   /** The count so far, for the live panels. */
   tally?(state: RunState<P>): string
-  votes?(state: RunState<P>): { marks: Mark[]; legend: { mark: string; text: string }[] }
+  votes?(state: RunState<P>): { marks: Mark[]; legend: { mark: string; colour: number | null; text: string }[] }
   record?(state: RunState<P>): DecisionRecord | null
 }
 

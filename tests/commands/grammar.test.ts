@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test"
-import { parseCall, syntaxOf } from "../../lib/commands/grammar.ts"
+import { parseCall } from "../../lib/commands/grammar.ts"
+import { syntaxOf } from "../../lib/commands/syntax.ts"
 import { registry } from "../../lib/features/index.ts"
 
 const debate = (source) => parseCall(source, syntaxOf(registry.verb("debate")))

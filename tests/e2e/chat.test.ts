@@ -95,7 +95,7 @@ describe("in a busy chat on OpenCode 1", () => {
     s.open()
     expect(await Promise.all([message, before, after])).toEqual([
       "The lead model answers.",
-      expect.stringContaining("moot debate ["),
+      expect.stringContaining("/moot debate <topic>"),
       expect.stringContaining("| consensus |"),
     ])
     expect(s.calls.filter((call) => !isSeat(call)).map(({ prompt }) => prompt)).toEqual(["What is the time?"])

@@ -121,7 +121,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       script: (call) => (call.seat === "critic" && call.round === 2 ? { status: 401 } : debater()(call)),
     })
     expect(await s.chat.command("debate", "Which?")).toMatch(
-      /## Paused.*critic \(scripted\/lead\): auth.*\/moot resume/s,
+      /## Paused.*critic \(scripted\/lead\) failed.*refused the login.*\(auth, .*\/moot resume/s,
     )
     expect(s.summary()).toMatchObject({ status: "paused", outcome: null })
     s.provider.script = debater()

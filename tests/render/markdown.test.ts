@@ -9,10 +9,10 @@ test("the export has the summary, stats, the tally by round and every turn whole
   expect(text.match(/^## .*/gm)).toEqual([
     "## Verdict",
     "## Tally",
-    "## Run",
-    "## Stats",
     "## Tally by round",
+    "## Run",
     "## Timeline",
+    "## Stats",
   ])
   expect(text).toContain("| Choice | Round 1 | Round 2 | Round 3 |")
   expect(text).toContain("| scripted/lead | 8 | 0 | 800 | 80 |")
@@ -27,7 +27,7 @@ test("a decision record has the options, the reasons and the dissent, and choose
   expect(text.match(/^## .*/gm).join()).toBe(
     "## Context and Problem Statement,## Considered Options,## Decision Outcome,## Pros and Cons of the Options,## More Information",
   )
-  expect(text).toMatch(/Chosen option: "Use PostgreSQL".*### Use MySQL\s+Argued by critic.*### Dissent\s+- critic/s)
+  expect(text).toMatch(/Chosen option: "Use PostgreSQL".*### Use MySQL\s+Argued by critic.*### Dissent\s+critic/s)
   await t.moot("debate Which database?")
   expect((await t.moot("export --format adr")).text).toContain("No option was chosen")
 })

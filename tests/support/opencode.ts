@@ -107,18 +107,31 @@ export async function serve(version, env = isolatedEnv(version)) {
   )
   const url = await until(() => /http:\/\/127\.0\.0\.1:\d+(?=\s)/.exec(printed)?.[0], "OpenCode to listen")
 
-  async function request(directory, method, path, body) {
-    const headers = {
-      authorization: `Basic ${btoa(`opencode:${PASSWORD}`)}`,
-      "content-type": "application/json",
-      "x-opencode-directory": encodeURIComponent(directory),
+  const headersFor = (directory) => ({
+    authorization: `Basic ${btoa(`opencode:${PASSWORD}`)}`,
+    "content-type": "application/json",
+    "x-opencode-directory": encodeURIComponent(directory),
+  })
+
+  /** Gives a function for all that OpenCode 1 has told its clients since. */
+  async function events(directory) {
+    const { body } = await fetch(`${url}/event`, { headers: headersFor(directory) })
+    let told = ""
+    const write = (chunk) => {
+      told += Buffer.from(chunk)
     }
+    body.pipeTo(new WritableStream({ write })).catch(() => {})
+    return () => told
+  }
+
+  async function request(directory, method, path, body) {
+    const headers = headersFor(directory)
     const response = await fetch(url + path, { method, headers, body: body && JSON.stringify(body), timeout: false })
     const text = await response.text()
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
     return text ? JSON.parse(text) : null
   }
-  return { version, env, url, request, kill, pid: process.pid }
+  return { version, env, url, request, events, kill, pid: process.pid }
 }
 
 const shared = new Map()

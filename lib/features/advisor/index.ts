@@ -25,7 +25,8 @@ export const feature: Feature = {
   commands: [
     defineCommand({
       verb: "advise",
-      summary: "Ask the advisor's model for guidance",
+      summary: "Ask one stronger model for guidance",
+      example: "--file README.md Say what to simplify first",
       callsModels: true,
       args: typedArgs,
       load: async () => (await import("./start.ts")).advise,

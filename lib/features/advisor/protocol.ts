@@ -5,7 +5,8 @@ import type { Run } from "../../engine/run.ts"
 import type { Ending } from "../../log/events.ts"
 import { textOf } from "../../log/fold.ts"
 import { inputFields } from "../../log/input.ts"
-import { prose, section } from "../../render/blocks.ts"
+import { line, prose, section } from "../../render/blocks.ts"
+import { followupHint } from "../../render/lead.ts"
 
 /** The advisor sits as the judge, with no other seat. */
 const AdvisorInput = v.object({
@@ -43,6 +44,6 @@ export const advisorProtocol: Protocol<Advice> = {
   kind: () => "advisor",
   blocks(state) {
     const advice = textOf(state, state.ending?.result)
-    return advice ? section("Advice", prose(advice)) : []
+    return advice ? section("Advice", prose(advice), line(followupHint(state))) : []
   },
 }

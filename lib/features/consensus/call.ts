@@ -74,7 +74,7 @@ export async function callFunction({ text }: ConsensusCall, { caller }: Context)
   if (!known) throw unknownChoice("function", name.slice(0, 80), [...FUNCTIONS.keys()])
   const source = text.trim().slice(name.length).trim()
   const answer = jsonText(known.call(parsed(source === "-" && caller === "shell" ? await readStandardInput() : source)))
-  return { text: caller === "chat" ? `\`\`\`json\n${answer}\`\`\`\n` : answer }
+  return { text: caller === "chat" ? `\`\`\`json\n${answer}\`\`\`\n` : answer, isVerbatim: true }
 }
 
 export function functionCommands(): Command[] {

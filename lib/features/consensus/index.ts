@@ -16,6 +16,8 @@ export const feature: Feature = {
       verb: "consensus",
       action: "consensus",
       summary: "Call a consensus function: its name, then its JSON or -",
+      group: "setup",
+      example: "extractVotes - < messages.json",
       json: false,
       args,
       load: async () => (await import("./call.ts")).callFunction,
@@ -23,6 +25,7 @@ export const feature: Feature = {
     defineCommand({
       verb: "mcp",
       summary: "Serve the consensus functions and past runs over MCP",
+      group: "setup",
       json: false,
       args: {},
       load: async () => inShell("mcp"),

@@ -1,3 +1,4 @@
+import type { Choice } from "../../commands/define.ts"
 import type { Participant, Preset, Settings } from "../../config/schema.ts"
 
 /** The built-in roles. An OpenCode agent of the same name takes a role's place. */
@@ -70,4 +71,11 @@ const PRESETS: Readonly<Record<string, Preset>> = {
 
 export function presetsOf(settings: Settings): Map<string, Preset> {
   return new Map(Object.entries({ ...PRESETS, ...settings.presets }))
+}
+
+export function presetChoices(settings: Settings): Choice[] {
+  return [...presetsOf(settings)].map(([name, { description = "One of your own", agents = [], participants = [] }]) => {
+    const seats = [...agents, ...participants.map((seat) => seat.name)].join(", ")
+    return [name, seats ? `${description} (${seats})` : description]
+  })
 }

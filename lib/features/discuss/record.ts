@@ -2,12 +2,12 @@ import type { RunState } from "../../log/fold.ts"
 import { textOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
 import { line, prose } from "../../render/blocks.ts"
-import { modelsOf } from "../../render/totals.ts"
 import type { DecisionRecord } from "../../render/view.ts"
 import type { Discussion, Poll } from "./schema.ts"
 import { buildsDraft } from "./schema.ts"
+import { dissentOf, pollsOf, standBlocks } from "./stands.ts"
 import { tally } from "./tally.ts"
-import { agreementLine, dissentOf, pollsOf } from "./view.ts"
+import { agreementLine } from "./view.ts"
 
 /** Later rounds add only what is new, so an option's case is in the round that first backed it. */
 function caseFor(state: RunState<Discussion>, letter: string): Block[] {
@@ -41,8 +41,9 @@ export function discussionRecord(state: RunState<Discussion>): DecisionRecord | 
       }
     }),
     outcome: `${chosen} ${agreementLine(poll, input.threshold)}`,
-    dissent: dissentOf(state).map(
-      ({ seat, choice, argument }) => `${seat} (${modelsOf(state, seat)}) holds to "${nameOf(choice)}": ${argument}`,
+    dissent: standBlocks(
+      state,
+      dissentOf(state).map((stand) => ({ ...stand, choice: nameOf(stand.choice) })),
     ),
   }
 }

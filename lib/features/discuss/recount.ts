@@ -6,8 +6,9 @@ import { line } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
 import type { TallyCall } from "./index.ts"
 import { buildsDraft, DISCUSSION } from "./schema.ts"
+import { pollsOf } from "./stands.ts"
 import { isConsensus } from "./stop.ts"
-import { agreementLine, pollsOf, tallyJson, tallyTable } from "./view.ts"
+import { agreementLine, tallyJson, tallyTable } from "./view.ts"
 
 export async function recount(call: TallyCall, context: Context): Promise<Reply> {
   using runs = await openRuns(context)

@@ -8,8 +8,8 @@ import { bullets, section } from "../../render/blocks.ts"
 import { costJson } from "../../render/json.ts"
 import { cost, rateText, totalCost } from "../../render/totals.ts"
 import type { Discussion, Poll } from "./schema.ts"
+import { pollsOf } from "./stands.ts"
 import { tally } from "./tally.ts"
-import { pollsOf } from "./view.ts"
 
 /** What the rounds after the opening changed and cost in one discussion. */
 const LaterRounds = v.object({ changed: v.boolean(), cost: v.number(), priced: v.boolean() })

@@ -63,9 +63,12 @@ export function tally({ choices, standings }: Poll): Tally {
   }
 }
 
-/** The choice that the group has agreed on. Tied leaders with the very same backers are one position, not a split. */
-export function agreedChoice({ leaders, agreement }: Tally, threshold: number): Row | undefined {
-  const [top] = leaders
-  const united = leaders.every((row) => row.backers.join() === top?.backers.join())
-  return united && agreement >= threshold ? top : undefined
+/** Tied leaders with the very same backers are one position, not a split. */
+export function isTie({ leaders }: Tally): boolean {
+  return leaders.some((row) => row.backers.join() !== leaders[0]?.backers.join())
+}
+
+/** The choice that the group has agreed on. */
+export function agreedChoice(counted: Tally, threshold: number): Row | undefined {
+  return !isTie(counted) && counted.agreement >= threshold ? counted.leaders[0] : undefined
 }

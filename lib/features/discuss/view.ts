@@ -1,20 +1,14 @@
 import { oneLine, percent, plural, words } from "../../base/text.ts"
 import type { RunState } from "../../log/fold.ts"
-import { decisionsOf, textOf } from "../../log/fold.ts"
+import { textOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
 import { bullets, heading, line, prose, section, table } from "../../render/blocks.ts"
-import { modelsOf } from "../../render/totals.ts"
 import type { RunView } from "../../render/view.ts"
-import { withSamePositionsJoined } from "./same-positions.ts"
+import { discussionLead } from "./lead.ts"
 import type { Discussion, Poll, RoundPoll } from "./schema.ts"
 import { buildsDraft } from "./schema.ts"
-import { tally } from "./tally.ts"
-
-/** The rounds in which ballots were cast. */
-export function pollsOf(state: RunState<Discussion>): RoundPoll[] {
-  const skipsOpening = buildsDraft(state.input)
-  return withSamePositionsJoined(decisionsOf(state, "poll").filter(({ round }) => round > 1 || !skipsOpening))
-}
+import { changesOf, dissentOf, lastArgument, pollsOf, sidesOf, standBlocks } from "./stands.ts"
+import { isTie, tally } from "./tally.ts"
 
 function tallyLine(poll: Poll): string {
   const { rows, abstained } = tally(poll)
@@ -40,32 +34,8 @@ export function agreementLine(poll: Poll, threshold: number): string {
   const [top] = leaders
   if (!top) return "No seat cast a ballot that could be read."
   const names = leaders.map(({ letter }) => letter).join(" and ")
-  const same = leaders.every(({ backers }) => backers.join() === top.backers.join())
-  const lead = same ? `back ${names}` : `back each of ${names}, a tie`
+  const lead = isTie(tally(poll)) ? `back each of ${names}, a tie` : `back ${names}`
   return `Agreement: ${top.backers.length} of ${plural(voters, "seat")} (${percent(agreement)}) ${lead}; consensus takes ${percent(threshold)}. This counts seats; it is not the chance of being right.`
-}
-
-function lastArgument(state: RunState<Discussion>, seat: string): string | null {
-  const spoken = [...state.turns.values()].filter(
-    (turn) => turn.seat === seat && turn.phase !== "repair" && turn.outcome?.ok,
-  )
-  return textOf(state, spoken.at(-1)?.key)
-}
-
-/** The seats that do not back the outcome. In a tie nobody is the majority, so each side is listed. */
-export function dissentOf(state: RunState<Discussion>): { seat: string; choice: string; argument: string }[] {
-  const poll = pollsOf(state).at(-1)
-  if (!poll) return []
-  const { leaders } = tally(poll)
-  const content = (seat: string, votes: string[]): boolean =>
-    buildsDraft(state.input) ? votes.includes("A") : leaders.every(({ backers }) => backers.includes(seat))
-  return poll.standings
-    .filter(({ seat, votes }) => votes.length > 0 && !content(seat, votes))
-    .map(({ seat, votes }) => ({
-      seat,
-      choice: poll.choices.find(({ letter }) => letter === votes[0])?.text ?? "",
-      argument: lastArgument(state, seat) ?? "",
-    }))
 }
 
 function latestArguments(state: RunState<Discussion>): Block[] {
@@ -84,12 +54,7 @@ function discussionBlocks(state: RunState<Discussion>): Block[] {
   const label = (poll: RoundPoll): string =>
     `${poll === last && state.ending ? "Final" : poll === last ? "Latest" : buildsDraft(input) ? "First draft" : "Opening"} (round ${poll.round})`
   const carried = (last?.standings ?? []).filter((standing) => standing.carried && standing.votes.length)
-  const dissent = dissentOf(state).map(
-    ({ seat, choice, argument }) =>
-      `${seat} (${modelsOf(state, seat)}) holds to "${choice}": ${oneLine(argument, 400)}`,
-  )
   return [
-    ...(verdict ? section("Verdict", prose(verdict)) : []),
     ...(first && last
       ? section(
           "Tally",
@@ -98,8 +63,12 @@ function discussionBlocks(state: RunState<Discussion>): Block[] {
           bullets(carried.map(({ seat }) => `${seat} failed in this round, so its earlier ballot stands.`)),
         )
       : []),
-    ...section("Dissent", bullets(dissent)),
-    ...(verdict ? [] : section("Latest arguments", ...latestArguments(state))),
+    ...(verdict
+      ? [
+          ...section("The sides", ...standBlocks(state, sidesOf(state))),
+          ...section("Dissent", ...standBlocks(state, dissentOf(state))),
+        ]
+      : section("Latest arguments", ...latestArguments(state))),
   ]
 }
 
@@ -120,20 +89,24 @@ function votesOf(state: RunState<Discussion>): ReturnType<NonNullable<RunView["v
       colour: votes.length ? choices.findIndex(({ letter }) => letter === votes[0]) : null,
     })),
   )
-  const legend = (polls.at(-1)?.choices ?? []).map(({ letter, text }) => ({ mark: letter, text }))
-  const isCarried = marks.some(({ text }) => text.endsWith("*"))
+  const legend = (polls.at(-1)?.choices ?? []).map(({ letter, text }, colour) => ({ mark: letter, colour, text }))
+  const carried = { mark: "*", colour: null, text: "The seat failed, so its earlier ballot stands." }
+  const none = { mark: "none", colour: null, text: "The seat gave no ballot that could be read." }
   return {
     marks,
-    legend: isCarried ? [...legend, { mark: "*", text: "The seat failed, so its earlier ballot stands." }] : legend,
+    legend: [...legend, ...[carried, none].filter(({ mark }) => marks.some(({ text }) => text.includes(mark)))],
   }
 }
 
 export const discussionView: RunView<Discussion> = {
   kind: ({ mode }) => (mode === "debate" ? "debate" : "discussion"),
+  lead: discussionLead,
   blocks: discussionBlocks,
   json: (state) => ({
     tallies: pollsOf(state).map(tallyJson),
-    dissent: dissentOf(state).map(({ seat, choice }) => ({ seat, choice })),
+    tie: sidesOf(state).length > 0,
+    dissent: [...sidesOf(state), ...dissentOf(state)].map(({ seat, choice }) => ({ seat, choice })),
+    changed: changesOf(state).map(({ seat, from, choice, round }) => ({ seat, from, to: choice, round })),
   }),
   details: (state) =>
     section(

@@ -22,6 +22,7 @@ export const feature: Feature = {
     defineCommand({
       verb: "eval",
       summary: "Score models and panels on this repository's own past bugs",
+      example: "--cases 20",
       callsModels: true,
       args,
       load: async () => (await import("./start.ts")).startEval,

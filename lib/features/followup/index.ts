@@ -1,12 +1,12 @@
 import * as v from "valibot"
-import { filesArgument, Label, Topic, verboseArgument } from "../../commands/arguments.ts"
+import { filesArgument, Label, NAMES_RUN, Topic, verboseArgument } from "../../commands/arguments.ts"
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {
   question: restOfLine(Topic, "The further question"),
-  run: flag(v.optional(Label), "The finished run to ask; by default this chat's latest"),
+  run: flag(v.optional(Label), "The finished run to ask; by default this chat's latest", NAMES_RUN),
   files: filesArgument,
   verbose: verboseArgument,
 }
@@ -18,6 +18,7 @@ export const feature: Feature = {
     defineCommand({
       verb: "followup",
       summary: "Put a further question to the seats of a finished run",
+      example: "Assume that we have no DBA",
       callsModels: true,
       args,
       load: async () => (await import("./start.ts")).startFollowup,

@@ -1,6 +1,5 @@
 import * as v from "valibot"
 import { shortName, slug } from "../../base/names.ts"
-import { oneLine } from "../../base/text.ts"
 import { tokensOf } from "../../base/tokens.ts"
 import { historyBudget, withinBudget } from "../../engine/compact.ts"
 import { evidenceOf } from "../../engine/evidence.ts"
@@ -13,7 +12,8 @@ import type { Ending } from "../../log/events.ts"
 import { textOf } from "../../log/fold.ts"
 import type { CommonInput } from "../../log/input.ts"
 import { inputFields } from "../../log/input.ts"
-import { bullets, prose, section } from "../../render/blocks.ts"
+import { line, prose, section } from "../../render/blocks.ts"
+import { withoutVote } from "../../render/lead.ts"
 import { modelsOf } from "../../render/totals.ts"
 
 const Recalled = v.object({ tag: v.string(), text: v.string(), attributes: v.record(v.string(), v.string()) })
@@ -86,12 +86,18 @@ export const followupProtocol: Protocol<Followup> = {
   },
   kind: () => "follow-up",
   saw: ({ follows }) => [`the arguments and the verdict of run ${follows}`],
+  lead(state) {
+    return {
+      title: "Answer",
+      conclusion: textOf(state, state.ending?.result),
+      firmness: [state.input.seats.length ? withoutVote(state, "followup") : "It is one model's view."],
+    }
+  },
   blocks(state) {
-    const answer = textOf(state, state.ending?.result)
     const views = state.input.seats.flatMap(({ name }) => {
       const text = textOf(state, `followup/${name}`)
-      return text ? [`${labelOf(state.input, name)} (${modelsOf(state, name)}): ${oneLine(text, 400)}`] : []
+      return text ? [line(`${labelOf(state.input, name)} (${modelsOf(state, name)}):`), prose(text)] : []
     })
-    return [...(answer ? section("Answer", prose(answer)) : []), ...section("The seats", bullets(views))]
+    return section("The seats", ...views)
   },
 }

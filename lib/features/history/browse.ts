@@ -49,7 +49,7 @@ export async function listRuns({ limit }: HistoryCall<"list">, context: Context)
           head,
           entries.map(({ row }) => row),
         )
-      : line("No runs yet. Start one with /debate."),
+      : line("No runs yet. Start one with `moot debate <question>`, or `/debate` in OpenCode."),
   ]
   if (ids.length > limit) blocks.push(line("There are older runs; `--limit` shows more."))
   return { text: toChat(blocks), json: () => entries.map(({ json }) => json) }
@@ -72,14 +72,14 @@ export async function replayRun({ run, speed, until }: HistoryCall<"replay">, co
 
   const { print, signal } = context
   if (!print) throw new Refusal("--speed plays a run in a shell, and without --json.")
-  print(toChat(title))
+  await print(toChat(title))
   for (const [index, entry] of entries.entries()) {
     // The time that a run lay paused is not played.
     const gap = state.events[entry.seq - 1]?.type.match(/resumed|forked|imported/)
       ? 0
       : entry.at - (entries[index - 1]?.at ?? entry.at)
     await sleep(Math.max(0, gap) / speed, undefined, { signal })
-    print(`\n${toChat(entryBlocks(entry))}`)
+    await print(`\n${toChat(entryBlocks(entry))}`)
   }
   return { text: "" }
 }

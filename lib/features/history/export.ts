@@ -23,6 +23,19 @@ const FORMATS: Record<string, (state: LoadedRun) => string> = {
   adr: toAdr,
 }
 
+const BY_EXTENSION: [RegExp, format: string][] = [
+  [/\.html?$/i, "html"],
+  [/\.sarif(?:\.json)?$/i, "sarif"],
+  [/\.json$/i, "json"],
+  [/\.(?:jsonl|ndjson)$/i, "jsonl"],
+  [/\.adr(?:\.md)?$/i, "adr"],
+]
+
+function formatOf(file = ""): string {
+  if (/\.pdf$/i.test(file)) throw new Refusal("For a PDF, export to a .html file, and print that from a browser.")
+  return BY_EXTENSION.find(([extension]) => extension.test(file))?.[1] ?? "md"
+}
+
 function documentOf(runs: RunStore, id: string, format: string): string {
   // Events are written as they are stored, so that a run which this version cannot decode can still be saved.
   if (format === "jsonl") return toJsonl(id, runs.log.events(id))
@@ -42,8 +55,8 @@ function documentOf(runs: RunStore, id: string, format: string): string {
 export async function exportRun({ run, format, out }: HistoryCall<"export">, context: Context): Promise<Reply> {
   using runs = await openRuns(context)
   const id = runs.log.resolve(run)
-  const document = documentOf(runs, id, format)
-  if (out === undefined) return { text: document }
+  const document = documentOf(runs, id, format ?? formatOf(out))
+  if (out === undefined) return { text: document, isVerbatim: true }
   const path = resolve(context.project.directory, out)
   if (realPath(path).startsWith(realPath(runs.log.path)))
     throw new Refusal("--out names the log itself. Choose another file.")

@@ -1,14 +1,24 @@
 import * as v from "valibot"
 import { LIMITS } from "../../base/limits.ts"
 import { list, text, whole } from "../../base/schema.ts"
-import { Label, runArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
+import { Label, NAMES_RUN, runArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
 import { inShell } from "../../commands/context.ts"
-import type { CallOf } from "../../commands/define.ts"
+import type { CallOf, Choice } from "../../commands/define.ts"
 import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
-const NamedRun = oneWord(Label, "A run's id, a unique prefix of it, or last")
+const NamedRun = oneWord(Label, "A run's id, a unique prefix of it, or last", NAMES_RUN)
 const SeatChange = v.pipe(v.string(), v.regex(/^[^=]+=.+$/, "expected name=provider/model"))
+
+const FORMATS: Choice[] = [
+  ["md", "The result and every turn, as markdown"],
+  ["html", "The same as one page, with charts and a replay"],
+  ["adr", "An architecture decision record"],
+  ["json", "The result, the input and the turns"],
+  ["jsonl", "Every event, for moot import"],
+  ["sarif", "A review's findings, for code scanning"],
+  ["github", "A review's findings, as workflow annotations"],
+]
 
 const args = {
   list: { limit: flag(v.optional(whole(1, 100_000), 20), "How many runs to list") },
@@ -23,7 +33,9 @@ const args = {
   },
   export: {
     run: runArgument,
-    format: flag(v.optional(Label, "md"), "md, html, json, jsonl or adr; for a review also sarif or github"),
+    format: flag(v.optional(Label), "By default the extension of --out decides, and otherwise it is md", {
+      choices: () => FORMATS,
+    }),
     out: flag(v.optional(text(4096)), "The file to write, in place of standard output"),
   },
   import: { file: oneWord(text(4096), "A jsonl export") },
@@ -39,7 +51,7 @@ const args = {
     ),
     note: flag(v.optional(Topic), "A fact for every seat to take in"),
   },
-  stop: { run: oneWord(v.optional(Label), "The run; by default the one that is going") },
+  stop: { run: oneWord(v.optional(Label), "The run; by default the one that is going", NAMES_RUN) },
   search: {
     query: restOfLine(text(1000), "Words, or a phrase in quotes"),
     limit: flag(v.optional(whole(1, 100), 10), "How many runs to show"),
@@ -56,6 +68,7 @@ export const feature: Feature = {
       action: "list",
       mcp: { name: "list_runs", description: "List this project's multi-model runs, newest first." },
       summary: "List runs, newest first",
+      example: "--limit 5",
       args: args.list,
       load: async () => (await import("./browse.ts")).listRuns,
     }),
@@ -67,18 +80,21 @@ export const feature: Feature = {
         description: 'Show a run\'s verdict, tally and dissent. `run` is an id, a prefix or "last".',
       },
       summary: "Show a run's result",
+      example: "last --verbose",
       args: args.show,
       load: async () => (await import("./browse.ts")).showRun,
     }),
     defineCommand({
       verb: "replay",
       summary: "Print every turn of a run",
+      example: "last --speed 10",
       args: args.replay,
       load: async () => (await import("./browse.ts")).replayRun,
     }),
     defineCommand({
       verb: "export",
       summary: "Write a run as md, html, json, jsonl, adr, sarif or github",
+      example: "last --out report.html",
       json: false,
       args: args.export,
       load: async () => (await import("./export.ts")).exportRun,
@@ -86,6 +102,7 @@ export const feature: Feature = {
     defineCommand({
       verb: "import",
       summary: "Add a run from a jsonl export",
+      example: "run.jsonl",
       args: args.import,
       load: async () => (await import("./import.ts")).importRun,
     }),
@@ -94,6 +111,8 @@ export const feature: Feature = {
       callsModels: true,
       action: "resume",
       summary: "Continue a paused or killed run",
+      group: "runs",
+      example: "last",
       args: args.resume,
       load: async () => (await import("./resume.ts")).resume,
     }),
@@ -101,6 +120,8 @@ export const feature: Feature = {
       verb: "fork",
       callsModels: true,
       summary: "Branch a run, paying only for what is new",
+      group: "runs",
+      example: 'last --note "We have no DBA"',
       args: args.fork,
       load: async () => (await import("./fork.ts")).fork,
     }),
@@ -119,6 +140,7 @@ export const feature: Feature = {
         description: "Find what earlier runs decided, by words in their topics, verdicts and turns.",
       },
       summary: "Find runs by words in their topics, verdicts and turns",
+      example: "audit log",
       args: args.search,
       load: async () => (await import("./search.ts")).search,
     }),
@@ -151,6 +173,7 @@ export const feature: Feature = {
     defineCommand({
       verb: "forget",
       summary: "Delete a run and its texts",
+      example: "3f2a9c1e",
       args: args.forget,
       load: async () => (await import("./forget.ts")).forget,
     }),

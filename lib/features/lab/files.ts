@@ -4,8 +4,8 @@ import type { RunState } from "../../log/fold.ts"
 import { textOf } from "../../log/fold.ts"
 import { modelsOf } from "../../render/totals.ts"
 import type { Lab, LabPlan } from "./schema.ts"
-import { plansOf } from "./schema.ts"
-import { answerFile, FINAL_PLAN } from "./view.ts"
+import { FINAL_PLAN, plansOf } from "./schema.ts"
+import { answerFile } from "./view.ts"
 
 function blindReviewFiles(state: RunState<Lab>): Pick<RunFolder, "files" | "models" | "outdates"> {
   const { input } = state

@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import { Label, modelsArgument, seatingArguments, Topic, webArgument } from "../../commands/arguments.ts"
+import { Label, modelsArgument, NAMES_RUN, seatingArguments, Topic, webArgument } from "../../commands/arguments.ts"
 import type { Context } from "../../commands/context.ts"
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
@@ -8,12 +8,23 @@ import { LAB_AGENT, labAgents } from "./agents.ts"
 import { asksForSeveralModels, REMINDER } from "./reminder.ts"
 
 const WORKFLOWS = ["ask", "plan", "revise", "blind_review", "code_review"] as const
+const WORKFLOW_HELP = {
+  ask: "Each model answers, and the judge sums up",
+  plan: "Each model writes a plan",
+  revise: "Each model revises its own plan from the reviews of it",
+  blind_review: "Each model scores the others' plans, without knowing their authors",
+  code_review: "The same as the verb review",
+}
 
 const args = {
   prompt: restOfLine(v.optional(Topic), "What the models work on", { tool: true }),
-  workflow: flag(v.optional(v.picklist(WORKFLOWS), "ask"), "What they do with it", { tool: true }),
+  workflow: flag(v.optional(v.picklist(WORKFLOWS), "ask"), "What they do with it", {
+    tool: true,
+    choices: () => WORKFLOWS.map((name) => [name, WORKFLOW_HELP[name]]),
+  }),
   run: flag(v.optional(Label), "The plans to revise or review, by run id or folder", {
     tool: "Earlier plans; default latest",
+    ...NAMES_RUN,
   }),
   base: flag(v.optional(Label), "For a code review, also take the commits since this branch", {
     tool: "Git ref to review from",
@@ -27,6 +38,7 @@ const lab = defineCommand({
   verb: "lab",
   callsModels: true,
   summary: "Have every model answer, plan, revise, or review plans blind",
+  example: "--workflow plan Add login with OAuth",
   tool: {
     name: "design_lab_run",
     description:
@@ -44,7 +56,9 @@ const startAs = (fixed: { workflow: "ask" | "plan"; combines?: boolean }) => asy
 
 const ask = defineCommand({
   verb: "ask",
-  summary: "Have every model answer, then sum up",
+  summary: "Have every model answer a question, then sum up",
+  group: "daily",
+  example: "--file README.md Name the risks in this design",
   callsModels: true,
   args: shortArgs,
   load: startAs({ workflow: "ask" }),
@@ -52,7 +66,9 @@ const ask = defineCommand({
 
 const plan = defineCommand({
   verb: "plan",
-  summary: "Have every model plan, review the plans blind, and combine them",
+  summary: "Have every model write a plan, then combine the best",
+  group: "daily",
+  example: "Add login with OAuth",
   callsModels: true,
   args: shortArgs,
   load: startAs({ workflow: "plan", combines: true }),
@@ -62,6 +78,7 @@ const init = defineCommand({
   verb: "init",
   slash: "design-lab:init",
   summary: "Create .opencode/design-lab.json",
+  group: "setup",
   json: false,
   args: {},
   load: async () => (await import("./init.ts")).initLab,

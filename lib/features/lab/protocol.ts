@@ -9,9 +9,10 @@ import { reserveFolder } from "../../workspace/artifacts.ts"
 import { labFiles } from "./files.ts"
 import { lab } from "./lab.ts"
 import { isSuperseded } from "./plans.ts"
+import { rankingOf } from "./ranked-plans.ts"
 import type { Lab } from "./schema.ts"
 import { LAB, plansOf } from "./schema.ts"
-import { labView, rankingOf } from "./view.ts"
+import { labView } from "./view.ts"
 
 export const labProtocol: Protocol<Lab> = {
   ...LAB,

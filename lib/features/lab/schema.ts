@@ -4,6 +4,8 @@ import type { RunState } from "../../log/fold.ts"
 import { decisionsOf } from "../../log/fold.ts"
 import { Count, inputFields, Seat } from "../../log/input.ts"
 
+export const FINAL_PLAN = "final-plan.md"
+
 const LabPlan = v.object({
   /** Its name is the plan's file stem. */
   author: Seat,

@@ -2,29 +2,14 @@ import { words } from "../../base/text.ts"
 import type { RunState } from "../../log/fold.ts"
 import { decisionsOf, textOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
-import { bullets, heading, line, prose, section, table } from "../../render/blocks.ts"
+import { bullets, heading, line, linkTo, prose, section, table } from "../../render/blocks.ts"
 import { modelsOf } from "../../render/totals.ts"
 import type { DecisionRecord, RunView } from "../../render/view.ts"
+import { labLead } from "./lead.ts"
+import { planText, rankingOf } from "./ranked-plans.ts"
 import { weighted } from "./read.ts"
-import type { Lab, LabInput, Rank } from "./schema.ts"
-import { plansOf } from "./schema.ts"
-
-export const FINAL_PLAN = "final-plan.md"
-
-/** The ranking, unblinded. */
-export function rankingOf(state: RunState<Lab>): (Rank & { model: string; stem: string; tied: boolean })[] {
-  const plans = plansOf(state)
-  const ranks = decisionsOf(state, "ranking")[0]?.ranks ?? []
-  return ranks.map((rank) => {
-    const plan = plans.find(({ label }) => label === rank.plan)
-    return {
-      ...rank,
-      model: plan?.model ?? "",
-      stem: plan?.author.name ?? "",
-      tied: ranks.filter((other) => other.rank === rank.rank).length > 1,
-    }
-  })
-}
+import type { Lab, LabInput } from "./schema.ts"
+import { FINAL_PLAN, plansOf } from "./schema.ts"
 
 /** The file that holds a seat's answer or plan, within the run's folder. */
 export function answerFile({ workflow }: LabInput, stem: string): string {
@@ -36,7 +21,7 @@ function rankingBlocks(state: RunState<Lab>, input: LabInput): Block[] {
   if (!decision) return []
   const rows = rankingOf(state).map(({ rank, tied, plan, model, stem, score, low, high, reviews }) => [
     tied ? `${rank} (tie)` : rank,
-    `Plan ${plan}`,
+    linkTo(`plan-${plan}`, `Plan ${plan}`),
     `${model} (${answerFile(input, stem)})`,
     score.toFixed(1),
     `${low.toFixed(1)} to ${high.toFixed(1)}`,
@@ -69,7 +54,6 @@ function labBlocks(state: RunState<Lab>): Block[] {
     return text ? [{ title: `Expert ${index + 1}`, name, text }] : []
   })
   return [
-    ...(summary ? section(input.combines ? "Final plan" : "Summary", prose(summary)) : []),
     ...rankingBlocks(state, input),
     ...section(
       "Experts",
@@ -90,10 +74,20 @@ function labBlocks(state: RunState<Lab>): Block[] {
   ]
 }
 
+/** The plans as their reviewers read them, best first. */
+function planBlocks(state: RunState<Lab>): Block[] {
+  const plans = rankingOf(state).flatMap(({ plan, model, rank, score }) => [
+    heading(3, `Plan ${plan}, by ${model}`, `plan-${plan}`),
+    line(`Ranked ${rank}, with ${score.toFixed(1)} of 10.`),
+    prose(planText(state, plan)),
+  ])
+  return section("The plans", ...plans)
+}
+
 function blindReviewRecord(state: RunState<Lab>): DecisionRecord {
   const options = rankingOf(state).map(({ plan, model, rank, score }) => ({
     name: `Plan ${plan}, by ${model}`,
-    reasons: [line(`Ranked ${rank}, with ${score.toFixed(1)} of 10.`)],
+    reasons: [line(`Ranked ${rank}, with ${score.toFixed(1)} of 10.`), prose(planText(state, plan))],
   }))
   return {
     options,
@@ -104,7 +98,9 @@ function blindReviewRecord(state: RunState<Lab>): DecisionRecord {
 
 export const labView: RunView<Lab> = {
   kind: ({ workflow }) => words(workflow),
+  lead: labLead,
   blocks: labBlocks,
+  details: planBlocks,
   json: (state) => ({ folder: state.input.folder, ranking: rankingOf(state) }),
   describeReading: ({ plans }) => plans.map(({ label, marks }) => `${label}: ${weighted(marks).toFixed(1)}`).join(", "),
   describeDecision: (decision) =>

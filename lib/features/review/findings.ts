@@ -76,3 +76,7 @@ export function pathInRepository(file: string): string {
       .join("/") || "."
   )
 }
+
+export function placeOf({ file, line, verified }: CheckedClaim): string {
+  return `${file}${line ? `:${line}` : ""}${verified ? "" : " (quote not found in the reviewed code)"}`
+}

@@ -1,6 +1,6 @@
 import * as v from "valibot"
 import { list, text, whole } from "../../base/schema.ts"
-import { Label, OnOff, seatingArguments, Topic } from "../../commands/arguments.ts"
+import { Label, NAMES_RUN, OnOff, seatingArguments, Topic } from "../../commands/arguments.ts"
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
@@ -25,7 +25,7 @@ export type ReviewCall = CallOf<typeof args>
 const dismissArgs = {
   finding: oneWord(Label, "The finding's number, or its id"),
   reason: restOfLine(text(2000), "Why it does not hold"),
-  run: flag(v.optional(Label), "The review that raised it; by default the latest"),
+  run: flag(v.optional(Label), "The review that raised it; by default the latest", NAMES_RUN),
 }
 export type DismissCall = CallOf<typeof dismissArgs>
 
@@ -36,13 +36,17 @@ export const feature: Feature = {
     defineCommand({
       verb: "review",
       callsModels: true,
-      summary: "Review the git changes, and check the findings",
+      summary: "Have several models review your git changes",
+      group: "daily",
+      example: "--base main",
       args,
       load: async () => (await import("./start.ts")).startReview,
     }),
     defineCommand({
       verb: "dismiss",
       summary: "Set a review's finding aside, in a file that your team commits",
+      group: "ask",
+      example: "2 The caller holds the lock",
       args: dismissArgs,
       load: async () => (await import("./dismiss.ts")).dismiss,
     }),

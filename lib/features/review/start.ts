@@ -21,6 +21,7 @@ function nothingToReview({ covers, leftOut, differs = [] }: ReviewInput, format:
     : "The review is incomplete: no changed file could be read, so no model was called."
   return {
     text: format ? gapAnnotations(leftOut) : toChat([line(said), ...differs.map(line), ...leftOutBlocks(leftOut)]),
+    isVerbatim: format !== undefined,
     json: () => ({ id: null, status: "finished", outcome: null, complete, left_out: leftOut }),
     exit: complete ? EXIT.ok : EXIT.incomplete,
   }
@@ -32,7 +33,7 @@ export async function reviewOnce(call: ReviewCall, context: Context, isAuto = fa
   if (input.changes.length === 0) return nothingToReview(input, call.format)
   const reply = await launchNew(context, environment, reviewProtocol, input, { verbose: call.verbose })
   const review = reviewIn(reply)
-  return call.format && review ? { ...reply, text: toAnnotations(review) } : reply
+  return call.format && review ? { ...reply, text: toAnnotations(review), isVerbatim: true } : reply
 }
 
 export function reviewIn({ run }: Reply): LoadedRun<Review> | null {

@@ -1,12 +1,12 @@
-import { firstFew, oneLine, plural, words } from "../../base/text.ts"
+import { firstFew, oneLine, plural } from "../../base/text.ts"
 import type { RunState } from "../../log/fold.ts"
-import { decisionsOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
 import { bullets, code, folded, line, prose, section } from "../../render/blocks.ts"
 import { modelsOf } from "../../render/totals.ts"
 import type { RunView } from "../../render/view.ts"
 import type { CheckedClaim, CheckedIssue } from "./findings.ts"
-import { checkedIssues, isIncomplete } from "./findings.ts"
+import { checkedIssues, isIncomplete, placeOf } from "./findings.ts"
+import { reviewLead, verdictLine } from "./lead.ts"
 import type { Review, ReviewInput } from "./schema.ts"
 import { isBlocking, stands } from "./verdict.ts"
 
@@ -14,10 +14,6 @@ const LEFT_OUT_SHOWN = 4
 const CLAIMS_SHOWN = 12
 
 const STATUS = { new: "new", open: "still open", fixed: "fixed" }
-
-function placeOf({ file, line, verified }: CheckedClaim): string {
-  return `${file}${line ? `:${line}` : ""}${verified ? "" : " (quote not found in the reviewed code)"}`
-}
 
 /** A claim that was refuted needs no fix. */
 function claimBlocks({ why, fix, state }: CheckedClaim): Block[] {
@@ -53,7 +49,7 @@ export function issueBlocks(run: RunState<Review>, { number, id, status, members
       ? [line(`${isSetAside ? "Refuted" : "Checked"} by ${checker} (${modelsOf(run, checker)}):`), prose(evidence)]
       : []
   return [
-    { kind: "heading", level: 3, text: oneLine(title, 240), isSetAside },
+    { kind: "heading", level: 3, text: oneLine(title, 240), anchor: `finding-${number}`, isSetAside },
     line(facts.join(" · ")),
     ...claim,
     ...check,
@@ -74,17 +70,6 @@ function dismissedBlocks({ input }: RunState<Review>): Block[] {
   )
 }
 
-function sinceLine({ input: { later } }: RunState<Review>, issues: readonly CheckedIssue[]): string[] {
-  if (!later) return []
-  if (later.isUnchanged) return [`Nothing has changed since review ${later.after}, so no model was called.`]
-  const count = (status: CheckedIssue["status"]): number =>
-    issues.filter((issue) => issue.status === status && (status === "fixed" || stands(issue))).length
-  const edits = `the edits to ${plural(later.delta.length, "file")}`
-  return [
-    `Since review ${later.after}, the reviewers read ${edits}: ${count("new")} new, ${count("open")} still open, ${count("fixed")} fixed.`,
-  ]
-}
-
 export function leftOutBlocks(leftOut: ReviewInput["leftOut"]): Block[] {
   const listed = [...Map.groupBy(leftOut, ({ reason }) => reason)].map(([reason, files]) => {
     const paths = files.map(({ path }) => path)
@@ -93,37 +78,12 @@ export function leftOutBlocks(leftOut: ReviewInput["leftOut"]): Block[] {
   return section("Left out", bullets(listed))
 }
 
-function verdictLine(state: RunState<Review>): string {
-  const { input } = state
-  const issues = checkedIssues(state)
-  const blocking = issues.filter(({ blocks }) => blocks).map(({ number }) => number)
-  const standing = issues.filter(stands).length
-  const dismissed = issues.filter((issue) => issue.state === "dismissed").length
-  const covers = input.covers ? `, ${input.covers}` : input.base ? ` since ${input.base}` : ""
-  const parts = [...state.turns.values()].filter(({ phase }) => phase === "review").length > input.seats.length
-  return [
-    `${words(state.ending?.outcome ?? "").replace(/^./, (first) => first.toUpperCase())}.`,
-    blocking.length
-      ? `Blocking: ${blocking.length > 1 ? "findings" : "finding"} ${blocking.join(", ")}.`
-      : `${plural(standing, "finding")} standing, none blocking.`,
-    ...(dismissed ? [`${dismissed} dismissed.`] : []),
-    `Reviewed: ${plural(input.changes.length, "file")}${covers}${parts ? ", split into parts to fit" : ""}.`,
-    ...sinceLine(state, issues),
-    ...(isIncomplete(state) ? ["The review is incomplete."] : []),
-    ...(decisionsOf(state, "checks")[0]?.unread ? ["Not every reviewer gave a review that could be read whole."] : []),
-  ].join(" ")
-}
-
 function findingsBlocks(state: RunState<Review>): Block[] {
   const { input } = state
   const issues = checkedIssues(state)
-  const next = issues.some(({ blocks }) => blocks)
-    ? [line("Mend them and review again, or set a false one aside with `moot dismiss <n> <reason>`.")]
-    : []
   const listed = (title: string, keep: (issue: CheckedIssue) => boolean): Block[] =>
     section(title, ...issues.filter(keep).flatMap((issue) => issueBlocks(state, issue)))
   return [
-    ...(state.ending ? section("Verdict", line(verdictLine(state)), ...(input.differs ?? []).map(line), ...next) : []),
     ...listed("Corroborated", (issue) => issue.state === "corroborated" && isBlocking(issue.members[0])),
     ...listed("Confirmed", (issue) => issue.state === "confirmed" && isBlocking(issue.members[0])),
     ...listed("Unchecked", (issue) => issue.state === "unchecked" && isBlocking(issue.members[0])),
@@ -147,6 +107,7 @@ function verdictText(state: RunState<Review>): string {
 
 export const reviewView: RunView<Review> = {
   kind: () => "code review",
+  lead: reviewLead,
   blocks: findingsBlocks,
   verdict: verdictText,
   saw: ({ changes, later }) => [plural((later?.delta ?? changes).length, "changed file")],

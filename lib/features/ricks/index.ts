@@ -23,6 +23,7 @@ export const feature: Feature = {
       callsModels: true,
       slash: "ricks",
       summary: "Draft an answer, and revise it until every reviewer approves",
+      example: "--rounds 3 Plan the move to PostgreSQL",
       tool: {
         name: "ricks",
         description:

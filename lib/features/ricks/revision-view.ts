@@ -2,9 +2,9 @@ import { createTwoFilesPatch, OMIT_HEADERS } from "diff"
 import type { RunState } from "../../log/fold.ts"
 import { decisionsOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
-import { code, heading, line, section } from "../../render/blocks.ts"
+import { code, heading, line, prose, section } from "../../render/blocks.ts"
 import type { Ricks } from "./schema.ts"
-import { approvalOf, planOf, planTurns } from "./view.ts"
+import { approvalOf, planOf, planTurns } from "./turns.ts"
 
 /** Past this many changed lines a diff is slow to find and useless to read. */
 const MAX_EDITS = 2000
@@ -26,7 +26,7 @@ export function revisionBlocks(state: RunState<Ricks>): Block[] {
     const reason = approvalOf(turn)?.reason
     return [
       heading(3, `Round ${turn.round}: ${turn.seat}`),
-      ...(reason ? [line(reason)] : []),
+      ...(reason ? [prose(reason)] : []),
       patch === undefined ? line("Rewritten almost whole. The timeline has the text.") : code("diff", patch),
     ]
   })

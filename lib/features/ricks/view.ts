@@ -1,38 +1,22 @@
-import { LIMITS } from "../../base/limits.ts"
-import { duration, oneLine, plural, words } from "../../base/text.ts"
+import { duration, words } from "../../base/text.ts"
 import type { RunState, Turn } from "../../log/fold.ts"
-import { decisionsOf, textOf } from "../../log/fold.ts"
+import { decisionsOf, roundsOf } from "../../log/fold.ts"
 import { PROPOSAL } from "../../render/adr.ts"
 import type { Block } from "../../render/blocks.ts"
-import { bullets, line, prose, section, table } from "../../render/blocks.ts"
+import { line, prose, section, table } from "../../render/blocks.ts"
+import { failureLabel } from "../../render/failures.ts"
+import { seatAndModel } from "../../render/lead.ts"
 import { modelsOf } from "../../render/totals.ts"
 import type { Mark, RunView } from "../../render/view.ts"
-import type { Approval, Ricks, RicksInput } from "./schema.ts"
-
-const MORE_ROUNDS = 5
-
-export function approvalOf({ outcome }: Turn<Ricks>): Approval | null {
-  return outcome?.ok ? outcome.reading : null
-}
-
-/** The plan that a turn wrote: a draft, or a reviewer's revision. */
-export function planOf(state: RunState<Ricks>, key: string | null | undefined): string | null {
-  const turn = state.turns.get(key ?? "")
-  return (turn && approvalOf(turn)?.plan) || textOf(state, key)
-}
-
-/** The turns that wrote a version of the plan, in order. */
-export function planTurns(state: RunState<Ricks>): Turn<Ricks>[] {
-  return [...state.turns.values()].filter(
-    (turn) => approvalOf(turn)?.plan || (turn.seat === state.input.judge.name && turn.outcome?.ok),
-  )
-}
+import { ricksLead } from "./lead.ts"
+import type { Ricks } from "./schema.ts"
+import { approvalOf, openObjections, planOf, planTurns } from "./turns.ts"
 
 function outputOf(turn: Turn<Ricks>): string {
   const approval = approvalOf(turn)
   if (approval) return approval.approved ? "YES" : approval.plan ? "revision" : "objection"
   if (!turn.outcome) return "no answer yet"
-  if (!turn.outcome.ok) return `error: ${words(turn.outcome.failure.kind)}`
+  if (!turn.outcome.ok) return `error: ${failureLabel(turn.outcome.failure)}`
   return turn.phase === "review" ? "unreadable" : turn.phase
 }
 
@@ -53,54 +37,32 @@ function reviewerStats(
   })
 }
 
-/** The last round's objections. No reviewer has confirmed that they are met. */
-function openObjections(state: RunState<Ricks>): { seat: string; reason: string }[] {
-  const last = decisionsOf(state, "pass").at(-1)
-  if (state.ending?.outcome !== "split" || !last) return []
-  return [...state.turns.values()].flatMap((turn) => {
-    const approval = approvalOf(turn)
-    return turn.round === last.round && approval?.approved === false
-      ? [{ seat: turn.seat, reason: approval.reason }]
-      : []
-  })
-}
-
-function summary(state: RunState<Ricks>, input: RicksInput): string[] {
-  const last = decisionsOf(state, "pass").at(-1)
-  if (!last || !state.ending) return []
-  const more =
-    input.rounds < LIMITS.reviewRounds
-      ? `--rounds ${Math.min(input.rounds + MORE_ROUNDS, LIMITS.reviewRounds)}`
-      : '--note "Go on"'
-  return [
-    `Task: ${oneLine(input.topic, 200)}`,
-    `${last.approved.length} of ${plural(input.seats.length, "reviewer")} approved this very text, in ${plural(last.round, "round")}.`,
-    ...last.dropped.map((seat) => `${seat} (${modelsOf(state, seat)}) was dropped, and has no part in the result.`),
-    ...(last.stop === "round_limit" ? [`No consensus yet. Continue with \`/moot fork ${state.id} ${more}\`.`] : []),
-    ...(last.stop === "cycle"
-      ? [`A revision went back to an earlier text. Settle it with \`/moot fork ${state.id} --note "your decision"\`.`]
-      : []),
-  ]
-}
-
 function roundsTable(state: RunState<Ricks>): Block {
   const rows = [...state.turns.values()].map((turn) => {
     const at = (turn.attempts.at(-1)?.endedAt ?? state.createdAt) - state.createdAt
     const model = turn.outcome?.ok ? turn.outcome.model.id : (turn.attempts.at(-1)?.model.id ?? "")
-    return [
-      at > 0 ? duration(at) : "",
-      turn.round ?? "",
-      `${turn.seat} (${model})`,
-      outputOf(turn),
-      oneLine(approvalOf(turn)?.reason ?? "", 300),
-    ]
+    return [at > 0 ? duration(at) : "", turn.round ?? "", `${turn.seat} (${model})`, outputOf(turn)]
   })
-  return table(["At", "Round", "Seat", "Output", "Reason"], rows)
+  return table(["At", "Round", "Seat", "Output"], rows)
+}
+
+function objectionBlocks(state: RunState<Ricks>): Block[] {
+  return openObjections(state).flatMap(({ seat, reason }) => [line(`${seatAndModel(state, seat)}:`), prose(reason)])
+}
+
+/** The reasons of the objections that are not open any more. */
+function reasonBlocks(state: RunState<Ricks>): Block[] {
+  const open = state.ending?.outcome === "split" ? roundsOf(state) : null
+  return [...state.turns.values()].flatMap((turn) => {
+    const approval = approvalOf(turn)
+    if (!approval?.reason || approval.approved || turn.round === open) return []
+    return [line(`Round ${turn.round}, ${seatAndModel(state, turn.seat)}:`), prose(approval.reason)]
+  })
 }
 
 function ricksBlocks(state: RunState<Ricks>, brief: boolean): Block[] {
-  const { input } = state
-  const plan = planOf(state, state.ending?.result ?? planTurns(state).at(-1)?.key)
+  const hidesRounds = brief && state.input.hideRounds
+  const plan = state.ending ? null : planOf(state, planTurns(state).at(-1)?.key)
   const stats = reviewerStats(state).map(({ seat, model, approvals, revisions, errors }) => [
     seat,
     model,
@@ -109,38 +71,49 @@ function ricksBlocks(state: RunState<Ricks>, brief: boolean): Block[] {
     errors,
   ])
   return [
-    ...(plan ? section(state.ending?.outcome === "consensus" ? "Final answer" : "Latest plan", prose(plan)) : []),
-    ...section("Summary", bullets(summary(state, input))),
-    ...section(
-      "Open objections",
-      ...openObjections(state).flatMap(({ seat, reason }) => [
-        line(`${seat} (${modelsOf(state, seat)}):`),
-        prose(reason),
-      ]),
-    ),
+    ...(plan ? section("Latest plan", prose(plan)) : []),
+    ...section("Open objections", ...objectionBlocks(state)),
+    ...(hidesRounds ? [] : section("What was revised, and why", ...reasonBlocks(state))),
     ...section("Reviewers", table(["Seat", "Model", "Approvals", "Revisions", "Errors"], stats)),
-    ...(brief && input.hideRounds ? [] : section("Timeline of the rounds", roundsTable(state))),
+    ...(hidesRounds ? [] : section("Timeline of the rounds", roundsTable(state))),
   ]
 }
 
-function marksOf(state: RunState<Ricks>): Mark[] {
-  return [...state.turns.values()].flatMap((turn): Mark[] => {
-    const { approved } = approvalOf(turn) ?? {}
-    if (approved === undefined) return []
-    return [
-      {
-        turn: turn.key,
-        seat: turn.seat,
-        round: turn.round ?? 0,
-        text: approved ? "YES" : "revise",
-        colour: approved ? 0 : 1,
-      },
-    ]
-  })
+const MARKS = {
+  yes: { mark: "YES", colour: 0, text: "It approved the text as it then stood." },
+  revise: { mark: "revise", colour: 1, text: "It objected, and the text was changed." },
+  failed: { mark: "failed", colour: null, text: "It gave no answer that could be read, and was dropped." },
+  unasked: {
+    mark: "–",
+    colour: null,
+    text: "It was not asked: it had written or approved this very text, it had been dropped, or the run had ended.",
+  },
+}
+
+function markOf(turns: readonly Turn<Ricks>[]): keyof typeof MARKS {
+  const approval = turns.map(approvalOf).findLast(Boolean)
+  if (approval) return approval.approved ? "yes" : "revise"
+  return turns.length ? "failed" : "unasked"
+}
+
+/** Every reviewer has a mark in every round. */
+function votesOf(state: RunState<Ricks>): ReturnType<NonNullable<RunView["votes"]>> {
+  const ended = [...state.turns.values()].filter(({ outcome }) => outcome)
+  const byPlace = Map.groupBy(ended, ({ seat, round }) => `${round}/${seat}`)
+  const marks = decisionsOf(state, "pass").flatMap(({ round }) =>
+    state.input.seats.map(({ name }): Mark => {
+      const turns = byPlace.get(`${round}/${name}`) ?? []
+      const { mark, colour } = MARKS[markOf(turns)]
+      const turn = turns.at(-1) ?? ended.findLast((each) => each.round === round)
+      return { turn: turn?.key ?? "", seat: name, round, text: mark, colour }
+    }),
+  )
+  return { marks, legend: Object.values(MARKS).filter(({ mark }) => marks.some(({ text }) => text === mark)) }
 }
 
 export const ricksView: RunView<Ricks> = {
   kind: () => "ricks",
+  lead: ricksLead,
   blocks: ricksBlocks,
   verdict: (state) => planOf(state, state.ending?.result),
   json: (state) => ({ reviewers: reviewerStats(state), objections: openObjections(state) }),
@@ -148,12 +121,12 @@ export const ricksView: RunView<Ricks> = {
   describeReading: ({ approved, plan }) => (approved ? "YES" : plan ? "revises" : "objects"),
   describeDecision: ({ round, approved, stop }) =>
     `After round ${round}: YES from ${approved.join(", ") || "nobody yet"}${stop ? `. Stop: ${words(stop)}` : ""}`,
-  votes: (state) => ({ marks: marksOf(state), legend: [] }),
+  votes: votesOf,
   record: (state) => ({
     ...PROPOSAL,
     ...(state.ending?.outcome === "consensus" && {
       outcome: 'Chosen option: "The answer below", because every remaining reviewer approved it.',
     }),
-    dissent: openObjections(state).map(({ seat, reason }) => `${seat} (${modelsOf(state, seat)}): ${reason}`),
+    dissent: objectionBlocks(state),
   }),
 }

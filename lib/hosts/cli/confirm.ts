@@ -1,9 +1,10 @@
 import { createInterface } from "node:readline/promises"
 import { readPiped } from "./piped.ts"
+import { shownOn } from "./screen.ts"
 
 async function answerTo(question: string, signal: AbortSignal): Promise<string> {
   if (!process.stdin.isTTY) return String((await readPiped(false, () => {})) ?? "")
-  process.stderr.write(`${question}\n`)
+  process.stderr.write(`${await shownOn(process.stderr, question)}\n`)
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")))
   const typed = terminal.question("Go on? [y/N] ", { signal }).catch(() => "")

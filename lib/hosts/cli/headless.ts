@@ -9,6 +9,8 @@ import { parseJsonc } from "../../config/jsonc.ts"
 import { HOOK_INDEX } from "../../workspace/git.ts"
 import type { ShellJob } from "../opencode/shell-job.ts"
 import { REPORT_MARK, Report, SHELL_VARIABLE } from "../opencode/shell-job.ts"
+import { startProgress } from "./progress.ts"
+import { isTerminal } from "./screen.ts"
 
 /** OpenCode is missing, or did not get as far as loading the plugin. Nothing has been spent. */
 export class NoHost extends Refusal {}
@@ -63,18 +65,15 @@ function wake(url: string, password: string): void {
 }
 
 /** Runs a `moot` command inside a private OpenCode, which has the user's settings and logins. */
-export async function runHeadless(
-  job: ShellJob,
-  signal: AbortSignal,
-  onProgress: (text: string) => void,
-): Promise<Reply> {
+export async function runHeadless(job: ShellJob, signal: AbortSignal): Promise<Reply> {
   const password = crypto.randomUUID()
   const server = startServer([findOpenCode(), "serve", "--hostname", "127.0.0.1", "--port", "0"], environment(password))
+  using progress = startProgress()
   let complaints = ""
   Readable.from(server.stderr).on("data", (chunk: Uint8Array) => {
     complaints = (complaints + Buffer.from(chunk)).slice(-1000)
   })
-  server.stdin.write(`${JSON.stringify(job)}\n`)
+  server.stdin.write(`${JSON.stringify({ ...job, isLive: isTerminal(process.stderr) })}\n`)
   void server.stdin.flush()
 
   let taken = false
@@ -92,7 +91,7 @@ export async function runHeadless(
       const report = v.parse(Report, JSON.parse(line.slice(REPORT_MARK.length)))
       if (report.type === "reply") return report
       if (report.type === "error") throw new Refusal(report.text)
-      if (report.type === "progress") onProgress(report.text)
+      if (report.type !== "taken") progress.show(report)
       else if (!signal.aborted) clearTimeout(giveUp)
       taken = true
     }

@@ -6,6 +6,7 @@ import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
 import { EXIT } from "../../engine/protocol.ts"
 import { registry } from "../../features/index.ts"
+import { shownOn } from "./screen.ts"
 
 /** Thrown by the first try at a verb, which runs here, when it gets as far as needing a model. */
 class NeedsHost extends Error {}
@@ -16,7 +17,7 @@ function contextWithout(host: Error): Context {
   return contextFor({ project: projectAt(process.cwd()), options: undefined, env: process.env }, registry, {
     caller: "shell",
     signal: interrupt.signal,
-    print: (text) => process.stdout.write(text),
+    print: async (text) => void process.stdout.write(await shownOn(process.stdout, text)),
     terminal: {
       watch: async (context) => (await import("../tui/watch.ts")).watch(context),
       mcp: async (context) => (await import("../mcp/server.ts")).serveMcp(context),
@@ -52,9 +53,7 @@ async function run(args: readonly string[]): Promise<Reply> {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt.abort())
   try {
     const inOpenCode = (...more: string[]): Promise<Reply> =>
-      runHeadless({ args: [...args, ...more], piped: piped?.toString("base64") }, interrupt.signal, (text) =>
-        process.stderr.write(`${text}\n`),
-      )
+      runHeadless({ args: [...args, ...more], piped: piped?.toString("base64") }, interrupt.signal)
     const reply = await inOpenCode()
     if (!reply.needsYes) return reply
     const { saysYes } = await import("./confirm.ts")
@@ -76,10 +75,14 @@ export async function shell(args: readonly string[]): Promise<void> {
     process.exit(EXIT.refused)
   })
   try {
-    const { text, exit = EXIT.ok } = await run(args).finally(() => {
+    const {
+      text,
+      isVerbatim,
+      exit = EXIT.ok,
+    } = await run(args).finally(() => {
       if (isInputLate) throw new Refusal(LATE_INPUT)
     })
-    process.stdout.write(text)
+    process.stdout.write(isVerbatim ? text : await shownOn(process.stdout, text))
     process.exitCode = exit
   } catch (error) {
     const told = error instanceof Refusal || !(error instanceof Error) ? messageOf(error) : error.stack

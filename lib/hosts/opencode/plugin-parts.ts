@@ -1,6 +1,6 @@
 import { projectAt } from "../../base/project.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
-import { withoutControls } from "../../base/text.ts"
+import { oneLine, withoutControls } from "../../base/text.ts"
 import type { Background, Context, LiveChat, Reply } from "../../commands/context.ts"
 import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
@@ -48,7 +48,8 @@ function withoutBlanks(input: unknown): unknown {
 /** What goes with a line that the user typed. */
 export interface Typed {
   files: readonly HostFile[]
-  onStart?(run: string): void
+  /** `notices` say where the run departs from what the user set, such as a model that is not connected. */
+  onStart?(run: string, notices: readonly string[]): void
   /** Missing where OpenCode ends with the command. */
   chat: LiveChat | undefined
 }
@@ -149,7 +150,12 @@ export class PluginParts {
 
   /** What the chat shows for a `moot` line, whether it worked or not, and what goes on after that. */
   runCommand(line: string, host: Host, signal: AbortSignal, { files, onStart, chat: given }: Typed): Promise<Reply> {
-    const onEvent: Context["onEvent"] = (event, { id }) => "owner" in event && onStart?.(id)
+    const onEvent: Context["onEvent"] = (event, { id, input }) =>
+      "owner" in event &&
+      onStart?.(
+        id,
+        input.notices.map((notice) => oneLine(notice)),
+      )
     const ending = this.#ending(host)
     const chat: LiveChat | undefined = given && {
       prompt: async (text) => !ending.aborted && given.prompt(text),

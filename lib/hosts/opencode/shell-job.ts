@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline"
 import * as v from "valibot"
 import { messageOf } from "../../base/refusal.ts"
+import type { Context } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
 import type { Host } from "../../engine/host.ts"
 import { EXIT } from "../../engine/protocol.ts"
@@ -14,14 +15,34 @@ import type { PluginParts } from "./plugin-parts.ts"
 export const SHELL_VARIABLE = "MOOT_SHELL_JOB"
 export const REPORT_MARK = "\u001emoot "
 
-/** `piped` is the shell's standard input, in base64. */
-const ShellJob = v.object({ args: v.array(v.string()), piped: v.optional(v.string()) })
+const LIVE_MS = 200
+
+/** `piped` is the shell's standard input, in base64. `isLive` asks for the state of each seat, several times a second. */
+const ShellJob = v.object({ args: v.array(v.string()), piped: v.optional(v.string()), isLive: v.optional(v.boolean()) })
 export type ShellJob = v.InferOutput<typeof ShellJob>
+
+const LiveReport = v.object({
+  type: v.literal("live"),
+  title: v.string(),
+  round: v.string(),
+  spent: v.string(),
+  tally: v.string(),
+  seats: v.array(v.object({ name: v.string(), model: v.string(), state: v.string(), busy: v.boolean() })),
+})
+export type LiveReport = v.InferOutput<typeof LiveReport>
 
 export const Report = v.variant("type", [
   v.object({ type: v.literal("taken") }),
-  v.object({ type: v.literal("progress"), text: v.string() }),
-  v.object({ type: v.literal("reply"), text: v.string(), exit: v.number(), needsYes: v.optional(v.string()) }),
+  /** A notable line stays on the screen above the live progress. */
+  v.object({ type: v.literal("progress"), text: v.string(), isNotable: v.optional(v.boolean()) }),
+  LiveReport,
+  v.object({
+    type: v.literal("reply"),
+    text: v.string(),
+    isVerbatim: v.optional(v.boolean()),
+    exit: v.number(),
+    needsYes: v.optional(v.string()),
+  }),
   v.object({ type: v.literal("error"), text: v.string() }),
 ])
 export type Report = v.InferOutput<typeof Report>
@@ -31,30 +52,32 @@ function report(message: Report): void {
 }
 
 async function work(plugin: PluginParts, host: Promise<Host>, line: string, signal: AbortSignal): Promise<void> {
+  let timer: ReturnType<typeof setInterval> | undefined
   try {
     const { progressLine } = await import("../../render/timeline.ts")
-    const { args, piped } = v.parse(ShellJob, JSON.parse(line))
+    const { liveView } = await import("../../render/live.ts")
+    const { args, piped, isLive } = v.parse(ShellJob, JSON.parse(line))
     const { STANDARD_INPUT } = await import("../../workspace/wanted.ts")
     const attached = piped
       ? [{ name: STANDARD_INPUT.name, mime: "text/plain", bytes: Buffer.from(piped, "base64") }]
       : []
-    const {
-      text,
-      exit = EXIT.ok,
-      needsYes,
-    } = await plugin.work("shell", await host, signal, (context) =>
-      runLine(args, {
-        ...context,
-        attached,
-        onEvent(event, state) {
-          const text = progressLine(state, event)
-          if (text) report({ type: "progress", text })
-        },
-      }),
+    const onEvent: Context["onEvent"] = (event, state) => {
+      const isStart = "owner" in event
+      const text = progressLine(state, event)
+      if (text) report({ type: "progress", text, isNotable: isStart || event.type === "turn.errored" })
+      if (!isLive || !isStart) return
+      clearInterval(timer)
+      timer = setInterval(() => report({ type: "live", ...liveView(state, Date.now()) }), LIVE_MS)
+    }
+    const reply = await plugin.work("shell", await host, signal, (context) =>
+      runLine(args, { ...context, attached, onEvent }),
     )
-    report({ type: "reply", text, exit, needsYes })
+    const { text, isVerbatim, exit = EXIT.ok, needsYes } = reply
+    report({ type: "reply", text, isVerbatim, exit, needsYes })
   } catch (error) {
     report({ type: "error", text: messageOf(error) })
+  } finally {
+    clearInterval(timer)
   }
 }
 

@@ -50,6 +50,7 @@ export function createPanels(terminal: Terminal): Panels {
       drafts.clear()
     }
     if (now !== running && now) setNotice("")
+    if (now !== running && now && live?.input.notices.length) tell(oneLine(live.input.notices.join(" ")), "warning")
     running = now
     redraw(null)
   })

@@ -1,7 +1,11 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
+import { slug } from "../../base/names.ts"
 import { oneLine } from "../../base/text.ts"
-import { resultBlocks } from "../result.ts"
+import type { Block } from "../blocks.ts"
+import { heading } from "../blocks.ts"
+import { backgroundBlocks } from "../report.ts"
+import { outcomeBlocks } from "../result.ts"
 import { statsBlocks, titleBlocks } from "../sections.ts"
 import { entryBlocks, timeline } from "../timeline.ts"
 import type { ViewedRun } from "../view.ts"
@@ -9,39 +13,64 @@ import { blocksHtml } from "./blocks.ts"
 import { costChart, timeChart, votesChart } from "./charts.ts"
 import { escaped } from "./escape.ts"
 
-const REPLAY = `
-const slider = document.querySelector("#replay input")
-const entries = document.querySelectorAll("article")
-slider.addEventListener("input", () => {
-  const entry = entries[slider.value - 1]
-  for (const part of document.querySelectorAll("[data-seq]")) part.classList.toggle("later", +part.dataset.seq > +entry.dataset.seq)
-  document.querySelector("#replay output").textContent = entry.dataset.title
-  if (document.querySelector("#timeline").getBoundingClientRect().top < innerHeight / 2) entry.scrollIntoView()
-})`
+const beside = (name: string): string => readFileSync(join(import.meta.dir, name), "utf8")
+
+/** Gives each of a page's parts an anchor, and lists them. */
+class Contents {
+  readonly #links: string[] = []
+
+  blocks(blocks: readonly Block[]): string {
+    return blocksHtml(
+      blocks.map((block) => (block.kind === "heading" && block.level === 2 ? this.#listed(block.text) : block)),
+    )
+  }
+
+  chart(title: string, body: string): string {
+    return body && `<section class="chart">${this.blocks([heading(2, title)])}${body}</section>`
+  }
+
+  get html(): string {
+    return `<nav aria-label="Contents">${this.#links.join(" ")}</nav>`
+  }
+
+  #listed(title: string): Block {
+    this.#links.push(`<a href="#${slug(title)}">${escaped(title)}</a>`)
+    return heading(2, title, slug(title))
+  }
+}
 
 /** One page that needs nothing else. Its policy lets no request out, and no script but its own run. */
 export function toHtml(state: ViewedRun): string {
   const entries = timeline(state)
-  const result = resultBlocks(state)
-  const afterVerdict = result.findIndex((block, index) => index > 0 && block.kind === "heading" && block.level === 2)
-  const split = afterVerdict < 0 ? result.length : afterVerdict
-  const script = new Bun.CryptoHasher("sha256").update(REPLAY).digest("base64")
+  const contents = new Contents()
+  const parts = [
+    contents.blocks(outcomeBlocks(state)),
+    contents.chart("Votes by round", votesChart(state)),
+    contents.blocks([...backgroundBlocks(state), heading(2, "Timeline")]),
+    ...entries.map(
+      (entry) =>
+        `<article data-seq="${entry.seq}" data-title="${escaped(oneLine(entry.title))}">${blocksHtml(entryBlocks(entry))}</article>`,
+    ),
+    contents.chart("Turns in time", timeChart(state)),
+    contents.chart("Cost by model", costChart(state)),
+    contents.blocks(statsBlocks(state)),
+  ]
+  const script = beside("replay.js").replaceAll("\r", "")
+  const hash = new Bun.CryptoHasher("sha256").update(script).digest("base64")
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${script}'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'">
 <title>${escaped(oneLine(state.input.topic, 120))}</title>
-<style>${readFileSync(join(import.meta.dir, "page.css"), "utf8")}</style>
+<style>${["page.css", "charts.css", "phone-and-paper.css"].map(beside).join("")}</style>
 <main>
-${blocksHtml([...titleBlocks(state), ...result.slice(0, split)])}
-${votesChart(state)}${timeChart(state)}${costChart(state)}
-${blocksHtml([...result.slice(split), ...(state.protocol.details?.(state) ?? []), ...statsBlocks(state)])}
-<h2 id="timeline">Timeline</h2>
-${entries.map((entry) => `<article data-seq="${entry.seq}" data-title="${escaped(oneLine(entry.title))}">${blocksHtml(entryBlocks(entry))}</article>`).join("\n")}
+${blocksHtml(titleBlocks(state))}
+${contents.html}
+${parts.join("\n")}
 </main>
-<div id="replay"><label for="step">Replay</label><input id="step" type="range" min="1" max="${entries.length}" value="${entries.length}"><output>The whole run</output></div>
-<script>${REPLAY}</script>
+<div id="replay"><label for="step">Replay</label><input id="step" type="range" min="1" max="${entries.length}" value="${entries.length}" autocomplete="off"><output>The whole run</output></div>
+<script>${script}</script>
 </html>
 `
 }

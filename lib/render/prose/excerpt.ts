@@ -1,19 +1,42 @@
 import { oneLine } from "../../base/text.ts"
-import { parse, plainText, spansIn } from "./parse.ts"
+import type { Span } from "./parse.ts"
+import { parse, spansIn } from "./parse.ts"
 
 /** The end of a sentence, in a script with spaces or without. */
 const SENTENCE_END = /[.!?](?=\s|$)|[。！？]/g
+const ENDS_IN_PUNCTUATION = /[.!?:;,。！？：；，]$/
 
-/** How a text opens, as one plain line of at most `chars`, cut after a sentence where it can be. Titles are passed over. */
+function textOf(spans: readonly Span[]): string {
+  const pieces = spans.map((span) => {
+    if (span.kind === "break") return "\n"
+    return "spans" in span ? textOf(span.spans) : span.kind === "code" ? `\`${span.text}\`` : span.text
+  })
+  return pieces.join("")
+}
+
+/** Models often write a title as a few bold words, such as "**Evidence**". */
+function isTitle([only, ...more]: readonly Span[]): boolean {
+  return only?.kind === "strong" && more.length === 0 && /^[^.!?。！？]{1,30}$/.test(textOf(only.spans))
+}
+
+/** One line of at most `chars`, cut between words where there are any. */
+export function clipped(text: string, chars: number): string {
+  return oneLine(text, chars).replace(/[,;:]? \S{0,20}…$/, "…")
+}
+
+/** How a text opens, as one line of at most `chars`, cut after a sentence where it can be. Titles are passed over. */
 export function excerpt(markdown: string, chars: number): string {
   const parts = parse(markdown.slice(0, chars * 20))
-  const body = parts.filter(({ kind }) => kind !== "heading" && kind !== "table")
+  const all = spansIn(parts.filter(({ kind }) => kind !== "heading" && kind !== "table"))
+  // A bold opening is the answer itself, however short.
+  const body = all.filter((spans, index) => index === 0 || !isTitle(spans))
+  const pieces = (body.length ? body : spansIn(parts)).map((spans) => textOf(spans).trim())
   const text = oneLine(
-    spansIn(body.length ? body : parts)
-      .map(plainText)
+    pieces
+      .map((each, at) => (at === pieces.length - 1 || ENDS_IN_PUNCTUATION.test(each) ? each : `${each}.`))
       .join(" "),
   )
   if (text.length <= chars) return text
   const end = [...text.slice(0, chars + 1).matchAll(SENTENCE_END)].findLast(({ index }) => index < chars)?.index ?? 0
-  return end > chars / 4 ? text.slice(0, end + 1) : oneLine(text, chars)
+  return end > chars / 4 ? text.slice(0, end + 1) : clipped(text, chars)
 }

@@ -6,14 +6,16 @@ import { parse } from "./parse.ts"
 
 const GAP = "  "
 const NARROWEST = 12
+const WITHOUT_SPACES = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/u
 
 const widthOf = (text: string): number => Bun.stringWidth(text)
 
-function wrapped(text: string, width: number): string[] {
+/** A long word is left whole, since it may be a path that the user wants to copy. A script without spaces has no words. */
+function wrapped(text: string, width: number, breaksWords = WITHOUT_SPACES.test(text)): string[] {
   // A line's own indent is kept, and the spaces at which it wraps are not.
   return text.split("\n").flatMap((line) => {
     const indent = /^ */.exec(line)?.[0].slice(0, width >> 1) ?? ""
-    const lines = Bun.wrapAnsi(line.replaceAll("\t", "  "), Math.max(1, width - indent.length), { hard: true })
+    const lines = Bun.wrapAnsi(line.replaceAll("\t", "  "), Math.max(1, width - indent.length), { hard: breaksWords })
     return lines.split("\n").map((each) => indent + each)
   })
 }
@@ -58,7 +60,7 @@ function tableLines({ head, rows, align }: Extract<Part, { kind: "table" }>, wid
     return align[column] === "right" ? padding + text : text + padding
   }
   const rowLines = (row: string[]): string[] => {
-    const cells = row.map((cell, column) => wrapped(cell, widths[column] ?? 0))
+    const cells = row.map((cell, column) => wrapped(cell, widths[column] ?? 0, true))
     const height = Math.max(...cells.map(({ length }) => length))
     return Array.from({ length: height }, (_, line) =>
       cells

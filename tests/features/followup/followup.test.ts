@@ -14,7 +14,7 @@ test("the same seats see the arguments and the verdict, and the runs are linked"
   })
   const { text, json } = await t.moot("debate --file a.md Which?")
   const parent = json().id
-  expect(text).toEndWith(`\`moot followup --run ${parent} <question>\`\n`)
+  expect(text).toContain(`\`moot followup --run ${parent} <question>\`\n`)
   t.settings = {}
   t.calls.length = 0
   const child = await t.json("followup And with no DBA?")

@@ -33,7 +33,7 @@ test("a revision passes on, and consensus is everyone's YES to one text that nob
   expect([t.calls[0].model, t.calls[0].reader]).toEqual(["lead", expect.any(Object)])
   expect(t.calls[3].prompt).toContain("<fixed-earlier>\nIt lacks rollback.")
   expect(text).toMatch(
-    /## Final answer.*## Summary.*reviewer-2 \| scripted\/beta \| 0 \| 1 \| 0.*## Timeline.*revision \| It lacks rollback/s,
+    /## Final answer.*and why.*It lacks rollback.*reviewer-2 \| scripted\/beta \| 0 \| 1 \| 0.*## Timeline.*revision/s,
   )
   expect((await t.moot("export")).text).toContain("```diff\n@@ -1,1 +1,2 @@\n step 1\n+rollback\n```")
 })

@@ -56,6 +56,10 @@ export function commandHooks(
   /** The jobs that are on their way into a chat, by the text of the message that each will answer. */
   const jobs = new Map<string, Job>()
 
+  function toast(message: string, variant: "info" | "warning"): void {
+    api.send("POST", "/tui/show-toast", { message, variant }).catch(() => {})
+  }
+
   /** An untitled session would pay a model for its title. */
   async function title(session: string, text: string): Promise<void> {
     const { title } = await api.call(Session, "GET", `/session/${session}`)
@@ -111,6 +115,7 @@ export function commandHooks(
     const run = async (signal: AbortSignal): Promise<string> => {
       const reply = await plugin.runCommand(line, host, signal, {
         files,
+        onStart: (_, notices) => notices.length && toast(notices.join(" "), "warning"),
         chat: isOneOff() ? undefined : liveChat(session),
       })
       // It cannot be waited for here: the chat is busy until this reply has been given.
@@ -119,12 +124,11 @@ export function commandHooks(
     }
     // A stop cannot wait its turn behind the very run that it is meant to stop.
     const stopping = /^\s*stop\b/.test(line) ? run(new AbortController().signal) : null
-    const toast = { message: `${oneLine(shown, 40)} waits until the chat is idle.`, variant: "info" }
     await toRelay(
       output,
       async (signal, wasInterrupted) =>
         stopping ?? (wasInterrupted ? "This was not run, since you interrupted the chat." : run(signal)),
-      () => stopping ?? api.send("POST", "/tui/show-toast", toast).catch(() => {}),
+      () => stopping ?? toast(`${oneLine(shown, 40)} waits until the chat is idle.`, "info"),
     )
     await title(session, shown)
   }

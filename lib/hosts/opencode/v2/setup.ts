@@ -133,8 +133,9 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     if (isUntitled(title)) await ctx.session.update({ sessionID, title: titleFor(typed) })
     let announced: Promise<void> | undefined
     // A command here leaves no trace in the chat, and Escape does not reach it.
-    const onStart = (run: string): void => {
-      announced = post(sessionID, typed, `${typed}\nRun ${run} has started. \`/moot stop\` pauses it.`).catch(() => {})
+    const onStart = (run: string, notices: readonly string[]): void => {
+      const lines = [typed, `Run ${run} has started. \`/moot stop\` pauses it.`, ...notices]
+      announced = post(sessionID, typed, lines.join("\n")).catch(() => {})
     }
     const chat = liveChat(sessionID, () => announced)
     const given = { files, onStart, chat: isOneOff ? undefined : chat }

@@ -1,0 +1,25 @@
+import { entryOf } from "../config/schema.ts"
+import { openRuns } from "../engine/store.ts"
+import { UnreadableRun } from "../log/unreadable.ts"
+import { kindOf } from "../render/view.ts"
+import type { Context } from "./context.ts"
+import type { Choice } from "./define.ts"
+
+/* What a shell offers at the Tab key. None of it needs OpenCode, which would take too long to start. */
+
+const RUNS_OFFERED = 30
+
+export async function recentRuns(context: Context): Promise<Choice[]> {
+  using runs = await openRuns(context)
+  const recent = runs.log.ids(RUNS_OFFERED).map((id): Choice => {
+    const run = runs.tryRead(id)
+    return [id, run instanceof UnreadableRun ? "unreadable" : `${kindOf(run)}: ${run.input.topic}`]
+  })
+  return [["last", "the latest run"], ...recent]
+}
+
+export function configuredModels({ settings }: Context): Choice[] {
+  const { models, review, ricks } = settings.loadOrDefaults()
+  const names = [...models, ...(review.models ?? []), ...(ricks.models ?? [])].map((entry) => entryOf(entry).model)
+  return [...new Set(names)].map((name) => [name, ""])
+}

@@ -1,0 +1,45 @@
+import * as v from "valibot"
+import type { Argument, Arguments, Command } from "./define.ts"
+import { flag, valueSchemaOf } from "./define.ts"
+import type { Flag, Syntax } from "./grammar.ts"
+
+/* From a command's definition to what a user types. */
+
+export function flagKindOf(argument: Argument): Flag["kind"] {
+  const { type } = valueSchemaOf(argument)
+  if (type === "array") return argument.commas ? "commas" : "each"
+  return type === "boolean" ? "switch" : type === "number" ? "number" : "text"
+}
+
+const Switch = v.optional(v.boolean())
+
+const RUN_FLAGS: Arguments = {
+  dryRun: flag(Switch, "Show the seats, what would be sent and a price range, and call no model", { flag: "dry-run" }),
+  background: flag(Switch, "In OpenCode, return at once, and post the result when it is ready"),
+  noChat: flag(Switch, "In OpenCode, do not send the chat to the seats", { flag: "no-chat" }),
+}
+const JSON_FLAG: Arguments = { json: flag(Switch, "Print the result as JSON") }
+
+export interface TypedArgument extends Argument {
+  /** Its key in the call, and the name under which it is typed. */
+  field: string
+  name: string
+}
+
+/** What a user can type after a verb, the common flags included. */
+export function typedArguments({ args, json = true, callsModels }: Command): TypedArgument[] {
+  return Object.entries({ ...args, ...(callsModels && RUN_FLAGS), ...(json && JSON_FLAG) })
+    .filter(([, { typedAs }]) => typedAs)
+    .map(([field, argument]) => ({ ...argument, field, name: argument.flag ?? field }))
+}
+
+/** How a command is typed. A flag's kind follows from its schema. */
+export function syntaxOf(command: Command): Syntax {
+  const syntax: Syntax = { flags: {} }
+  for (const argument of typedArguments(command)) {
+    const { typedAs, field, name } = argument
+    if (typedAs === "flag") syntax.flags[name] = { field, kind: flagKindOf(argument) }
+    else if (typedAs) syntax[typedAs] = field
+  }
+  return syntax
+}

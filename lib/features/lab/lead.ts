@@ -1,0 +1,54 @@
+import type { RunState } from "../../log/fold.ts"
+import { textOf } from "../../log/fold.ts"
+import { followupHint, seatAndModel, withoutVote, withReason } from "../../render/lead.ts"
+import type { Lead } from "../../render/view.ts"
+import { rankingOf } from "./ranked-plans.ts"
+import { weighted } from "./read.ts"
+import type { Lab } from "./schema.ts"
+import { FINAL_PLAN } from "./schema.ts"
+
+function firmness(state: RunState<Lab>): string {
+  const [first, second] = rankingOf(state)
+  if (!first || !second) return withoutVote(state, state.input.workflow)
+  const [best, next] = [first, second].map(
+    ({ plan, model, score }) => `plan ${plan} (${model}, ${score.toFixed(1)} of 10)`,
+  )
+  return first.tied
+    ? `The blind review could not tell ${best} from ${next}.`
+    : `The blind review put ${best} ahead of ${next}.`
+}
+
+/** The reviewers that scored another plan above a winner, with what they said of the winner. */
+function dissent(state: RunState<Lab>): string[] {
+  const winners = rankingOf(state).flatMap(({ rank, plan }) => (rank === 1 ? plan : []))
+  const bySeat = [...state.turns.values()].flatMap(({ seat, outcome }): [string, string][] => {
+    const scored = outcome?.ok ? (outcome.reading?.plans ?? []) : []
+    const bestFirst = scored.map((plan) => ({ ...plan, score: weighted(plan.marks) })).sort((a, b) => b.score - a.score)
+    const [top] = bestFirst
+    const winner = bestFirst.find(({ label }) => winners.includes(label))
+    if (!top || !winner || top.score === winner.score) return []
+    const scores = `${top.score.toFixed(1)} to ${winner.score.toFixed(1)}`
+    const claim = `${seatAndModel(state, seat)} preferred plan ${top.label} to plan ${winner.label}, by ${scores}`
+    return [[seat, withReason(claim, top.comment)]]
+  })
+  return [...new Map(bySeat).values()]
+}
+
+function nextStep(state: RunState<Lab>): string {
+  const { workflow, combines, folder } = state.input
+  if (state.foreign || workflow === "ask") return followupHint(state)
+  if (combines) return `Build from \`${folder}/${FINAL_PLAN}\`. ${followupHint(state)}`
+  return workflow === "blind_review"
+    ? "Have each author answer its reviews: `moot lab --workflow revise`"
+    : "Rank the plans: `moot lab --workflow blind_review`"
+}
+
+export function labLead(state: RunState<Lab>): Lead {
+  return {
+    title: state.input.combines ? "Final plan" : "Summary",
+    conclusion: textOf(state, state.ending?.result),
+    firmness: [firmness(state)],
+    dissent: dissent(state),
+    next: [nextStep(state)],
+  }
+}

@@ -1,0 +1,49 @@
+import { LIMITS } from "../../base/limits.ts"
+import { oneLine, plural } from "../../base/text.ts"
+import type { RunState } from "../../log/fold.ts"
+import { decisionsOf } from "../../log/fold.ts"
+import { line } from "../../render/blocks.ts"
+import { followupHint, seatAndModel, withReason } from "../../render/lead.ts"
+import type { Lead } from "../../render/view.ts"
+import type { Ricks } from "./schema.ts"
+import { approvalOf, openObjections, planOf } from "./turns.ts"
+
+const MORE_ROUNDS = 5
+
+function nextStep(state: RunState<Ricks>): string {
+  const { id, input, ending } = state
+  if (ending?.stop === "cycle")
+    return `A revision went back to an earlier text. Settle it with \`/moot fork ${id} --note "your decision"\`.`
+  if (ending?.stop !== "round_limit") return followupHint(state)
+  const more =
+    input.rounds < LIMITS.reviewRounds
+      ? `--rounds ${Math.min(input.rounds + MORE_ROUNDS, LIMITS.reviewRounds)}`
+      : '--note "Go on"'
+  return `No consensus yet. Continue with \`/moot fork ${id} ${more}\`.`
+}
+
+export function ricksLead(state: RunState<Ricks>): Lead {
+  const { round = 0, approved = [], dropped = [] } = decisionsOf(state, "pass").at(-1) ?? {}
+  const open = openObjections(state)
+  const objections = [...state.turns.values()].filter((turn) => approvalOf(turn)?.approved === false)
+  const won = approved.filter((name) => !open.some(({ seat }) => seat === name))
+  const changes = won.flatMap((name) => {
+    const turn = objections.findLast(({ seat }) => seat === name)
+    const claim = `${seatAndModel(state, name)} approves, since its objection of round ${turn?.round} was met`
+    return turn ? [withReason(claim, approvalOf(turn)?.reason ?? null)] : []
+  })
+  return {
+    title: state.ending?.outcome === "consensus" ? "Final answer" : "Latest plan",
+    conclusion: planOf(state, state.ending?.result),
+    blocks: [line(`Task: ${oneLine(state.input.topic, 200)}`)],
+    firmness: [
+      `${approved.length} of ${plural(state.input.seats.length, "reviewer")} approved this very text, in ${plural(round, "round")}.`,
+      ...dropped.map((seat) => `${seatAndModel(state, seat)} was dropped, and has no part in the result.`),
+    ],
+    dissent: open.map(({ seat, reason }) =>
+      withReason(`${seatAndModel(state, seat)} objected in the last round`, reason),
+    ),
+    changes,
+    next: [nextStep(state)],
+  }
+}
