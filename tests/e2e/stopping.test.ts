@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { readdirSync, readFileSync } from "node:fs"
+import { openChat } from "../support/chat.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { realHost } from "../support/real-host.ts"
 import { until } from "../support/scratch.ts"
@@ -96,4 +97,22 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     await expectStopped(s)
     await until(() => processesIn(s.root).length === 0, "OpenCode to end")
   })
+})
+
+test("on OpenCode 2, Escape just as the responses begin leaves no request open", async () => {
+  const s = await realHost(2, { script: leadCalling("group_discuss", { topic: "Which?" }, () => ({ hang: true })) })
+  // The moment is a few milliseconds long, so it is tried several times.
+  for (let attempt = 1; attempt <= 6; attempt++) {
+    const chat = await openChat(s.server, s.root)
+    const going = chat.say("Go.")
+    await until(() => s.calls.filter(isSeat).length === 2 * attempt)
+    await chat.abort()
+    await until(
+      () => s.summary().status === "paused" && s.calls.every(({ open }) => !open),
+      "the requests to close",
+      10_000,
+    )
+    await going
+  }
+  expect(s.calls.filter(isSeat)).toHaveLength(12)
 })

@@ -64,7 +64,10 @@ export async function seenResponse(turn: SeatTurn, url: string, response: Respon
     turn.failure ??= failure
     return response
   }
-  if (!response.body || !url.includes("/chat/completions")) return response
-  const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(withPlainEndings())
+  if (!response.body) return response
+  // If OpenCode 2 is interrupted before it reads a response, it leaves that open, and the provider writes on at a price.
+  const body = response.body.pipeThrough(new TransformStream<Uint8Array<ArrayBuffer>>(), { signal: turn.over })
+  if (!url.includes("/chat/completions")) return new Response(body, response)
+  const text = body.pipeThrough(new TextDecoderStream()).pipeThrough(withPlainEndings())
   return new Response(text.pipeThrough(new TextEncoderStream()), response)
 }

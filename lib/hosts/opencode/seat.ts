@@ -32,6 +32,7 @@ export type Cause = "nothing" | "cut_stream" | "overflow"
 export class SeatTurn {
   /** Why the turn was ended from here. Once it is set, no further request may start. */
   failure: HostFailure | undefined
+  readonly #over = new AbortController()
   #begun = false
   #steps = 0
   #idle = 0
@@ -52,6 +53,12 @@ export class SeatTurn {
 
   [Symbol.dispose](): void {
     this.question.signal.removeEventListener("abort", this.#cancel)
+    this.#over.abort()
+  }
+
+  /** Aborts once the host has finished with the turn. */
+  get over(): AbortSignal {
+    return this.#over.signal
   }
 
   /** How many the host has made, or tried to make. */
