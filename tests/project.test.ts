@@ -56,11 +56,27 @@ test("the manual's table of commands has every verb with its flags", () => {
   expect(missing).toEqual([])
 })
 
-test("the manual's links lead somewhere", () => {
-  const broken = ["README.md", ...files("docs/*.md")].flatMap((file) =>
-    [...read(file).matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
-      .map(([, target]) => join(dirname(file), target))
-      .filter((path) => !existsSync(join(REPO, path))),
+test("the manual's links lead to a page, and to a heading of it", () => {
+  const anchorOf = (title) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-")
+  const leads = (file, [, target, anchor]) => {
+    const path = target ? join(REPO, dirname(file), target) : join(REPO, file)
+    return (
+      existsSync(path) &&
+      (!anchor ||
+        read(path)
+          .match(/(?<=^#+ ).*/gm)
+          .map(anchorOf)
+          .includes(anchor))
+    )
+  }
+  const broken = ["README.md", "CHANGELOG.md", ...files("docs/*.md")].flatMap((file) =>
+    [...read(file).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
+      .filter((link) => !leads(file, link))
+      .map(([link]) => `${file}: ${link}`),
   )
   expect(broken).toEqual([])
 })

@@ -7,9 +7,9 @@ import { serve } from "../support/opencode.ts"
 import { realHost } from "../support/real-host.ts"
 import { REPO, write } from "../support/scratch.ts"
 
+/** The install from a git URL is in the README, and `manual.test.ts` follows that. */
 const SPECS = {
   tarball: async () => `opencode-moot@file:${(await tarball()).path}`,
-  git: async () => `opencode-moot@git+file://${cloned()}`,
   async folder(env) {
     const folder = cloned()
     await succeed(["npm", "install", "--no-save", "--omit=dev", "--omit=optional"], { cwd: folder, env })
@@ -34,7 +34,6 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       const env = userEnv(version)
       const spec = await SPECS[kind](env)
       if (version === 1) await succeed(["opencode", "plugin", "--global", spec], { cwd: env.HOME, env })
-      else if (kind === "git") await succeed(["opencode", "plugin", "add", spec], { cwd: env.HOME, env })
       else write(env.XDG_CONFIG_HOME, { "opencode/opencode.json": { plugin: [spec] } })
 
       const server = await serve(version, env)
