@@ -45,8 +45,10 @@ function facts(state: ViewedRun): string[] {
   const hasLead = ending && state.protocol.lead
   const stop = ending && ending.stop !== ending.outcome ? `, stopped by ${words(ending.stop)}` : ""
   const rounds = state.protocol.roundLimit && roundsOf(state) ? ` after ${plural(roundsOf(state), "round")}` : ""
+  // After Ctrl-C a terminal shows only the end of a long result.
+  const resume = state.pause?.reason === "stopped" && !state.imported ? ` · \`moot resume ${state.id}\`` : ""
   return [
-    `Outcome: ${statusText(state)}${stop}${rounds}`,
+    `Outcome: ${statusText(state)}${stop}${rounds}${resume}`,
     `Seats: ${seatsOf(state)
       .map((seat) => seatAndModel(state, seat))
       .join(", ")}`,

@@ -26,7 +26,7 @@ async function installed(version, script, settings) {
 
 describe.skipIf(!hasTmux).each(HOSTS)("OpenCode %d", (version) => {
   test("the status, the sidebar, the transcript with its keys, the history and the setup dialog", async () => {
-    const { script, open } = gatedDebate()
+    const { script, open } = gatedDebate("1. Read data[0]:\n   ```sh\n   make\n   ```\n2. Still **thinking** it over")
     using screen = await installed(version, script, {
       models: ["scripted/alpha", "scripted/beta"],
       tui: { use_tmux: false },
@@ -41,7 +41,9 @@ describe.skipIf(!hasTmux).each(HOSTS)("OpenCode %d", (version) => {
     await screen.sees(/^(?!.*critic: writing)(?=.*ctrl\+p commands).*moot: debate running · round 2 of 3/s)
 
     await screen.enter("/moot-live")
-    await screen.sees(/日志.*critic argues in round 1.*critic is writing….*Still thinking it over, says critic/s)
+    await screen.sees(
+      /日志.*critic argues in round 1.*critic is writing….*│ 1\. Read data\[0\]:.*│ 2\. Still thinking it over, says critic/s,
+    )
     screen.keys("s")
     await screen.sees(/debate paused/)
     expect(readRun(root).pause.reason).toBe("stopped")

@@ -72,6 +72,12 @@ test("a chat gets harmless markdown letter for letter", () => {
   expect(toChat([prose(text)])).toBe(`${text}\n`)
 })
 
+test("a chat gets an index or a glob as code, since OpenCode would hide its marks", () => {
+  expect(toChat([prose("See data[0], string[] and src/**/*.ts. Or [1].")])).toBe(
+    "See `data[0]`, `string[]` and `src/**/*.ts`. Or [1].\n",
+  )
+})
+
 test("a terminal aligns tables in any script, wraps their cells, and lists what is too wide", () => {
   const text = "| 名前 | Note | n |\n|---|---|--:|\n| 日本語 | one two three four five | 5 |\n| b | six | 100 |"
   expect(terminal(text, 28).split("\n")).toEqual([
@@ -143,7 +149,20 @@ test("code comes out unchanged, wherever it stands", () => {
 const PIECES = [
   ...["\n", "\n\n", " ", "  ", "    ", "\t", "\r", "`", "``", "```", "~~~", "\\", "|", "x", "*", "**", "_", "~"],
   ...["> ", "- ", "1. ", "# ", "## ", "---", "===", "-", "\nVOTE: ", "\n|---|---|\n", "http://a.b/"],
-  ...["<img src=x>", "<h2>", "</blockquote>", "<!--", "<script ", "[a](b)", "![a](b)", "[a]: b", "[a]", "![a]"],
+  ...[
+    "<img src=x>",
+    "<h2>",
+    "</blockquote>",
+    "<!--",
+    "<script ",
+    "[a](b)",
+    "![a](b)",
+    "[a]: b",
+    "[a]",
+    "![a]",
+    "**/x",
+    "[0]",
+  ],
 ]
 
 test("no text can add a tag, a disguised link or an image, or swallow what follows it", () => {
@@ -157,7 +176,17 @@ test("no text can add a tag, a disguised link or an image, or swallow what follo
       expect(chat).not.toMatch(/<(?:img|!--|script)[ >]|<a href="b"/)
       for (const page of [...files, chat]) expect(page).toMatch(/<p>MID<\/p>.*<p>END<\/p>\n?$/s)
     }),
-    { seed: 1, numRuns: 2500, examples: [[["<script "]], [["\t~~~\n```"]], [["# <!--**``<img src=x>"]]] },
+    {
+      seed: 1,
+      numRuns: 2500,
+      examples: [
+        [["<script "]],
+        [["-*\t**/x`*<img src=x>"]],
+        [["*http://a.b/\\**\nhttp://a.b/*-"]],
+        [["\t~~~\n```"]],
+        [["# <!--**``<img src=x>"]],
+      ],
+    },
   )
 })
 

@@ -103,6 +103,8 @@ export function transcriptPage(scene: TranscriptScene): Element {
       h("markdown", {
         syntaxStyle,
         streaming,
+        // As in OpenCode's own chat. The default mode indents a list's items after a block of code.
+        internalBlockMode: "top-level",
         fg: plain,
         get content() {
           return panelProse(prose())

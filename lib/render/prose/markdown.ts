@@ -21,7 +21,8 @@ function ticksAround(text: string, least: number): string {
 }
 
 function codeSpan(text: string): string {
-  const padding = /^`|`$|^ .*[^ ].* $/.test(text) ? " " : ""
+  // Some renderers take a backslash before the closing tick for an escape.
+  const padding = /^`|[`\\]$|^ .*[^ ].* $/.test(text) ? " " : ""
   return ticksAround(text, 1) + padding + text + padding + ticksAround(text, 1)
 }
 
@@ -155,13 +156,24 @@ function asWritten(markdown: string): string {
   return [...texts, ...(open ? [open.indent + open.mark] : [])].join("\n")
 }
 
+/** Renderers differ over tangled emphasis. If one might still find a tag in it, all of it becomes code. */
+function strictProse(parts: readonly Part[], markdown: string): string {
+  const strict = partsText(parts, STRICT)
+  return isInert(strict) ? strict : fenced("", withoutControls(markdown))
+}
+
+function strictLine(spans: readonly Span[], line: string): string {
+  const strict = spansText(spans, STRICT)
+  return isInert(guardedLine(strict)) ? strict : codeSpan(oneLine(line))
+}
+
 /** For a chat or a pipe: as it was written, unless something in it would act. */
 export function chatProse(markdown: string): string {
   const parts = parse(markdown)
   const written = asWritten(markdown)
   if (!spansIn(parts).some(hasLiteral) && isInert(written)) return written
   const light = partsText(parts, LIGHT)
-  return isInert(light) ? light : partsText(parts, STRICT)
+  return isInert(light) ? light : strictProse(parts, markdown)
 }
 
 export function chatLine(text: string): string {
@@ -169,9 +181,9 @@ export function chatLine(text: string): string {
   if (!/[<[*_~\\]/.test(line)) return line
   const spans = parseLine(line)
   const light = hasLiteral(spans) ? spansText(spans, LIGHT) : line
-  return isInert(guardedLine(light)) ? light : spansText(spans, STRICT)
+  return isInert(guardedLine(light)) ? light : strictLine(spans, line)
 }
 
-export const fileProse = (markdown: string): string => partsText(parse(markdown), STRICT)
-export const fileLine = (text: string): string => spansText(parseLine(text), STRICT)
+export const fileProse = (markdown: string): string => strictProse(parse(markdown), markdown)
+export const fileLine = (text: string): string => strictLine(parseLine(text), text)
 export const panelProse = (markdown: string): string => partsText(parse(markdown), PANEL)

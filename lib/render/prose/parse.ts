@@ -31,6 +31,9 @@ const [TAB, BAR] = ["\u0001", "\u0002"]
 /** Any tab but those that start a line, or follow a list's marker. */
 const TAB_IN_TEXT = /(?<=[^\t\n])(?<!(?:^|\s)(?:[-*+]|\d[.)]))\t+/g
 
+/** The end of "data[0]" or of "src/**" and on. It is text to this parser, but OpenCode's would hide its marks. */
+const INDEX_OR_GLOB = /((?<=\w)(?:\[[\w"'.:-]{0,40}\])+|\/?\*\*\/[\w*./-]{0,200}[\w*])/
+
 const restored = (text: string): string => text.replaceAll(TAB, "\t").replaceAll(BAR, "|")
 
 /** Models also leave code at the margin under a fence that they have indented, which would end its list. */
@@ -104,7 +107,7 @@ function spansOf(tokens: readonly Token[] = [], keepsBackslashes = false): Span[
       case "escape":
         return keepsBackslashes ? inLines("literal", token.raw) : inLines("text", token.text)
       default:
-        return inLines("text", token.raw)
+        return token.raw.split(INDEX_OR_GLOB).flatMap((piece, index) => inLines(index % 2 ? "literal" : "text", piece))
     }
   })
   return joined(spans)
