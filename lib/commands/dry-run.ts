@@ -64,7 +64,7 @@ export function dryRun(environment: RunEnvironment, intent: Intent, verbose = fa
   ]
   const notices = [...input.notices, ...(input.masked ? [`Masked: ${plural(input.masked, "credential")}.`] : [])]
   const blocks = [
-    line(`A dry run of a ${intent.protocol.kind(input)}. No model was called.`),
+    line(`A dry run of this ${intent.protocol.kind(input)}. No model was called.`),
     ...section(
       "Seats",
       table(

@@ -168,11 +168,14 @@ test.skipIf(!executablePath)("a phone shows a ranking's scores, and each links t
   expect(await page.locator(":target ~ .prose").first().textContent()).toContain("Merit 4.")
 })
 
-test.skipIf(!executablePath)("the ricks chart has a row for a failed reviewer, and explains every mark", async () => {
+test.skipIf(!executablePath)("a chart of votes has a row for a failed seat, and explains every mark", async () => {
   const script = (call) => (call.model === "gamma" ? failing("auth") : reviewing({ "reviewer-2": "rollback" })(call))
   const t = inProcess({ script, settings: MODELS })
   await t.moot("ricks Plan it")
   const page = await opened(t)
   expect(await page.locator(".votes td").allTextContents()).toEqual(["YES", "YES", "revise", "–", "failed", "–"])
   expect(await page.locator(".legend .mark").allTextContents()).toEqual(["YES", "revise", "failed", "–"])
+  t.script = (call) => (call.model === "gamma" ? failing("auth") : debater()(call))
+  await t.moot("debate --agents advocate,critic,reviewer Which?")
+  expect((await (await opened(t)).locator(".votes tr").allTextContents()).at(-1)).toBe("reviewerfailedfailed")
 })

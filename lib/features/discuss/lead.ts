@@ -4,17 +4,22 @@ import { textOf } from "../../log/fold.ts"
 import { followupHint, seatAndModel, withReason } from "../../render/lead.ts"
 import { clipped } from "../../render/prose/excerpt.ts"
 import type { Lead } from "../../render/view.ts"
+import { labelReader } from "../../replies/markers.ts"
 import type { Discussion, RoundPoll } from "./schema.ts"
 import { buildsDraft } from "./schema.ts"
 import { changesOf, dissentOf, pollsOf, sidesOf } from "./stands.ts"
 import { agreedChoice, isTie, tally } from "./tally.ts"
 
 const CHOICE_CHARS = 80
-/** "VOTE: B" as a reply's last line, which says nothing of its reasons. */
-const BALLOT_LINE = /(?:^|\n)[^\p{L}\n]{0,8}(?:VOTE|POSITION)\b[^\n]*\s*$/iu
+const ballotIn = labelReader(["VOTE", "POSITION"])
 
 const quoted = (choice: string): string => `"${clipped(choice, CHOICE_CHARS)}"`
-const argued = (claim: string, argument: string): string => withReason(claim, argument.replace(BALLOT_LINE, ""))
+
+/** A ballot says nothing of its reasons, so it is left out. */
+function argued(claim: string, argument: string): string {
+  const lines = argument.split("\n").filter((line) => !ballotIn(line))
+  return withReason(claim, lines.join("\n"))
+}
 
 function firmness({ input, ending }: RunState<Discussion>, poll: RoundPoll | undefined): string {
   if (!poll) return "No vote was taken, so this is the judge's own reading of the answers."

@@ -3,6 +3,7 @@ import type { RunState } from "../../log/fold.ts"
 import { textOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
 import { bullets, heading, line, prose, section, table } from "../../render/blocks.ts"
+import { failedTurns } from "../../render/totals.ts"
 import type { RunView } from "../../render/view.ts"
 import { discussionLead } from "./lead.ts"
 import type { Discussion, Poll, RoundPoll } from "./schema.ts"
@@ -78,24 +79,32 @@ export function tallyJson(poll: RoundPoll): object {
   return { round: poll.round, agreement, leaders: leaders.map(({ letter }) => letter), choices, abstained }
 }
 
+const OTHER_MARKS = [
+  { mark: "*", colour: null, text: "The seat failed, so its earlier ballot stands." },
+  { mark: "none", colour: null, text: "The seat gave no ballot that could be read." },
+  { mark: "failed", colour: null, text: "The seat failed, and has no earlier ballot that counts." },
+]
+
 function votesOf(state: RunState<Discussion>): ReturnType<NonNullable<RunView["votes"]>> {
   const polls = pollsOf(state)
-  const marks = polls.flatMap(({ round, standings, choices }) =>
-    standings.map(({ seat, votes, carried }) => ({
+  const failed = failedTurns(state)
+  const marks = polls.flatMap(({ round, standings, choices }) => {
+    // A seat that failed with no earlier ballot to carry has no standing.
+    const absent = failed
+      .filter((turn) => turn.key === `round/${round}/${turn.seat}` && !standings.some(({ seat }) => seat === turn.seat))
+      .map(({ key, seat }) => ({ turn: key, seat, round, text: "failed", colour: null }))
+    const cast = standings.map(({ seat, votes, carried }) => ({
       turn: `round/${round}/${seat}`,
       seat,
       round,
       text: (votes.join("+") || "none") + (carried ? "*" : ""),
       colour: votes.length ? choices.findIndex(({ letter }) => letter === votes[0]) : null,
-    })),
-  )
+    }))
+    return [...cast, ...absent]
+  })
   const legend = (polls.at(-1)?.choices ?? []).map(({ letter, text }, colour) => ({ mark: letter, colour, text }))
-  const carried = { mark: "*", colour: null, text: "The seat failed, so its earlier ballot stands." }
-  const none = { mark: "none", colour: null, text: "The seat gave no ballot that could be read." }
-  return {
-    marks,
-    legend: [...legend, ...[carried, none].filter(({ mark }) => marks.some(({ text }) => text.includes(mark)))],
-  }
+  const used = OTHER_MARKS.filter(({ mark }) => marks.some(({ text }) => text.includes(mark)))
+  return { marks, legend: [...legend, ...used] }
 }
 
 export const discussionView: RunView<Discussion> = {

@@ -18,6 +18,8 @@ const LIMITS_OF_EVAL =
   "Other blocking findings may be real bugs too. A model may have seen a public repository's fixes in its training. " +
   "Cases are found by git blame, so check a few of them."
 
+const APPLY = "The same command with `--apply` makes this the panel for code review. It reuses the reviews of this run."
+
 const nameOf = ({ seats }: Panel): string => seats.map(({ name }) => name).join(" + ")
 
 function share(times: number, of: number): string {
@@ -104,9 +106,10 @@ function evalBlocks(run: RunState<Eval>): Block[] {
   const scores = scoresOf(run)
   const several = severalIn(scores)
   const shown = several.filter((panel, index) => index < PANELS_SHOWN || panel === scores.choice?.recommended)
+  const next = scores.choice ? [APPLY] : []
   const reused = scores.results.flat().filter(({ earlier }) => earlier).length
   return [
-    ...(run.ending ? section("Recommendation", ...recommendation(scores).map(line)) : []),
+    ...(run.ending ? section("Recommendation", ...[...recommendation(scores), ...next].map(line)) : []),
     ...section(
       run.ending ? "Models" : "Models so far",
       panelsTable(scores.models, scores),

@@ -7,13 +7,14 @@ import type { RunState } from "../../log/fold.ts"
 import { bullets, heading, line } from "../../render/blocks.ts"
 import { listingJson } from "../../render/json.ts"
 import { toChat } from "../../render/markdown.ts"
+import { excerpt } from "../../render/prose/excerpt.ts"
 import { captionOf } from "../../render/sections.ts"
 import { verdictOf } from "../../render/view.ts"
 import type { HistoryCall } from "./index.ts"
 
 const AROUND_CHARS = 80
 
-function excerpt(state: RunState, query: string): string | null {
+function matchIn(state: RunState, query: string): string | null {
   const pattern = new RegExp(
     termsOf(query)
       .map((term) => RegExp.escape(term))
@@ -31,15 +32,15 @@ export async function search({ query, limit }: HistoryCall<"search">, context: C
   if (!found) throw new Refusal("Search needs SQLite 3.43 or later, and this system's is older. Everything else works.")
   const hits = found.map((state) => ({
     state,
-    verdict: oneLine(verdictOf(state) ?? "", 300),
-    excerpt: excerpt(state, query),
+    verdict: excerpt(verdictOf(state) ?? "", 300),
+    excerpt: matchIn(state, query),
   }))
-  const blocks = hits.flatMap(({ state, verdict, excerpt }) => [
+  const blocks = hits.flatMap(({ state, verdict, excerpt: match }) => [
     heading(3, oneLine(state.input.topic, 100)),
     bullets([
       captionOf(state),
       ...(verdict ? [`Verdict: ${verdict}`] : []),
-      ...(excerpt && !verdict.includes(excerpt) ? [`Match: …${excerpt}…`] : []),
+      ...(match && !verdict.includes(match) ? [`Match: …${match}…`] : []),
     ]),
   ])
   return {

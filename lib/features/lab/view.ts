@@ -38,7 +38,7 @@ function rankingBlocks(state: RunState<Lab>, input: LabInput): Block[] {
     : "Scores are weighted by the rubric, and corrected for harsh and lenient reviewers. Nobody scored their own plan."
   return section(
     "Ranking",
-    table(["Rank", "Plan", "Author", "Score of 10", "Spread", "Scores"], rows),
+    table(["Rank", "Plan", "Author", "Score of 10", "Spread", "Reviews"], rows),
     bullets([
       method,
       ...(own.length ? [`The judge is also the author of ${own.join(" and ")}, and may favour its own text.`] : []),

@@ -4,6 +4,7 @@ import { decisionsOf } from "../../log/fold.ts"
 import { line, linkTo, table } from "../../render/blocks.ts"
 import { followupHint, seatAndModel, withReason } from "../../render/lead.ts"
 import type { Lead } from "../../render/view.ts"
+import { labelReader } from "../../replies/markers.ts"
 import type { CheckedIssue } from "./findings.ts"
 import { checkedIssues, isIncomplete, placeOf } from "./findings.ts"
 import type { Review } from "./schema.ts"
@@ -87,9 +88,16 @@ function dissent(state: RunState<Review>, issues: readonly CheckedIssue[]): stri
   ]
 }
 
-/** A check without its labels. */
+const labelIn = labelReader(["EVIDENCE", "SEVERITY", "CHECK"])
+
+/** A check's evidence, without its labels and its ruling. */
 function reasonIn(check: string | null): string {
-  return (check ?? "").replace(/^[^\p{L}\n]{0,8}(?:EVIDENCE[*_]*:[*_]*|CHECK[*_]*:.*)/gimu, "")
+  const lines = (check ?? "").split("\n").map((text) => {
+    const labelled = labelIn(text)
+    if (!labelled) return text
+    return labelled.label === "EVIDENCE" ? labelled.value : ""
+  })
+  return lines.join("\n")
 }
 
 function nextStep(state: RunState<Review>, isBlocked: boolean): string {

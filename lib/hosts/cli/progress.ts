@@ -29,6 +29,7 @@ class LiveProgress implements Progress {
   #view: LiveReport | null = null
   #drawn = 0
   #frame = 0
+  #hasWrittenLines = false
   readonly #timer = setInterval(() => {
     this.#frame++
     this.#draw()
@@ -41,7 +42,8 @@ class LiveProgress implements Progress {
 
   [Symbol.dispose](): void {
     clearInterval(this.#timer)
-    stderr.write(this.#erased())
+    // A blank line sets the result off from the lines that stay.
+    stderr.write(this.#erased() + (this.#hasWrittenLines ? "\n" : ""))
   }
 
   #erased(): string {
@@ -62,6 +64,7 @@ class LiveProgress implements Progress {
     const cut = lines.map((line) => `${Bun.sliceAnsi(line, 0, (stderr.columns || 80) - 1, "…")}\n`)
     stderr.write(this.#erased() + above + cut.join(""))
     this.#drawn = lines.length
+    this.#hasWrittenLines ||= above !== ""
   }
 }
 

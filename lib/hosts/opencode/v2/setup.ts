@@ -1,6 +1,7 @@
 import * as v from "valibot"
 import { withoutControls } from "../../../base/text.ts"
 import type { LiveChat } from "../../../commands/context.ts"
+import type { Tool } from "../../../commands/tools.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
 import { PluginParts } from "../plugin-parts.ts"
@@ -94,30 +95,25 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     for (const skill of plugin.skills) skills.add({ id: skill.name, name: skill.name, ...readSkill(skill) })
   })
 
+  const definitionOf = (tool: Pick<Tool, "name" | "description" | "schema">) => ({
+    name: tool.name,
+    description: tool.description,
+    input: jsonSchemaOf(tool),
+    options: { codemode: false as const },
+  })
   await ctx.tool.transform((tools) => {
     for (const tool of plugin.tools) {
       tools.add({
-        name: tool.name,
-        description: tool.description,
-        input: jsonSchemaOf(tool),
-        options: { codemode: false },
-        execute: async (input, { sessionID, signal }) => ({
-          content: await plugin.runTool(
-            tool,
-            input,
-            hostFor(instance, sessionID),
-            await topSession(ctx, sessionID),
-            signal,
-          ),
-        }),
+        ...definitionOf(tool),
+        async execute(input, { sessionID, signal }) {
+          const chat = await topSession(ctx, sessionID)
+          return { content: await plugin.runTool(tool, input, hostFor(instance, sessionID), chat, signal) }
+        },
       })
     }
     for (const tool of plugin.readTools) {
       tools.add({
-        name: tool.name,
-        description: tool.description,
-        input: jsonSchemaOf(tool),
-        options: { codemode: false },
+        ...definitionOf(tool),
         async execute(input, { sessionID, agent, signal }) {
           const turn = seats.get(sessionID)
           if (turn) return { content: await turn.useTool(tool.name, input) }
