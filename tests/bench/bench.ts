@@ -28,15 +28,23 @@ const PARTS = {
   readers,
 }
 const named = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
+const unknown = named.find((name) => !PARTS[name])
+if (unknown) throw new Error(`Unknown part ${unknown}. Choose from: ${Object.keys(PARTS).join(", ")}.`)
 
-console.log(
-  `# Benchmarks\n\nThe real OpenCode with a scripted provider on loopback, on ${cpus().length} cores (${cpus()[0].model}).`,
-)
-try {
+if (process.env.BENCH_PART) {
+  await PARTS[process.env.BENCH_PART]().finally(cleanUp)
+} else {
+  console.log(
+    `# Benchmarks\n\nThe real OpenCode with a scripted provider on loopback, on ${cpus().length} cores (${cpus()[0].model}).`,
+  )
+  // Each part has a process of its own, so that no server of an earlier part competes with it.
   for (const name of named) {
-    if (!PARTS[name]) throw new Error(`Unknown part ${name}. Choose from: ${Object.keys(PARTS).join(", ")}.`)
-    await PARTS[name]()
+    const env = { ...process.env, BENCH_PART: name }
+    const { success } = Bun.spawnSync([process.execPath, import.meta.path], {
+      env,
+      stdio: ["ignore", "inherit", "inherit"],
+    })
+    if (!success) process.exitCode = 1
   }
-} finally {
   await cleanUp()
 }
