@@ -77,8 +77,12 @@ function setFlag(
 /** A slip in a flag at the end of the line must not be paid for as part of the text. */
 function refuseMistypedLastFlag(words: readonly string[], flags: Syntax["flags"]): void {
   const known = Object.keys(flags).map((name) => `--${name}`)
-  const isKnown = (word: string): boolean => known.includes(word.replace(/=.*/s, ""))
-  const mended = words.map((word) => (looksLikeFlag(word) && !isKnown(word) && nearest(word, known)) || word)
+  const nameIn = (word: string): string => word.replace(/=.*/s, "")
+  const isKnown = (word: string): boolean => known.includes(nameIn(word))
+  const mended = words.map((word) => {
+    const meant = looksLikeFlag(word) && nearest(nameIn(word), known)
+    return meant ? meant + word.slice(nameIn(word).length) : word
+  })
   const slip = words.findIndex((word, index) => word !== mended[index])
   if (slip < 1 || !trailingFlags(mended, flags, mended.findIndex(isKnown))) return
   throw new Refusal(

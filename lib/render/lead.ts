@@ -51,7 +51,7 @@ export const followupHint = ({ id }: RunState): string =>
 function labelled(label: string, entries: readonly string[] = []): string[] {
   const more = entries.length - SEATS_SHOWN
   const shown = entries.slice(0, SEATS_SHOWN).map((entry) => `**${label}:** ${entry}`)
-  return more > 0 ? [...shown, `**${label}:** ${plural(more, "other")}, shown below.`] : shown
+  return more > 0 ? [...shown, `**${label}:** and ${more} more.`] : shown
 }
 
 /** A long conclusion would push the rest off the screen, so it opens with an excerpt and follows whole. */

@@ -38,6 +38,7 @@ test.each([
   ["debate -rounds 2 Which?", "--rounds"],
   ["debate --dryrun Which?", "--dry-run"],
   [["debate", "Which", "one", "--rouns", "2", "--verbose"], "--rounds"],
+  [["debate", "Which", "one", "--rouns=2"], "--rounds=2"],
   ["debate --preset architecure Which?", "architecture"],
   ["debate --models scripted/aplha Which?", "scripted/alpha"],
   ["ask --models gama Which?", "scripted/gamma"],

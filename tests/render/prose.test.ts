@@ -205,5 +205,8 @@ test("an excerpt passes over titles and marks, and ends with a sentence", () => 
   expect(excerpt("## Verdict\n\n**Use `pg`.** It is fast. It also has many more virtues.", 30)).toBe(
     "Use `pg`. It is fast.",
   )
+  expect(excerpt("## Use MySQL\n\n> Use pg.\n\n### Why\nIt is ~~slow~~ fast.", 99)).toBe(
+    "Use MySQL. It is ~~slow~~ fast.",
+  )
   expect(excerpt("用 PostgreSQL。它很快，而且还有很多别的优点。", 20)).toBe("用 PostgreSQL。")
 })

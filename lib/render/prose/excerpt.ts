@@ -1,14 +1,16 @@
 import { oneLine } from "../../base/text.ts"
-import type { Span } from "./parse.ts"
+import type { Part, Span } from "./parse.ts"
 import { parse, spansIn } from "./parse.ts"
 
 /** The end of a sentence, in a script with spaces or without. */
 const SENTENCE_END = /[.!?](?=\s|$)|[。！？]/g
+const ONE_WORD = /^(?:\w{4,}|\p{Script=Han}{1,2})[:：]?$/u
 const ENDS_IN_PUNCTUATION = /[.!?:;,。！？：；，]$/
 
 function textOf(spans: readonly Span[]): string {
   const pieces = spans.map((span) => {
     if (span.kind === "break") return "\n"
+    if (span.kind === "del") return `~~${textOf(span.spans)}~~`
     return "spans" in span ? textOf(span.spans) : span.kind === "code" ? `\`${span.text}\`` : span.text
   })
   return pieces.join("")
@@ -27,7 +29,12 @@ export function clipped(text: string, chars: number): string {
 /** How a text opens, as one line of at most `chars`, cut after a sentence where it can be. Titles are passed over. */
 export function excerpt(markdown: string, chars: number): string {
   const parts = parse(markdown.slice(0, chars * 20))
-  const all = spansIn(parts.filter(({ kind }) => kind !== "heading" && kind !== "table"))
+  // An opening heading may be the answer, unless it is one word such as "Verdict". A quote is somebody else's view.
+  const isOwnText = (part: Part, index: number): boolean =>
+    part.kind === "heading"
+      ? index === 0 && !ONE_WORD.test(textOf(part.spans))
+      : part.kind === "paragraph" || part.kind === "list"
+  const all = spansIn(parts.filter(isOwnText))
   // A bold opening is the answer itself, however short.
   const body = all.filter((spans, index) => index === 0 || !isTitle(spans))
   const pieces = (body.length ? body : spansIn(parts)).map((spans) => textOf(spans).trim())
