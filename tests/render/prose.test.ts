@@ -197,7 +197,7 @@ test("escape codes never reach a terminal, and an open fence cannot swallow the 
 })
 
 test("a text too tangled to parse is kept whole, as code", () => {
-  for (const text of [`${"> ".repeat(5000)}deep`, "*a ".repeat(5000).trim()])
+  for (const text of [`${"> ".repeat(5000)}deep`, `a${" ".repeat(200_000)}b`, "*a ".repeat(5000).trim()])
     expect(visible(blocksHtml([prose(text)]))).toBe(text)
 })
 

@@ -7,7 +7,7 @@ const WORK_PER_CHARACTER = 40
 const FREE_WORK = 500_000
 const DEEPEST = 30
 const LONGEST_PARAGRAPH = 20_000
-const MARKS = /[*_~[<\n]/g
+const MARKS = /[*_~[<\n]| {20}/g
 
 class TooTangled extends Error {}
 
