@@ -77,6 +77,27 @@ async function measure(version, { name, seconds, lead, command, ...project }) {
   }
 }
 
+/** What the host itself takes: no plugin, no git and no chat, only a fresh session for each turn of each step. */
+async function hostAlone(version, name, steps) {
+  const script = (call) => Bun.sleep(2000).then(() => prose(call.raw, 2400))
+  const agent = { voice: { mode: "primary", prompt: "Argue.", permission: { "*": "deny" } } }
+  const s = await realHost(version, { script, config: { plugin: undefined, agent, default_agent: "voice" } })
+  const turn = async () => (await openChat(s.server, s.root)).say(TOPIC)
+  await turn()
+  s.calls.length = 0
+  const ms = await timed(async () => {
+    for (const seats of steps) await Promise.all(Array.from({ length: seats }, turn))
+  })
+  const seconds = 2 * steps.length
+  return {
+    Workload: name,
+    Requests: s.calls.length,
+    Seconds: ms / 1000,
+    "Model time": seconds,
+    Ratio: ms / 1000 / seconds,
+  }
+}
+
 export async function workloads() {
   for (const version of HOSTS) {
     const options = OPTIONS.map((option) => `--option ${option}`).join(" ")
@@ -122,6 +143,8 @@ export async function workloads() {
     const rows = []
     for (const each of cases.filter(({ name }) => name.match(process.env.ONLY ?? "")))
       rows.push(await measure(version, each))
+    rows.push(await hostAlone(version, "Discussion, OpenCode alone", [5, 5, 5, 5, 1]))
+    rows.push(await hostAlone(version, "Council, OpenCode alone", [4, 1]))
     report(`Workloads on OpenCode ${version}, warm`, rows)
   }
 }
