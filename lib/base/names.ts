@@ -27,6 +27,9 @@ export function shortName(id: string): string {
   return id.slice(id.lastIndexOf("/") + 1)
 }
 
+/** A name without case, and without the marks between its words, which people most often get wrong. */
+export const bareName = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
+
 /** The file stem of each model. */
 export function stemsOf(models: readonly string[]): string[] {
   return distinct(

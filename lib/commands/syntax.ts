@@ -1,4 +1,4 @@
-import * as v from "valibot"
+import { OnOff } from "./arguments.ts"
 import type { Argument, Arguments, Command } from "./define.ts"
 import { flag, valueSchemaOf } from "./define.ts"
 import type { Flag, Syntax } from "./grammar.ts"
@@ -11,14 +11,12 @@ export function flagKindOf(argument: Argument): Flag["kind"] {
   return type === "boolean" ? "switch" : type === "number" ? "number" : "text"
 }
 
-const Switch = v.optional(v.boolean())
-
 const RUN_FLAGS: Arguments = {
-  dryRun: flag(Switch, "Show the seats, what would be sent and a price range, and call no model", { flag: "dry-run" }),
-  background: flag(Switch, "In OpenCode, return at once, and post the result when it is ready"),
-  noChat: flag(Switch, "In OpenCode, do not send the chat to the seats", { flag: "no-chat" }),
+  dryRun: flag(OnOff, "Show the seats, what would be sent and a price range, and call no model", { flag: "dry-run" }),
+  background: flag(OnOff, "In OpenCode, return at once, and post the result when it is ready"),
+  noChat: flag(OnOff, "In OpenCode, do not send the chat to the seats", { flag: "no-chat" }),
 }
-const JSON_FLAG: Arguments = { json: flag(Switch, "Print the result as JSON") }
+const JSON_FLAG: Arguments = { json: flag(OnOff, "Print the result as JSON") }
 
 export interface TypedArgument extends Argument {
   /** Its key in the call, and the name under which it is typed. */

@@ -1,7 +1,5 @@
-import { agentNameOf, shortName, stemsOf } from "../base/names.ts"
+import { agentNameOf, bareName, shortName, stemsOf } from "../base/names.ts"
 import { Refusal } from "../base/refusal.ts"
-
-const bare = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
 
 /** The index in `models` that a selector means: an ordinal, a full name, a stem, an agent's name, or part of a name. */
 export function selected(selector: string, models: readonly string[]): number | undefined {
@@ -13,13 +11,13 @@ export function selected(selector: string, models: readonly string[]): number | 
     if (all.includes(Number(selector) - 1)) return Number(selector) - 1
     throw new Refusal(`There is no model number ${selector}. The configured ones are: ${listed(all)}.`)
   }
-  const wanted = bare(selector)
-  const isShortName = (id: string): boolean => bare(shortName(id)) === wanted
+  const wanted = bareName(selector)
+  const isShortName = (id: string): boolean => bareName(shortName(id)) === wanted
   const tests: ((id: string, stem: string) => boolean)[] = [
     (id) => id === selector,
-    (id, stem) => isShortName(id) || bare(stem) === wanted || bare(agentNameOf(stem)) === wanted,
+    (id, stem) => isShortName(id) || bareName(stem) === wanted || bareName(agentNameOf(stem)) === wanted,
     // A full name that is not configured must not be taken for a longer one that is.
-    (id) => wanted !== "" && !selector.includes("/") && bare(id).includes(wanted),
+    (id) => wanted !== "" && !selector.includes("/") && bareName(id).includes(wanted),
   ]
   for (const [rank, test] of tests.entries()) {
     const found = all.filter((index) => test(models[index] ?? "", stems[index] ?? ""))

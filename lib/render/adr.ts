@@ -3,7 +3,7 @@ import { oneLine } from "../base/text.ts"
 import { bullets, heading, line, prose, section } from "./blocks.ts"
 import { toMarkdown } from "./markdown.ts"
 import { isProvisional, statusText } from "./result.ts"
-import { modelsOf } from "./totals.ts"
+import { seatAndModel } from "./totals.ts"
 import type { DecisionRecord, ViewedRun } from "./view.ts"
 import { verdictOf } from "./view.ts"
 
@@ -23,7 +23,7 @@ export function toAdr(state: ViewedRun): string {
     )
   const { topic, context, notes, seats } = state.input
   const { options, outcome, dissent } = state.protocol.record?.(state) ?? PROPOSAL
-  const consulted = seats.map(({ name }) => oneLine(`${name} (${modelsOf(state, name)})`))
+  const consulted = seats.map(({ name }) => oneLine(seatAndModel(state, name)))
   const head = `---\nstatus: proposed\ndate: ${new Date(state.createdAt).toISOString().slice(0, 10)}\nconsulted: ${JSON.stringify(consulted)}\n---\n\n`
   const body = toMarkdown([
     heading(1, oneLine(topic, 120)),

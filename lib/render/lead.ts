@@ -14,9 +14,6 @@ const WHOLE = { chars: 700, lines: 10 }
 const EXCERPT_CHARS = { conclusion: 400, reason: 160 }
 const SEATS_SHOWN = 3
 
-/** "critic (openai/gpt-5)". */
-export const seatAndModel = (state: RunState, seat: string): string => `${seat} (${modelsOf(state, seat)})`
-
 /** A claim about a seat, followed by how the seat's own words open. */
 export function withReason(claim: string, words: string | null): string {
   const opening = excerpt(words ?? "", EXCERPT_CHARS.reason)

@@ -1,6 +1,6 @@
 import { plural } from "../base/text.ts"
 import type { RunState } from "../log/fold.ts"
-import { attemptsOf, modelsOf } from "./totals.ts"
+import { attemptsOf, seatAndModel } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
 
 /* What the panel saw, and what it did not. */
@@ -39,7 +39,7 @@ export function sawLines(state: ViewedRun): string[] {
     plural(files, "attached file"),
     plural(images, "image"),
   ]
-  const blind = without_images.map((seat) => `${seat} (${modelsOf(state, seat)})`)
+  const blind = without_images.map((seat) => seatAndModel(state, seat))
   return [
     `Saw: ${given.join(", ")}${read === null ? "" : `; the seats read ${plural(read, "file")}`}`,
     ...(blind.length ? [`Could not see the ${images === 1 ? "image" : "images"}: ${blind.join(", ")}`] : []),

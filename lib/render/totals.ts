@@ -60,6 +60,9 @@ export function modelsOf(state: RunState, seat: string): string {
   return [...new Set((answered.length ? answered : given).map(modelName))].join(", ")
 }
 
+/** "critic (openai/gpt-5)". */
+export const seatAndModel = (state: RunState, seat: string): string => `${seat} (${modelsOf(state, seat)})`
+
 export function failedTurns(state: RunState): Turn[] {
   return [...state.turns.values()].filter((turn) => turn.outcome?.ok === false)
 }

@@ -1,6 +1,7 @@
 import type { RunState } from "../../log/fold.ts"
 import { textOf } from "../../log/fold.ts"
-import { followupHint, seatAndModel, withoutVote, withReason } from "../../render/lead.ts"
+import { followupHint, withoutVote, withReason } from "../../render/lead.ts"
+import { seatAndModel } from "../../render/totals.ts"
 import type { Lead } from "../../render/view.ts"
 import { rankingOf } from "./ranked-plans.ts"
 import { weighted } from "./read.ts"
@@ -18,7 +19,7 @@ function firmness(state: RunState<Lab>): string {
     : `The blind review put ${best} ahead of ${next}.`
 }
 
-/** The reviewers that scored another plan above a winner, with what they said of the winner. */
+/** The reviewers that scored another plan above a winner, with what they said of the plan that they preferred. */
 function dissent(state: RunState<Lab>): string[] {
   const winners = rankingOf(state).flatMap(({ rank, plan }) => (rank === 1 ? plan : []))
   const bySeat = [...state.turns.values()].flatMap(({ seat, outcome }): [string, string][] => {

@@ -75,20 +75,21 @@ function labBlocks(state: RunState<Lab>): Block[] {
 }
 
 /** The plans as their reviewers read them, best first. */
+function rankedPlans(state: RunState<Lab>): { letter: string; name: string; body: Block[] }[] {
+  return rankingOf(state).map(({ plan, model, rank, score }) => ({
+    letter: plan,
+    name: `Plan ${plan}, by ${model}`,
+    body: [line(`Ranked ${rank}, with ${score.toFixed(1)} of 10.`), prose(planText(state, plan))],
+  }))
+}
+
 function planBlocks(state: RunState<Lab>): Block[] {
-  const plans = rankingOf(state).flatMap(({ plan, model, rank, score }) => [
-    heading(3, `Plan ${plan}, by ${model}`, `plan-${plan}`),
-    line(`Ranked ${rank}, with ${score.toFixed(1)} of 10.`),
-    prose(planText(state, plan)),
-  ])
+  const plans = rankedPlans(state).flatMap(({ letter, name, body }) => [heading(3, name, `plan-${letter}`), ...body])
   return section("The plans", ...plans)
 }
 
 function blindReviewRecord(state: RunState<Lab>): DecisionRecord {
-  const options = rankingOf(state).map(({ plan, model, rank, score }) => ({
-    name: `Plan ${plan}, by ${model}`,
-    reasons: [line(`Ranked ${rank}, with ${score.toFixed(1)} of 10.`), prose(planText(state, plan))],
-  }))
+  const options = rankedPlans(state).map(({ name, body }) => ({ name, reasons: body }))
   return {
     options,
     outcome: 'Chosen option: "the combined plan", because it takes the best of those ranked.',

@@ -2,7 +2,7 @@ import { firstFew, oneLine, plural } from "../../base/text.ts"
 import type { RunState } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
 import { bullets, code, folded, line, prose, section } from "../../render/blocks.ts"
-import { modelsOf } from "../../render/totals.ts"
+import { seatAndModel } from "../../render/totals.ts"
 import type { RunView } from "../../render/view.ts"
 import type { CheckedClaim, CheckedIssue } from "./findings.ts"
 import { checkedIssues, isIncomplete, placeOf } from "./findings.ts"
@@ -46,7 +46,7 @@ export function issueBlocks(run: RunState<Review>, { number, id, status, members
   const claim = [...(lead.quote ? [code("", lead.quote)] : []), ...claimBlocks(lead)]
   const check =
     checker && evidence
-      ? [line(`${isSetAside ? "Refuted" : "Checked"} by ${checker} (${modelsOf(run, checker)}):`), prose(evidence)]
+      ? [line(`${isSetAside ? "Refuted" : "Checked"} by ${seatAndModel(run, checker)}:`), prose(evidence)]
       : []
   return [
     { kind: "heading", level: 3, text: oneLine(title, 240), anchor: `finding-${number}`, isSetAside },

@@ -82,7 +82,8 @@ export function timeChart(state: ViewedRun): string {
 
 /** Each lane lists what its model had cost by each event, for the replay to show. */
 export function costChart(state: ViewedRun): string {
-  const most = Math.max(...byModel(state).map((model) => model.cost))
+  const models = byModel(state)
+  const most = Math.max(...models.map((model) => model.cost))
   const modelOf = new Map<string, string>()
   const spent = new Map<string, { seq: number; cost: number; priced: boolean }[]>()
   for (const event of state.events) {
@@ -93,7 +94,7 @@ export function costChart(state: ViewedRun): string {
     steps.push({ seq: event.seq, ...totalCost([...steps.slice(-1), event.usage]) })
     spent.set(model, steps)
   }
-  const lanes = byModel(state).map((model) => {
+  const lanes = models.map((model) => {
     // The last step is the model's total, which also counts a request that never ended.
     const steps = (spent.get(model.name) ?? []).map((step, at, all) =>
       at < all.length - 1 ? step : { ...model, seq: step.seq },
