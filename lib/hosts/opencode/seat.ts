@@ -33,6 +33,7 @@ export class SeatTurn {
   /** Why the turn was ended from here. Once it is set, no further request may start. */
   failure: HostFailure | undefined
   readonly #over = new AbortController()
+  readonly #started = Promise.withResolvers<void>()
   #begun = false
   #steps = 0
   #idle = 0
@@ -54,6 +55,12 @@ export class SeatTurn {
   [Symbol.dispose](): void {
     this.question.signal.removeEventListener("abort", this.#cancel)
     this.#over.abort()
+    this.#started.resolve()
+  }
+
+  /** Resolves once the host has prepared the turn's first request, or has given up. */
+  get started(): Promise<void> {
+    return this.#started.promise
   }
 
   /** Aborts once the host has finished with the turn. */
@@ -83,6 +90,7 @@ export class SeatTurn {
 
   /** Checks a request that the host is about to make, and throws if it must not. Hosts loop without limit otherwise. */
   async admit(after: Cause, stepsSoFar: () => Promise<readonly Step[]>): Promise<void> {
+    this.#started.resolve()
     if (this.#readSinceLastStep) this.#steps++
     else this.#idle++
     this.#readSinceLastStep = false

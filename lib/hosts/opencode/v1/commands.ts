@@ -189,6 +189,7 @@ export function commandHooks(
             synthetic: true,
           })
       }
+      instance.starts.userSpoke()
       if (!command?.isOwnPrompt && !isOneOff()) await plugin.turnBegins(sessionID)
       // With no `model` and no `provider` block, OpenCode takes the relay for its default.
       if (message.model.providerID === RELAY.providerID) message.model = (await realDefault(api)) ?? message.model

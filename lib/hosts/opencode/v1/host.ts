@@ -7,6 +7,7 @@ import { finishFailure } from "../failures.ts"
 import { dataUrl, hasPrice, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
+import type { SeatStarts } from "../seat-starts.ts"
 import { seatTitle } from "../titles.ts"
 import { type Api, ApiError, Message, Session } from "./api.ts"
 import { type Caller, readCatalog } from "./catalog.ts"
@@ -19,6 +20,7 @@ import type { SeatsInstance } from "./seats-instance.ts"
 export interface Instance {
   api: Api
   seatsInstance: SeatsInstance
+  starts: SeatStarts
   instructions: string[]
   isOwnAgent(name: string): boolean
   /** The turns under way, by session. */
@@ -118,6 +120,7 @@ export function hostFor(instance: Instance, caller: Caller): Host {
     )
     seats.set(session, turn)
     try {
+      await instance.starts.next(turn)
       const body = {
         agent: SEAT_AGENT,
         model: splitModel(model.id),

@@ -3,6 +3,7 @@ import * as v from "valibot"
 import { READ_TOOL_NAMES } from "../../../workspace/read-tools.ts"
 import { hiddenAgent } from "../agents.ts"
 import { PluginParts } from "../plugin-parts.ts"
+import { SeatStarts } from "../seat-starts.ts"
 import { isSeatsFolder, seatsOf } from "../seats-folder.ts"
 import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { Api } from "./api.ts"
@@ -38,6 +39,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
   const instance: Instance = {
     api,
     seatsInstance,
+    starts: new SeatStarts(),
     isOwnAgent: plugin.isOwnAgent,
     instructions: [],
     seats: seatsOf(project.directory),

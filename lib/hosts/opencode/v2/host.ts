@@ -8,10 +8,10 @@ import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts
 import { dataUrl, hasPrice, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
+import type { SeatStarts } from "../seat-starts.ts"
 import { seatTitle } from "../titles.ts"
 import { readCatalog } from "./catalog.ts"
 import { type HostError, Messages, type ModelRef, type PluginContext, Session } from "./context.ts"
-import type { SeatStarts } from "./seat-starts.ts"
 
 function errorFailure({ type, message, status, retryAfterMs }: HostError): HostFailure {
   if (type === "provider.content-filter") return { kind: "filtered", message }
@@ -137,7 +137,12 @@ export function hostFor(instance: Instance, chat: string | null): Host {
         chat ?? parentFor(parentKey ?? sessionKey),
         instance.seatsFolder(),
       ])
-      if (directory) await instance.starts.next()
+      using turn = new SeatTurn(
+        question,
+        hasPrice(models, question.model.id),
+        () => void ctx.session.interrupt({ sessionID }).catch(() => {}),
+      )
+      await instance.starts.next(turn)
       await ctx.session.create({
         id: sessionID,
         title: seatTitle(question),
@@ -150,11 +155,6 @@ export function hostFor(instance: Instance, chat: string | null): Host {
           effect,
         })),
       })
-      using turn = new SeatTurn(
-        question,
-        hasPrice(models, question.model.id),
-        () => void ctx.session.interrupt({ sessionID }).catch(() => {}),
-      )
       seats.set(sessionID, turn)
       try {
         if (directory) await ctx.session.move({ sessionID, directory })

@@ -5,6 +5,7 @@ import type { Tool } from "../../../commands/tools.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
 import { PluginParts } from "../plugin-parts.ts"
+import { SeatStarts } from "../seat-starts.ts"
 import { isSeatsFolder, makeSeatsFolder, seatsOf, sizeOfRepository } from "../seats-folder.ts"
 import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { readSkill } from "../skills.ts"
@@ -15,7 +16,6 @@ import { type PluginContext, Session } from "./context.ts"
 import type { Instance } from "./host.ts"
 import { hostFor, messagesOf, modelRef, topSession } from "./host.ts"
 import { hookSeats, watchEvents } from "./seat-hooks.ts"
-import { SeatStarts } from "./seat-starts.ts"
 
 /** OpenCode 2 gives a posted text to the chat's model in the user's role, where it would pass for the user's orders. */
 function asPanelOutput(output: string): string {
