@@ -24,6 +24,7 @@ export class ApiError extends Error {
 /** OpenCode 1's HTTP API. The client's generated types lack half of its fields, so replies are parsed here instead. */
 export class Api {
   readonly #transport: Transport
+  readonly #lasting = new Map<string, unknown>()
 
   constructor(
     private readonly client: PluginInput["client"],
@@ -52,6 +53,12 @@ export class Api {
     body?: unknown,
   ): Promise<v.InferOutput<Schema>> {
     return v.parse(schema, await this.send(method, url, body))
+  }
+
+  /** For what OpenCode reads once in an instance's life, which is also the life of this plugin. It is asked for once. */
+  async lasting<Schema extends v.GenericSchema>(schema: Schema, url: string): Promise<v.InferOutput<Schema>> {
+    if (!this.#lasting.has(url)) this.#lasting.set(url, await this.send("GET", url))
+    return v.parse(schema, this.#lasting.get(url))
   }
 }
 

@@ -21,7 +21,7 @@ function modelOf({ providerID, modelID, variant }: ModelRef): Model {
 
 /** The model that OpenCode would default to if the relay were not among its providers. */
 export async function realDefault(api: Api): Promise<ModelRef | undefined> {
-  const listed = await api.call(Providers, "GET", "/config/providers")
+  const listed = await api.lasting(Providers, "/config/providers")
   const provider = listed.providers.find(({ id }) => id !== RELAY.providerID)
   const modelID = provider && listed.default[provider.id]
   return modelID ? { providerID: provider.id, modelID } : undefined
@@ -66,9 +66,9 @@ export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["pr
 export async function readCatalog({ api, instructions, isOwnAgent }: Instance, given: Caller): Promise<Catalog> {
   const [caller, { providers }, agents, { version }] = await Promise.all([
     identify(api, given),
-    api.call(Providers, "GET", "/config/providers"),
-    api.call(Agents, "GET", "/agent"),
-    api.call(v.object({ version: v.string() }), "GET", "/global/health"),
+    api.lasting(Providers, "/config/providers"),
+    api.lasting(Agents, "/agent"),
+    api.lasting(v.object({ version: v.string() }), "/global/health"),
   ])
   const chatModel = caller.model?.providerID === RELAY.providerID ? await realDefault(api) : caller.model
   const lead = agents.find(({ name }) => name === caller.agent)?.permission
