@@ -6,7 +6,7 @@ import type { TypedArgument } from "./syntax.ts"
 import { flagKindOf, typedArguments } from "./syntax.ts"
 
 /*
- * Each script holds the verbs and flags, and asks `moot completion <shell> --values <verb>:<argument>` for values.
+ * Each script holds the verbs and flags, and asks `moot completion <shell> --values` for values.
  * Those may come from a repository's own files, so no script lets the shell expand them.
  */
 
@@ -41,11 +41,17 @@ function verbsOf({ verbs }: Registry): Verb[] {
   return [...defined, { name: "help", summary: "Explain a verb", flags: [], word: { ...help, values: "help:verb" } }]
 }
 
+/** `place` is `<verb>:<argument>:<what has been typed of the value>`. */
 export async function valuesOf(place: string, context: Context): Promise<Choice[]> {
-  const [verb = "", name] = place.split(":")
+  const [verb = "", name, ...typed] = place.split(":")
   if (verb === "help") return [...context.registry.verbs].map(([each, { summary }]) => [each, summary])
   const argument = typedArguments(context.registry.verb(verb)).find((each) => each.name === name)
-  return argument ? (argument.suggestions?.(context) ?? choicesOf(argument, context)) : []
+  if (!argument) return []
+  const choices = await (argument.suggestions?.(context) ?? choicesOf(argument, context))
+  const earlier = argument.commas ? typed.join(":").split(",").slice(0, -1) : []
+  return choices
+    .filter(([value]) => !earlier.includes(value))
+    .map(([value, meaning]) => [[...earlier, value].join(","), meaning])
 }
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`
@@ -83,8 +89,11 @@ function bash(verbs: readonly Verb[]): string {
   ${valuesCase(verbs)}
   [[ $values ]] || return 0
   while IFS= read -r value; do
-    [[ $value == "$word"* ]] && COMPREPLY+=("$(printf %q "$value")")
-  done < <(moot completion bash --values "$values" 2>/dev/null)
+    [[ $value == "$word"* ]] || continue
+    # printf also escapes the commas of a list, which need no escape.
+    printf -v value %q "$value"
+    COMPREPLY+=("\${value//\\\\,/,}")
+  done < <(moot completion bash --values "$values:$word" 2>/dev/null)
   return 0
 }
 complete -o default -F _moot moot
@@ -117,7 +126,7 @@ _moot() {
     _files
     return
   fi
-  offers=(\${(f)"$(moot completion zsh --values $values 2>/dev/null)"})
+  offers=(\${(f)"$(moot completion zsh --values "\${values}:$PREFIX" 2>/dev/null)"})
   _describe -V value offers
 }
 # It works both as a file in fpath and when it is sourced.
@@ -126,7 +135,7 @@ if [[ $funcstack[1] == _moot ]]; then _moot "$@"; else compdef _moot moot; fi
 }
 
 function fish(verbs: readonly Verb[]): string {
-  const offering = (values: string): string => `-k -a '(moot completion fish --values ${values} 2>/dev/null)'`
+  const offering = (values: string): string => `-k -a '(__moot_values ${values})'`
   const lines = verbs.flatMap(({ name, summary, flags, word }) => {
     const inVerb = `complete -c moot -n '__moot_verb_is ${name}'`
     return [
@@ -141,6 +150,10 @@ function fish(verbs: readonly Verb[]): string {
   return `function __moot_verb_is
   set -l words (commandline -opc)
   test "$words[2]" = $argv[1]
+end
+function __moot_values
+  set -l typed (commandline -ct | string replace -r -- '^--[^=]*=' '')
+  moot completion fish --values "$argv[1]:$typed" 2>/dev/null
 end
 ${lines.join("\n")}
 `

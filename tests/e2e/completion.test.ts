@@ -21,10 +21,11 @@ if (installed.length < 3) console.warn("A shell is missing, so its completion is
 const manual = readFileSync(join(REPO, "docs/commands.md"), "utf8")
 
 test.concurrent.each(installed)(
-  "%s completes verbs, flags, presets, run ids and files, set up as the manual says",
+  "%s completes verbs, flags, presets, lists of models, run ids and files, set up as the manual says",
   async (name) => {
     const presets = { "z$(touch OWNED)": { agents: ["critic"] } }
-    const t = inProcess({ files: { ".opencode/moot.json": { presets }, "notes.md": "" } })
+    const models = ["scripted/alpha", "scripted/beta"]
+    const t = inProcess({ files: { ".opencode/moot.json": { presets, models }, "notes.md": "" } })
     const { id } = await t.json("debate Which $(touch OWNED): a or b?")
     const HOME = scratch(SHELLS[name].files)
     symlinkSync(MOOT, join(HOME, "moot"))
@@ -42,6 +43,8 @@ test.concurrent.each(installed)(
       [`moot show ${id.slice(0, 3)}`, `show ${id}`],
       [`moot export --format html ${id.slice(0, 3)}`, `html ${id}`],
       [`moot followup --run ${id.slice(0, 3)}`, `--run ${id}`],
+      ["moot ask --models scripted/alpha,s", "scripted/alpha,scripted/beta"],
+      ["moot ask --models=scripted/beta,", "scripted/beta,scripted/alpha"],
       ["moot ask --file not", "--file notes.md"],
       ["moot debate --preset z", "z\\$\\(touch\\ OWNED\\)"],
     ]
