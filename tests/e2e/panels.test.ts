@@ -105,4 +105,13 @@ describe.skipIf(!hasTmux).each(HOSTS)("OpenCode %d", (version) => {
     await screen.enter("Open the panel")
     await screen.sees(/Third\?.*LIVE/s, "-t", "{bottom}")
   })
+
+  test("a run that the chat's model starts tells of a missing model before any seat has answered", async () => {
+    const script = leadCalling("group_discuss", { topic: "Which?" }, () => ({ hang: "silent" }))
+    const settings = { models: ["scripted/alpha", "gone/one"], tui: { use_tmux: false } }
+    using screen = await installed(version, script, settings)
+    await screen.enter("Ask the panel")
+    await screen.sees(/gone\/one is not connected/)
+    expect(readRun(screen.root).events.map(({ type }) => type)).not.toContain("turn.ended")
+  })
 })
