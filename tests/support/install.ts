@@ -58,7 +58,7 @@ const registry = once(() => {
 export function userEnv(version) {
   const bin = scratch()
   symlinkSync(BINARIES[version], join(bin, "opencode"))
-  const { npm_config_offline: _, MOOT_OPENCODE: __, ...env } = isolatedEnv(version)
+  const { npm_config_offline: _, MOOT_OPENCODE: __, ...env } = isolatedEnv(version, true)
   const path = env.PATH.split(":").filter((folder) => !existsSync(join(folder, "bun")))
   return {
     ...env,

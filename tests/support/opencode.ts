@@ -15,8 +15,13 @@ function installedAlready(folder) {
   return { [`${folder}/node_modules/.keep`]: "", [`${folder}/package-lock.json`]: lock }
 }
 
-export function isolatedEnv(version = 1) {
-  const home = scratch(installedAlready(".config/opencode"), "home")
+/**
+ * OpenCode 1 spends most of a project's start on its list of all known models. The scripted provider needs none of
+ * them, so the list is empty unless a test names a real provider. Benchmarks keep it, as users have it.
+ */
+export function isolatedEnv(version = 1, knowsModels = false) {
+  const home = scratch({ ...installedAlready(".config/opencode"), "no-models.json": {} }, "home")
+  const models = knowsModels || process.env.BENCH_PART ? {} : { OPENCODE_MODELS_PATH: join(home, "no-models.json") }
   const off = [
     "MODELS_FETCH",
     "AUTOUPDATE",
@@ -37,6 +42,7 @@ export function isolatedEnv(version = 1) {
     XDG_CACHE_HOME: join(home, ".cache"),
     npm_config_offline: "true",
     MOOT_OPENCODE: BINARIES[version],
+    ...models,
     ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
   }
 }
@@ -137,7 +143,8 @@ export async function serve(version, env = isolatedEnv(version)) {
 const shared = new Map()
 
 /** One server of each version serves every test that does not kill it. */
-export function sharedServer(version) {
-  if (!shared.has(version)) shared.set(version, serve(version))
-  return shared.get(version)
+export function sharedServer(version, knowsModels) {
+  const key = `${version} ${knowsModels}`
+  if (!shared.has(key)) shared.set(key, serve(version, isolatedEnv(version, knowsModels)))
+  return shared.get(key)
 }

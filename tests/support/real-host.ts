@@ -18,7 +18,8 @@ export function readRun(root, name = "last") {
 
 /** A new project in the real OpenCode, with a scripted provider and an open chat. */
 export async function realHost(version, { script = debater(), server: own, prepare, title, ...project } = {}) {
-  const [provider, server] = await Promise.all([scriptedProvider(script), own ?? sharedServer(version)])
+  const namesProviders = "enabled_providers" in (project.config ?? {})
+  const [provider, server] = await Promise.all([scriptedProvider(script), own ?? sharedServer(version, namesProviders)])
   const root = projectFor(provider, project)
   const directory = (await prepare?.(root)) ?? root
   return {
