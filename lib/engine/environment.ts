@@ -7,6 +7,7 @@ import { knownSecrets } from "../workspace/mask/known.ts"
 import { Mask } from "../workspace/mask/mask.ts"
 import { WorkTreeFiles } from "../workspace/open-files.ts"
 import { Reader } from "../workspace/reader.ts"
+import { WorkTree } from "../workspace/source.ts"
 import { TreeFiles } from "../workspace/tree-files.ts"
 import type { Wanted } from "../workspace/wanted.ts"
 import type { Allowance } from "./allowance.ts"
@@ -65,15 +66,16 @@ export async function openEnvironment(context: CallContext, feature?: Switch): P
       "The runs for this message have reached the spending limit. Start no other; tell the user, who can go on.",
     )
   }
+  const source = new WorkTree(context.project.root)
   const [protocols, catalog, secrets] = await Promise.all([
     context.registry.protocols(),
     host.catalog(),
-    knownSecrets(context.project, context.env),
+    knownSecrets(context.project, context.env, source),
   ])
   const mask = new Mask([...catalog.secrets, ...secrets])
   // Every feature's seats are kept out of the lab's folder, but only the lab is stopped by a fault in its file.
   const labFolder = context.settings.loadOrDefaults("lab").lab.output_dir
-  const seatGuard = new Guard(context.project, catalog.readRules, [settings.lab.output_dir, labFolder])
+  const seatGuard = new Guard(context.project, catalog.readRules, [settings.lab.output_dir, labFolder], source)
   // A user who types a file's name has answered the question that an "ask" rule would put.
   const typedRules = catalog.readRules.map((rule) =>
     rule.effect === "ask" ? { ...rule, effect: "allow" as const } : rule,
@@ -96,7 +98,7 @@ export async function openEnvironment(context: CallContext, feature?: Switch): P
       readers.set(tree, reader)
       return reader
     },
-    fileGuard: new Guard(context.project, context.caller === "tool" ? catalog.readRules : typedRules),
+    fileGuard: new Guard(context.project, context.caller === "tool" ? catalog.readRules : typedRules, [], source),
     mask,
   }
 }

@@ -23,9 +23,3 @@ export function matchesIn(output: string): Match[] {
 export function isCutShort(output: string): boolean {
   return Buffer.byteLength(output) > SEARCH_OPTIONS.maxBytes
 }
-
-/** The file or folder `path`, or what `globs` match from there. */
-export function pathspecsOf(path: string, globs: readonly string[]): string[] {
-  const folder = path && `${path.replace(/[*?[\\]/g, "\\$&")}/`
-  return globs.length ? globs.map((glob) => `:(glob)${folder}${glob}`) : [`:(literal)${path || "."}`]
-}

@@ -23,15 +23,14 @@ function contentFault(path: string): string | undefined {
 
 /** The one check on every file that a model may see. Relative paths start at the project's `directory`. */
 export class Guard {
-  readonly source: Source
   readonly #policy: PathPolicy
 
   constructor(
     readonly project: Project,
     rules: readonly ReadRule[],
     hiddenFolders: readonly string[] = [],
+    readonly source: Source = new WorkTree(project.root),
   ) {
-    this.source = new WorkTree(project.root)
     this.#policy = { ...project, rules, hidden: hiddenFolders.map((folder) => realPath(resolve(project.root, folder))) }
   }
 

@@ -9,7 +9,7 @@ import type { ReadRule } from "./paths.ts"
 import { matchesWildcard, within } from "./paths.ts"
 import { projectMap } from "./project-map.ts"
 import { READ_TOOLS, type ReadToolName } from "./read-tools.ts"
-import type { Scope } from "./source.ts"
+import type { Scope } from "./scope.ts"
 
 /** The user's rules for the two searches, which match a search's pattern. */
 export type SearchRules = Record<"grep" | "glob", ReadRule[]>

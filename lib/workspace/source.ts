@@ -4,15 +4,9 @@ import { join } from "node:path"
 import { isRepository } from "../base/project.ts"
 import { type GitOptions, git, pathsIn, tryGit } from "./git.ts"
 import type { Match } from "./grep.ts"
-import { inEitherSyntax, isCutShort, matchesIn, pathspecsOf, SEARCH_OPTIONS } from "./grep.ts"
+import { inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
 import { within } from "./paths.ts"
-
-/** Where to look: a file or a folder, and globs from there. */
-export interface Scope {
-  path: string
-  globs: readonly string[]
-  signal?: AbortSignal | undefined
-}
+import { inScope, pathspecsOf, type Scope } from "./scope.ts"
 
 /** The files that seats may see, before the guard. Paths are from the project's root, with forward slashes. */
 export interface Source {
@@ -25,6 +19,8 @@ export interface Source {
 }
 
 const SMALL_FOLDER_FILES = 50
+/** A walk of a large tree is slow, and a run's start and its seats' first steps all need one. So they share it this long. */
+const WALK_LASTS_MS = 15_000
 /** The path up to and with its first folder of installed dependencies. */
 const DEPENDENCY_FOLDER = /^(?:.*?\/)??(node_modules|vendor|site-packages)(?=\/|$)/
 /** What a folder outside git is taken to ignore, besides what its own .gitignore files say. */
@@ -37,6 +33,8 @@ const joined = (...parts: string[]): string => parts.filter(Boolean).join("/")
 
 /** The work tree: tracked files, and untracked ones that git does not ignore. Git serves a plain folder too. */
 export class WorkTree implements Source {
+  #whole: { files: Promise<string[]>; endsAt: number } | undefined
+
   constructor(private readonly root: string) {}
 
   async excluded(paths: readonly string[]): Promise<Set<string>> {
@@ -70,6 +68,15 @@ export class WorkTree implements Source {
   }
 
   async list(scope: Scope): Promise<string[]> {
+    if (this.#whole && this.#whole.endsAt < Date.now()) this.#whole = undefined
+    if (scope.path === "")
+      this.#whole ??= { files: this.#walk({ path: "", globs: [] }), endsAt: Date.now() + WALK_LASTS_MS }
+    // The whole tree's list may lack a dependency's files, or another repository's.
+    const isApart = DEPENDENCY_FOLDER.test(scope.path) || this.#repositoryOf(scope.path) !== ""
+    return this.#whole && !isApart ? inScope(await this.#whole.files, scope) : this.#walk(scope)
+  }
+
+  async #walk(scope: Scope): Promise<string[]> {
     const outputs = await this.#inEachRepository(scope, ["ls-files", "-z", "--cached", "--others"], {})
     return [
       ...new Set(outputs.flatMap(([folder, output]) => pathsIn(output).map((path) => joined(folder, path)))),

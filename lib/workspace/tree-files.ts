@@ -2,15 +2,18 @@ import { join, resolve } from "node:path"
 import { LIMITS } from "../base/limits.ts"
 import { blobAt, git, pathsIn } from "./git.ts"
 import type { Match } from "./grep.ts"
-import { inEitherSyntax, isCutShort, matchesIn, pathspecsOf, SEARCH_OPTIONS } from "./grep.ts"
+import { inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
 import type { Guard } from "./guard.ts"
 import { holdsPrivateKey } from "./mask/credentials.ts"
 import type { Located, OpenFiles } from "./open-files.ts"
 import { within } from "./paths.ts"
-import type { Scope } from "./source.ts"
+import { inScope, pathspecsOf, type Scope } from "./scope.ts"
 
 /** "100644 blob <id>  <size>\t<path>". */
 const TREE_ENTRY = /\d+ blob \w+ +(\d+)\t([^\0]+)\0/g
+const MAY_HOLD_KEY = ["grep", "-l", "-z", "--no-color", "-F", "-e", "PRIVATE KEY", "-e", "PuTTY-User-Key-File"]
+/** More than a search's result can show, and few enough for one command line. */
+const MOST_MATCHED_FILES = 120
 
 /** The files of a commit or of the index, as git has stored them. Nothing is checked out, and the disk is not read. */
 export class TreeFiles implements OpenFiles {
@@ -68,26 +71,27 @@ export class TreeFiles implements OpenFiles {
     return this.sizes.has(place) ? blobAt(this.guard.project.root, this.tree, place) : null
   }
 
-  async list({ path, globs }: Scope): Promise<string[]> {
-    const patterns = globs.map((glob) => new Bun.Glob(glob))
-    const prefix = path && `${path}/`
-    const matches = (file: string): boolean =>
-      patterns.length === 0 || patterns.some((pattern) => pattern.match(file.slice(prefix.length)))
-    return [...this.sizes.keys()].filter((file) => file === path || (file.startsWith(prefix) && matches(file))).sort()
+  async list(scope: Scope): Promise<string[]> {
+    return inScope([...this.sizes.keys()], scope).sort()
   }
 
   async search(pattern: string, { path, globs, signal }: Scope): Promise<{ matches: Match[]; isCut: boolean }> {
     const { root } = this.guard.project
     const run = (args: string[], pathspecs: string[]): Promise<string> =>
       git(root, [...args, this.tree, "--", ...pathspecs], { ...SEARCH_OPTIONS, signal, globs: true })
-    const pathspecs = pathspecsOf(path, globs)
-    const [output, withKeys] = await Promise.all([
-      inEitherSyntax(pattern, (args) => run(args, pathspecs)),
-      run(["grep", "-l", "-z", "--no-color", "-F", "-e", "PRIVATE KEY", "-e", "PuTTY-User-Key-File"], pathspecs),
-    ])
     const placeOf = (name: string): string => name.slice(this.tree.length + 1)
-    const closed = await this.closed(pathsIn(withKeys).map(placeOf))
-    const matches = matchesIn(output).map((match) => ({ ...match, path: placeOf(match.path) }))
-    return { matches: matches.filter((match) => !closed.has(match.path)), isCut: isCutShort(output) }
+    const output = await inEitherSyntax(pattern, (args) => run(args, pathspecsOf(path, globs)))
+    const found = matchesIn(output).map((match) => ({ ...match, path: placeOf(match.path) }))
+
+    const matched = [...new Set(found.map((match) => match.path))].filter((file) => this.isShown(file))
+    const files = matched.slice(0, MOST_MATCHED_FILES)
+    const literally = files.flatMap((file) => pathspecsOf(file, []))
+    const withKeys = files.length ? pathsIn(await run(MAY_HOLD_KEY, literally)).map(placeOf) : []
+    const closed = await this.closed(withKeys)
+    const open = new Set(files.filter((file) => !closed.has(file)))
+    return {
+      matches: found.filter((match) => open.has(match.path)),
+      isCut: isCutShort(output) || files.length < matched.length,
+    }
   }
 }

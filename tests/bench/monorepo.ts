@@ -21,12 +21,25 @@ function largeRepository(root) {
   return commitAll(root)
 }
 
+/** Each seat opens with a glob and a search of the whole repository, and then reads a file. No two ask for the same. */
+function readingStep({ seat, round, results }) {
+  const index = FIVE.indexOf(seat)
+  const steps = [
+    ["moot_glob", { pattern: `**/p${index}/f1*.js` }],
+    ["moot_grep", { pattern: `^// 4${index} 7\\d$` }],
+    ["moot_read", { path: `packages/p${index}/f1.js` }],
+  ]
+  const step = round === 1 && steps[results.length]
+  return step && { tools: [step] }
+}
+
 export async function monorepo() {
   let pace = 0
+  let reads = false
   const script = async (call) => {
     if (!isSeat(call)) return "Done."
     await Bun.sleep(pace)
-    return seatReply(call)
+    return (reads && readingStep(call)) || seatReply(call)
   }
   const provider = await scriptedProvider(script)
   const root = largeRepository(projectFor(provider, { settings: EVERY_ROUND }))
@@ -37,8 +50,11 @@ export async function monorepo() {
     const [chat, other] = [await openChat(server, root), await openChat(server, root)]
     await chat.say("Hello")
     pace = 2000
-    const ratio = async () => (await timed(() => other.command("discuss", discussion))) / 10_000
-    const [first, warm] = [await ratio(), await ratio()]
+    const ratio = async (calls) => (await timed(() => other.command("discuss", discussion))) / (calls * pace)
+    const [first, warm] = [await ratio(5), await ratio(5)]
+    reads = true
+    const reading = await ratio(8)
+    reads = false
     const [alone, beside] = [[], []]
     for (let trial = 0; trial < 5; trial++) {
       alone.push(await timed(() => chat.say("Hello")))
@@ -53,6 +69,7 @@ export async function monorepo() {
       OpenCode: version,
       "First run": first,
       "Later runs": warm,
+      "Seats that search and read": reading,
       "Own turn, ms": middle(alone),
       "Beside eight seats": middle(beside) / middle(alone),
     })

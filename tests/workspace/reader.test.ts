@@ -6,7 +6,8 @@ import { Guard } from "../../lib/workspace/guard.ts"
 import { Mask } from "../../lib/workspace/mask/mask.ts"
 import { WorkTreeFiles } from "../../lib/workspace/open-files.ts"
 import { Reader } from "../../lib/workspace/reader.ts"
-import { GITHUB_TOKEN } from "../support/credentials.ts"
+import { TreeFiles } from "../../lib/workspace/tree-files.ts"
+import { GITHUB_TOKEN, PRIVATE_KEY } from "../support/credentials.ts"
 import { inProcess } from "../support/in-process.ts"
 import { commitAll, git, scratch, write } from "../support/scratch.ts"
 
@@ -116,9 +117,19 @@ test("a submodule is read and searched under its own ignore rules, and a reposit
   const inner = commitAll(scratch({ "a.txt": "needle", ".gitignore": "b.txt\n" }))
   git(root, "-c", "protocol.file.allow=always", "submodule", "add", "-q", inner, "sub")
   commitAll(join(write(root, { "sub/b.txt": "needle HIDDEN", "clones/x/a.txt": "needle HIDDEN" }), "clones/x"))
-  const { read, grep } = toolsIn(root)
+  const { read, grep, glob } = toolsIn(root)
+  expect([await glob("*.txt"), await glob("*.txt", { path: "sub" })]).toEqual(["sub/a.txt", "sub/a.txt"])
   expect([await grep("needle"), await read("sub/a.txt")]).toEqual(["sub/a.txt:1: needle", "1: needle"])
   for (const path of ["sub/b.txt", "clones/x/a.txt"]) expect(await read(path)).toContain("git ignores it")
+})
+
+test("a commit's search leaves out a key file, however many files match before it", async () => {
+  const plain = Array.from({ length: 300 }, (_, index) => [`${index < 10 ? "few" : "many"}/${index}.txt`, "MIIE"])
+  const root = commitAll(scratch({ ...Object.fromEntries(plain), "few/z.txt": PRIVATE_KEY, "many/z.txt": PRIVATE_KEY }))
+  const files = await TreeFiles.of(new Guard(projectAt(root), []), "HEAD")
+  const [few, many] = await Promise.all(["few", "many"].map((path) => files.search("MIIE", { path, globs: [] })))
+  expect([few.matches.length, few.isCut, many.matches.length > 100, many.isCut]).toEqual([10, false, true, true])
+  expect([...few.matches, ...many.matches].filter(({ text }) => text !== "MIIE")).toEqual([])
 })
 
 test("the user's rule against a search holds", async () => {

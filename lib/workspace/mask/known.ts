@@ -5,6 +5,7 @@ import { LIMITS } from "../../base/limits.ts"
 import type { Project } from "../../base/project.ts"
 import { isRepository } from "../../base/project.ts"
 import { git, pathsIn } from "../git.ts"
+import { type Source, WorkTree } from "../source.ts"
 
 /* The secret values that this machine holds: providers' keys, and those of the project's own .env files. */
 
@@ -47,13 +48,14 @@ function envFilesUnder(folder: string, depths: string): string[] {
 }
 
 /** Ignored folders are looked into one level deep, since they may hold a million build files. */
-async function envFilesOf({ root }: Project): Promise<string[]> {
+async function envFilesOf({ root }: Project, source: Source): Promise<string[]> {
   if (!isRepository(root)) return ["", "*/"].flatMap((depth) => envFilesUnder(root, depth))
-  const listed = (...args: string[]): Promise<string[]> =>
-    git(root, ["ls-files", "-z", "--others", "--exclude-standard", ...args], { globs: true }).then(pathsIn, () => [])
   const found = await Promise.all([
-    listed("--cached", "--", ...ENV_GLOBS.map((glob) => `:(glob,icase)**/${glob}`)),
-    listed("--ignored", "--directory"),
+    source.list({ path: "", globs: [] }).then(
+      (files) => files.filter((path) => ENV_FILE.test(basename(path))),
+      () => [],
+    ),
+    git(root, ["ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory"]).then(pathsIn, () => []),
   ])
   return found.flat().flatMap((path) => (path.endsWith("/") ? envFilesUnder(join(root, path), "") : join(root, path)))
 }
@@ -70,8 +72,12 @@ function secretsOfFile(path: string): string[] {
   }
 }
 
-export async function knownSecrets(project: Project, env: Variables): Promise<string[]> {
-  const files = (await envFilesOf(project)).filter(
+export async function knownSecrets(
+  project: Project,
+  env: Variables,
+  source: Source = new WorkTree(project.root),
+): Promise<string[]> {
+  const files = (await envFilesOf(project, source)).filter(
     (path) => ENV_FILE.test(basename(path)) && !TEMPLATE_FILE.test(basename(path)),
   )
   const values = [...secretsOfProcess(env), ...files.flatMap(secretsOfFile)]
