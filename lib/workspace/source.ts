@@ -136,9 +136,10 @@ export class WorkTree implements Source {
     })
     const anywhere = globs.filter((glob) => glob.startsWith("**"))
     const submodules = globs.length === 0 || anywhere.length ? await this.#submodulesUnder(repository, path) : []
+    // A submodule that git cannot open must not hide the rest.
     const nested = await Promise.all(
       submodules.map((submodule) =>
-        this.#inEachRepository({ path: submodule, globs: anywhere, signal }, args, options),
+        this.#inEachRepository({ path: submodule, globs: anywhere, signal }, args, options).catch(() => []),
       ),
     )
     return [[repository, own], ...nested.flat()]

@@ -7,7 +7,7 @@ import { knownSecrets } from "../../lib/workspace/mask/known.ts"
 import { Mask } from "../../lib/workspace/mask/mask.ts"
 import { GITHUB_TOKEN, noise, PRIVATE_KEY } from "../support/credentials.ts"
 import { inProcess } from "../support/in-process.ts"
-import { commitAll, scratch } from "../support/scratch.ts"
+import { commitAll, scratch, write } from "../support/scratch.ts"
 import { debater } from "../support/scripts.ts"
 
 test.each([
@@ -66,6 +66,14 @@ test.each([
   [
     "in git",
     (files) => commitAll(scratch({ ...files, "apps/api/src/a.js": "", "apps/api/.env": `TOKEN=${SECRETS[5]}` })),
+  ],
+  [
+    "with a clone inside",
+    (files) => {
+      const root = commitAll(scratch(files))
+      commitAll(join(write(root, { "api/.env": `TOKEN=${SECRETS[5]}` }), "api"))
+      return root
+    },
   ],
   ["outside git", (files) => scratch({ ...files, "api/.env": `TOKEN=${SECRETS[5]}` })],
 ])("%s, the secret values of the project's .env files are known, and their plain settings are not", async (_, make) => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { symlinkSync } from "node:fs"
+import { rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { projectAt } from "../../lib/base/project.ts"
 import { Guard } from "../../lib/workspace/guard.ts"
@@ -121,6 +121,14 @@ test("a submodule is read and searched under its own ignore rules, and a reposit
   expect([await glob("*.txt"), await glob("*.txt", { path: "sub" })]).toEqual(["sub/a.txt", "sub/a.txt"])
   expect([await grep("needle"), await read("sub/a.txt")]).toEqual(["sub/a.txt:1: needle", "1: needle"])
   for (const path of ["sub/b.txt", "clones/x/a.txt"]) expect(await read(path)).toContain("git ignores it")
+})
+
+test("a submodule that git cannot open hides none of the project's own files", async () => {
+  const root = commitAll(scratch({ "a.txt": "needle" }))
+  git(root, "-c", "protocol.file.allow=always", "submodule", "add", "-q", commitAll(scratch({ "b.md": "" })), "sub")
+  rmSync(join(root, ".git/modules"), { recursive: true })
+  const { grep, glob } = toolsIn(root)
+  expect([await glob("*.txt"), await grep("needle")]).toEqual(["a.txt", "a.txt:1: needle"])
 })
 
 test("a commit's search leaves out a key file, however many files match before it", async () => {

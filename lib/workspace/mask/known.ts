@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs"
-import { basename, join } from "node:path"
+import { basename, join, resolve } from "node:path"
 import { parseEnv } from "node:util"
 import { LIMITS } from "../../base/limits.ts"
 import type { Project } from "../../base/project.ts"
@@ -48,16 +48,13 @@ function envFilesUnder(folder: string, depths: string): string[] {
 }
 
 /** Ignored folders are looked into one level deep, since they may hold a million build files. */
-async function envFilesOf({ root }: Project, source: Source): Promise<string[]> {
+async function filesToCheck({ root }: Project, source: Source): Promise<string[]> {
   if (!isRepository(root)) return ["", "*/"].flatMap((depth) => envFilesUnder(root, depth))
   const found = await Promise.all([
-    source.list({ path: "", globs: [] }).then(
-      (files) => files.filter((path) => ENV_FILE.test(basename(path))),
-      () => [],
-    ),
+    source.list({ path: "", globs: [] }).catch(() => []),
     git(root, ["ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory"]).then(pathsIn, () => []),
   ])
-  return found.flat().flatMap((path) => (path.endsWith("/") ? envFilesUnder(join(root, path), "") : join(root, path)))
+  return found.flat().flatMap((path) => (path.endsWith("/") ? envFilesUnder(join(root, path), "") : path))
 }
 
 function secretsOfFile(path: string): string[] {
@@ -77,9 +74,9 @@ export async function knownSecrets(
   env: Variables,
   source: Source = new WorkTree(project.root),
 ): Promise<string[]> {
-  const files = (await envFilesOf(project, source)).filter(
+  const files = (await filesToCheck(project, source)).filter(
     (path) => ENV_FILE.test(basename(path)) && !TEMPLATE_FILE.test(basename(path)),
   )
-  const values = [...secretsOfProcess(env), ...files.flatMap(secretsOfFile)]
+  const values = [...secretsOfProcess(env), ...files.flatMap((path) => secretsOfFile(resolve(project.root, path)))]
   return [...new Set(values)].filter((value) => !value.startsWith("-----"))
 }
