@@ -5,6 +5,7 @@ import type { LiveChat } from "../../../commands/context.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
 import type { PluginParts } from "../plugin-parts.ts"
+import { isShellServer } from "../shell-job.ts"
 import { isUntitled, titleFor } from "../titles.ts"
 import { ModelRef, Session } from "./api.ts"
 import { realDefault } from "./catalog.ts"
@@ -189,7 +190,8 @@ export function commandHooks(
             synthetic: true,
           })
       }
-      instance.starts.userSpoke()
+      // The one message that a shell sends only asks for the default model.
+      if (!isShellServer) instance.starts.userSpoke()
       if (!command?.isOwnPrompt && !isOneOff()) await plugin.turnBegins(sessionID)
       // With no `model` and no `provider` block, OpenCode takes the relay for its default.
       if (message.model.providerID === RELAY.providerID) message.model = (await realDefault(api)) ?? message.model
