@@ -21,7 +21,11 @@ function installedAlready(folder) {
  */
 export function isolatedEnv(version = 1, knowsModels = false) {
   const home = scratch({ ...installedAlready(".config/opencode"), "no-models.json": {} }, "home")
-  const models = knowsModels || process.env.BENCH_PART ? {} : { OPENCODE_MODELS_PATH: join(home, "no-models.json") }
+  const quickStart = {
+    // A test's server is gone before Bun's last stage of compiling would pay.
+    BUN_JSC_useFTLJIT: "0",
+    ...(!knowsModels && { OPENCODE_MODELS_PATH: join(home, "no-models.json") }),
+  }
   const off = [
     "MODELS_FETCH",
     "AUTOUPDATE",
@@ -42,7 +46,7 @@ export function isolatedEnv(version = 1, knowsModels = false) {
     XDG_CACHE_HOME: join(home, ".cache"),
     npm_config_offline: "true",
     MOOT_OPENCODE: BINARIES[version],
-    ...models,
+    ...(!process.env.BENCH_PART && quickStart),
     ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
   }
 }
