@@ -3,7 +3,7 @@ import { HOSTS } from "../support/hosts.ts"
 import { realHost } from "../support/real-host.ts"
 import { commitAll } from "../support/scratch.ts"
 import { ballotOf, isSeat, leadCalling } from "../support/scripts.ts"
-import { report, timed } from "./measure.ts"
+import { median, middle, report, timed } from "./measure.ts"
 import { prose } from "./prose.ts"
 
 /* A seat's call takes 2 s and returns 2,400 characters, a lead's takes 1 s, and the seats never agree. */
@@ -12,6 +12,8 @@ export const TOPIC = "PostgreSQL or MySQL for a high-write log?"
 export const FIVE = ["advocate", "critic", "researcher", "bridge", "reviewer"]
 export const OPTIONS = ["PostgreSQL", "MySQL", "ClickHouse", "Cassandra", "SQLite"]
 export const EVERY_ROUND = { termination: { enable_stalemate_detection: false } }
+/** The overhead is a few tenths of a second, and one run of it is mostly noise. */
+const RUNS = 3
 const FOUR_MODELS = { models: ["alpha", "beta", "gamma", "delta"].map((name) => `scripted/${name}`) }
 
 export function seatReply(call) {
@@ -60,11 +62,14 @@ async function measure(version, { name, seconds, lead, command, ...project }) {
   // A server that is in use has started the seats' own instance, which takes a slow turn.
   pace = 1
   if (!project.config) await s.chat.command("moot", "advise Warm up")
-  const chat = await openChat(s.server, s.root)
-  s.calls.length = 0
-  s.provider.sideCalls.length = 0
-  pace = 1
-  const ms = await timed(() => run(chat))
+  const samples = []
+  while (samples.length < RUNS) {
+    const chat = await openChat(s.server, s.root)
+    s.calls.length = 0
+    s.provider.sideCalls.length = 0
+    samples.push(await timed(() => run(chat)))
+  }
+  const ms = middle(samples)
   s.calls.push(...s.provider.sideCalls)
   const kB = s.calls.reduce((sum, { bytes }) => sum + bytes, 0) / 1000
   return {
@@ -84,8 +89,8 @@ async function hostAlone(version, name, steps) {
   const s = await realHost(version, { script, config: { plugin: undefined, agent, default_agent: "voice" } })
   const turn = async () => (await openChat(s.server, s.root)).say(TOPIC)
   await turn()
-  s.calls.length = 0
-  const ms = await timed(async () => {
+  const ms = await median(RUNS, async () => {
+    s.calls.length = 0
     for (const seats of steps) await Promise.all(Array.from({ length: seats }, turn))
   })
   const seconds = 2 * steps.length
