@@ -7,8 +7,8 @@ const USER_FIRST_MS = 200
 const LONGEST_START_MS = 40
 
 /**
- * OpenCode has one thread. Seats that start together all reach their models as late as the last one, and hold up the
- * user's own message. So they start one after another, and give way to a message that the user has just sent.
+ * OpenCode has one thread. Seats that start together hold up the user's own message, and on OpenCode 1 each other too.
+ * So they start one after another, and give way to a message that the user has just sent.
  */
 export class SeatStarts {
   readonly #inTurn = pLimit(1)

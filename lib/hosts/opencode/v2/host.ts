@@ -142,7 +142,8 @@ export function hostFor(instance: Instance, chat: string | null): Host {
         hasPrice(models, question.model.id),
         () => void ctx.session.interrupt({ sessionID }).catch(() => {}),
       )
-      await instance.starts.next(turn)
+      // This host is a little quicker with seats that start together, so they give way only in a large repository.
+      if (directory) await instance.starts.next(turn)
       await ctx.session.create({
         id: sessionID,
         title: seatTitle(question),
