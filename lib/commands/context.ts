@@ -29,6 +29,8 @@ export interface Context extends CallContext {
   models?(): ModelInfo[]
   /** The process serves many terminals, so its environment says nothing of the one that the user is at. */
   detached?: boolean
+  /** A shell that OpenCode runs for a model, which may not do what only the user may. */
+  isModelsShell?: boolean
   /** Missing where nothing would stay alive to finish a run. */
   background?: Background | undefined
   chat?: LiveChat | undefined

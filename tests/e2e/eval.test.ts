@@ -2,6 +2,7 @@ import { expect, test } from "bun:test"
 import { bugOf, history, plantedBugs, skilled } from "../support/history.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { realHost } from "../support/real-host.ts"
+import { isSeat, leadInShell } from "../support/scripts.ts"
 import { MOOT, start } from "../support/shell.ts"
 import { hasTmux, terminal } from "../support/terminal.ts"
 
@@ -37,6 +38,14 @@ test.each(HOSTS)("OpenCode %d: an eval recovers the order of models of known ski
   const reviews = s.calls.filter(({ model }) => model !== "lead")
   expect(reviews.filter(({ results }) => results.join().includes("i <= list.length"))).toHaveLength(6)
   expect(reviews.filter(({ raw }) => raw.includes("LATER"))).toEqual([])
+})
+
+test.each(HOSTS)("OpenCode %d: the chat's model may price an eval in its shell, but not start it", async (version) => {
+  const s = await planted(version)
+  s.provider.script = leadInShell(`${MOOT} eval --yes; echo y | ${MOOT} eval; ${MOOT} eval --dry-run`, reading)
+  const said = await s.chat.say("Score my models.")
+  expect([said.match(/Only the user can start an eval/g).length, s.calls.filter(isSeat)]).toEqual([2, []])
+  expect(said).toContain("## Price")
 })
 
 test("near the spending limit a reviewer is not hurried: the run pauses", async () => {

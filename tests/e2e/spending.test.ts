@@ -3,6 +3,7 @@ import { HOSTS } from "../support/hosts.ts"
 import { mockOf } from "../support/protocols.ts"
 import { realHost } from "../support/real-host.ts"
 import { debater, isSeat } from "../support/scripts.ts"
+import { MOOT } from "../support/shell.ts"
 
 const PRICE = { input: 15, output: 75 }
 const FOUR = "--agents advocate,critic,reviewer,researcher"
@@ -96,6 +97,10 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     expect(paused.pause.reason).toBe("limit")
 
     expect(await s.chat.say("Go on.")).toMatch(/only the user can lift.*## Verdict/s)
+    steps["Try the shell."] = [
+      [[version === 1 ? "bash" : "shell", { command: `${MOOT} resume ${paused.id}`, description: "x" }]],
+    ]
+    expect(await s.chat.say("Try the shell.")).toContain("only the user can lift")
     expect(s.summary(paused.id).status).toBe("paused")
     expect(await s.chat.command("moot", `resume ${paused.id}`)).toContain("## Verdict")
   })

@@ -79,3 +79,12 @@ export function leadCalling(tool, args, otherwise = debater()) {
     return call.results.length ? call.results.join("\n") : { tools: [[tool, args]] }
   }
 }
+
+/** The chat's model runs a line in its shell, and answers with what that printed. */
+export function leadInShell(line, others) {
+  return (call) => {
+    if (isSeat(call)) return others(call)
+    const shell = call.tools.includes("bash") ? "bash" : "shell"
+    return call.results[0] ?? { tools: [[shell, { command: line, description: "Runs moot" }]] }
+  }
+}

@@ -1,3 +1,4 @@
+import { Refusal } from "../../base/refusal.ts"
 import { plural } from "../../base/text.ts"
 import type { Context, Reply } from "../../commands/context.ts"
 import { priceJson, priceLines } from "../../commands/dry-run.ts"
@@ -62,6 +63,8 @@ function proposal({ settings, context }: RunEnvironment, input: EvalInput, price
 }
 
 export async function startEval(call: EvalCall, context: Context): Promise<Reply> {
+  if (context.isModelsShell && !context.runFlags?.dryRun)
+    throw new Refusal("Only the user can start an eval, with `/moot eval`. `--dry-run` lists its cases and its price.")
   const environment = await openEnvironment(context, "review")
   const input = await evalInput(environment, call)
   const price = priceRange(input, forecastOf(evalProtocol, input).turns, environment.catalog.models)

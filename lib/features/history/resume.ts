@@ -24,7 +24,7 @@ export async function resume({ run }: HistoryCall<"resume">, context: Context): 
   if (state.ending) return alreadyFinished(runs, state, context)
   if (state.imported)
     throw new Refusal(`Run ${id} was imported, so it only replays. \`moot fork ${id}\` continues it on your models.`)
-  if (context.caller === "tool" && state.pause?.reason === "limit")
+  if ((context.caller === "tool" || context.isModelsShell) && state.pause?.reason === "limit")
     throw new Refusal(
       `Run ${id} paused at its spending limit, which only the user can lift, with \`/moot resume ${id}\`.`,
     )

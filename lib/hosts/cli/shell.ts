@@ -16,6 +16,8 @@ const interrupt = new AbortController()
 function contextWithout(host: Error): Context {
   return contextFor({ project: projectAt(process.cwd()), options: undefined, env: process.env }, registry, {
     caller: "shell",
+    // OpenCode sets both for all that it starts. Its own terminals are the user's.
+    isModelsShell: process.env.OPENCODE === "1" && process.env.AGENT === "1" && !process.stdin.isTTY,
     signal: interrupt.signal,
     print: async (text) => void process.stdout.write(await shownOn(process.stdout, text)),
     terminal: {
