@@ -83,15 +83,16 @@ export class TreeFiles implements OpenFiles {
     const output = await inEitherSyntax(pattern, (args) => run(args, pathspecsOf(path, globs)))
     const found = matchesIn(output).map((match) => ({ ...match, path: placeOf(match.path) }))
 
-    const matched = [...new Set(found.map((match) => match.path))].filter((file) => this.isShown(file))
-    const files = matched.slice(0, MOST_MATCHED_FILES)
+    const matched = new Set(found.map((match) => match.path)).values()
+    const shown = [...matched.filter((file) => this.isShown(file)).take(MOST_MATCHED_FILES + 1)]
+    const files = shown.slice(0, MOST_MATCHED_FILES)
     const literally = files.flatMap((file) => pathspecsOf(file, []))
     const withKeys = files.length ? pathsIn(await run(MAY_HOLD_KEY, literally)).map(placeOf) : []
     const closed = await this.closed(withKeys)
     const open = new Set(files.filter((file) => !closed.has(file)))
     return {
       matches: found.filter((match) => open.has(match.path)),
-      isCut: isCutShort(output) || files.length < matched.length,
+      isCut: isCutShort(output) || files.length < shown.length,
     }
   }
 }
