@@ -107,7 +107,8 @@ describe.skipIf(!hasTmux).each(HOSTS)("OpenCode %d", (version) => {
   })
 
   test("a run that the chat's model starts tells of a missing model before any seat has answered", async () => {
-    const script = leadCalling("group_discuss", { topic: "Which?" }, () => ({ hang: "silent" }))
+    // With options there is no call to find the sides, which the provider would answer.
+    const script = leadCalling("group_discuss", { topic: "Which?", options: ["A", "B"] }, () => ({ hang: "silent" }))
     const settings = { models: ["scripted/alpha", "gone/one"], tui: { use_tmux: false } }
     using screen = await installed(version, script, settings)
     await screen.enter("Ask the panel")
