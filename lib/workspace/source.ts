@@ -12,6 +12,8 @@ import { inScope, pathspecsOf, type Scope } from "./scope.ts"
 export interface Source {
   /** Those among `paths` that are no part of it. */
   excluded(paths: readonly string[]): Promise<Set<string>>
+  /** What git ignores. A folder that it ignores whole is one entry, which ends in a slash. */
+  ignoredEntries(): Promise<string[]>
   /** The ignored files that may be the user's own, such as settings. Large ignored folders are passed over. */
   excludedFiles(): Promise<string[]>
   list(scope: Scope): Promise<string[]>
@@ -51,18 +53,18 @@ export class WorkTree implements Source {
     return new Set(paths.filter((path) => ignored.has(path) && !isDependency(path)))
   }
 
+  async ignoredEntries(): Promise<string[]> {
+    const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
+    return pathsIn(await this.#git("", args, {}))
+  }
+
   async excludedFiles(): Promise<string[]> {
-    const listed = await this.#git(
-      "",
-      ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"],
-      {},
-    )
     const inSmallFolder = (folder: string): string[] => {
       const found = new Bun.Glob("**").scanSync({ cwd: join(this.root, folder), dot: true })
       const files = [...Iterator.from(found).take(SMALL_FOLDER_FILES + 1)]
       return files.length > SMALL_FOLDER_FILES ? [] : files.map((file) => folder + file)
     }
-    return pathsIn(listed)
+    return (await this.ignoredEntries())
       .filter((path) => !DEPENDENCY_FOLDER.test(path))
       .flatMap((path) => (path.endsWith("/") ? inSmallFolder(path) : path))
   }

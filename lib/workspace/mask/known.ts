@@ -4,7 +4,6 @@ import { parseEnv } from "node:util"
 import { LIMITS } from "../../base/limits.ts"
 import type { Project } from "../../base/project.ts"
 import { isRepository } from "../../base/project.ts"
-import { git, pathsIn } from "../git.ts"
 import { type Source, WorkTree } from "../source.ts"
 
 /* The secret values that this machine holds: providers' keys, and those of the project's own .env files. */
@@ -52,7 +51,7 @@ async function filesToCheck({ root }: Project, source: Source): Promise<string[]
   if (!isRepository(root)) return ["", "*/"].flatMap((depth) => envFilesUnder(root, depth))
   const found = await Promise.all([
     source.list({ path: "", globs: [] }).catch(() => []),
-    git(root, ["ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory"]).then(pathsIn, () => []),
+    source.ignoredEntries().catch(() => []),
   ])
   return found.flat().flatMap((path) => (path.endsWith("/") ? envFilesUnder(join(root, path), "") : path))
 }
