@@ -160,11 +160,11 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     const { agent, parentID } = v.parse(Session, await ctx.session.get({ sessionID }))
     // In a child session the message was written by a model, not by the user.
     if (parentID || agent === SEAT_AGENT) return
+    const line = briefed.has(sessionID) ? null : plugin.lineOf(prompt.text)
+    if (!line) instance.starts.userSpoke()
     plugin.chats.userSpoke(sessionID, briefed.has(sessionID) ? filesOf(prompt) : undefined)
     if (briefed.get(sessionID) !== "by the plugin" && !isOneOff) await plugin.turnBegins(sessionID)
     if (briefed.delete(sessionID)) return
-    const line = plugin.lineOf(prompt.text)
-    if (!line) instance.starts.userSpoke()
     const reminder = !line && plugin.reminderFor(prompt.text, agent)
     if (reminder) await ctx.session.synthetic({ sessionID, text: reminder, resume: false })
     if (!line) return
