@@ -46,3 +46,8 @@ export function firstFew(names: readonly string[], shown: number): string {
   const more = names.length > shown ? ` and ${names.length - shown} more` : ""
   return names.slice(0, shown).join(", ") + more
 }
+
+/** Names a JSON value by its content. */
+export function hashOf(value: unknown, length = 24): string {
+  return Bun.SHA256.hash(JSON.stringify(value), "hex").slice(0, length)
+}

@@ -57,6 +57,9 @@ export const discussionFields = {
 const Preset = fields({ description: v.optional(v.string("expected text")), ...discussionFields })
 export type Preset = v.InferOutput<typeof Preset>
 
+/** Of a review's findings, the gravest first. */
+export const SEVERITIES = ["critical", "major", "minor"] as const
+
 const RULES = "expected a file's name, or a list of names and of objects with file and paths"
 const ScopedRules = fields({ file: Name, paths: list(Name, 100) })
 
@@ -133,6 +136,7 @@ export const Settings = fields({
       ),
       ignore: v.optional(list(Name, 1000), []),
       check: v.optional(v.picklist(["lone", "all"]), "lone"),
+      fail_on: v.optional(v.picklist(SEVERITIES), "major"),
       auto: v.optional(Flag, false),
     }),
     {},

@@ -24,6 +24,8 @@ export interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge"
   presetFiles?: readonly string[] | undefined
   change?: Change
   web?: boolean | undefined
+  /** The caller adds the project's map itself, if it turns out to need one. */
+  withoutMap?: boolean
 }
 
 async function attachmentsFor(
@@ -79,19 +81,23 @@ async function chatFor(environment: RunEnvironment, input: CommonInput): Promise
   return chat.messages ? chat : undefined
 }
 
+export async function mapOfProject({ settings, readerOf }: RunEnvironment, tree: string | undefined): Promise<string> {
+  return settings.seat_tools === "never" ? "" : (await readerOf(tree)).map()
+}
+
 /** Call it once the seats are taken. */
 export async function commonInput(
   environment: RunEnvironment,
   protocol: Pick<Protocol, "name" | "flow">,
   given: Materials,
 ): Promise<CommonInput> {
-  const { settings, catalog, fileGuard, readerOf, roster } = environment
+  const { settings, catalog, fileGuard, roster } = environment
   const reads = settings.seat_tools !== "never"
   const researcher = given.web ? researcherFor(environment) : undefined
   const [{ files, images, notices }, instructions, map] = await Promise.all([
     attachmentsFor(environment, given),
     reads ? readInstructions(fileGuard, catalog.instructions, given.change) : "",
-    reads ? readerOf(given.tree).then((reader) => reader.map()) : "",
+    given.withoutMap ? "" : mapOfProject(environment, given.tree),
   ])
   const input: CommonInput = {
     protocol: protocol.name,

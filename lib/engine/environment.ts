@@ -1,12 +1,15 @@
+import { memoised } from "../base/memoised.ts"
 import { Refusal } from "../base/refusal.ts"
 import type { Place, SettingsReader } from "../config/layers.ts"
 import type { Settings, Switch } from "../config/schema.ts"
 import type { LoggedEvent } from "../log/events.ts"
+import { commitOf } from "../workspace/git.ts"
 import { Guard } from "../workspace/guard.ts"
 import { knownSecrets } from "../workspace/mask/known.ts"
 import { Mask } from "../workspace/mask/mask.ts"
-import { WorkTreeFiles } from "../workspace/open-files.ts"
+import { type OpenFiles, WorkTreeFiles } from "../workspace/open-files.ts"
 import { Reader } from "../workspace/reader.ts"
+import { SnapshotFiles } from "../workspace/snapshot-files.ts"
 import { WorkTree } from "../workspace/source.ts"
 import { TreeFiles } from "../workspace/tree-files.ts"
 import type { Wanted } from "../workspace/wanted.ts"
@@ -49,11 +52,21 @@ export interface RunEnvironment {
   roster: Roster
   /** For what seats reach by themselves. */
   seatGuard: Guard
+  /** The files that seats can reach: those of the work tree, of a commit, or of a snapshot. */
+  filesOf(tree?: string): Promise<OpenFiles>
   /** The seats' tools, on the work tree or on a stored one. */
   readerOf(tree?: string): Promise<Reader>
   /** For files that a call names. */
   fileGuard: Guard
   mask: Mask
+}
+
+/** A commit is of another time than the dependencies on disk. A bare tree is a snapshot of the present. */
+async function openFiles(guard: Guard, tree: string | undefined): Promise<OpenFiles> {
+  const disk = new WorkTreeFiles(guard)
+  if (!tree) return disk
+  const [stored, commit] = await Promise.all([TreeFiles.of(guard, tree), commitOf(guard.project.root, tree)])
+  return commit ? stored : new SnapshotFiles(stored, disk)
 }
 
 export async function openEnvironment(context: CallContext, feature?: Switch): Promise<RunEnvironment> {
@@ -80,7 +93,10 @@ export async function openEnvironment(context: CallContext, feature?: Switch): P
   const typedRules = catalog.readRules.map((rule) =>
     rule.effect === "ask" ? { ...rule, effect: "allow" as const } : rule,
   )
-  const readers = new Map<string | undefined, Promise<Reader>>()
+  const filesOf = memoised((tree?: string) => openFiles(seatGuard, tree))
+  const readerOf = memoised(
+    async (tree?: string) => new Reader(context.project.root, await filesOf(tree), mask, catalog.searchRules),
+  )
   return {
     context,
     protocols,
@@ -89,15 +105,8 @@ export async function openEnvironment(context: CallContext, feature?: Switch): P
     catalog,
     roster: new Roster(catalog, settings),
     seatGuard,
-    readerOf(tree) {
-      const open = async (): Promise<Reader> => {
-        const files = tree ? await TreeFiles.of(seatGuard, tree) : new WorkTreeFiles(seatGuard)
-        return new Reader(context.project.root, files, mask, catalog.searchRules)
-      }
-      const reader = readers.get(tree) ?? open()
-      readers.set(tree, reader)
-      return reader
-    },
+    filesOf,
+    readerOf,
     fileGuard: new Guard(context.project, context.caller === "tool" ? catalog.readRules : typedRules, [], source),
     mask,
   }

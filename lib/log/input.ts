@@ -44,7 +44,7 @@ export const inputFields = {
   instructions: v.string(),
   /** A short list of the project's files. */
   map: v.optional(v.string()),
-  /** The commit, or the tree of the index, that seats read in place of the work tree. */
+  /** The commit, or the snapshot of the work tree or the index, that seats read in place of the work tree. */
   tree: v.optional(v.pipe(v.string(), v.hexadecimal())),
   /** The brief from the web. A run's own researcher gives it at the start, and a follow-up inherits it. */
   research: v.optional(v.string()),

@@ -156,6 +156,16 @@ export class Log {
     return this.use((db) => db.query<{ id: string }, [string]>(sql).all(pair)).map(({ id }) => id)
   }
 
+  /** One short field of the input of a protocol's latest runs, newest first. It costs far less than reading the runs. */
+  inputField(protocol: string, field: string, limit: number): { id: string; value: unknown }[] {
+    const sql = `SELECT id, json_quote(json_extract(data, '$.input.' || ?2)) AS json
+      FROM runs CROSS JOIN events ON run = n AND seq = 1 WHERE protocol = ?1 AND json_valid(data) ORDER BY n DESC LIMIT ?3`
+    const rows = this.use((db) =>
+      db.query<{ id: string; json: string }, [string, string, number]>(sql).all(protocol, field, limit),
+    )
+    return rows.map(({ id, json }) => ({ id, value: JSON.parse(json) }))
+  }
+
   /** The runs that began in one chat, newest first. */
   ofChat(chat: string): string[] {
     const sql = "SELECT id FROM runs WHERE chat = ? ORDER BY n DESC"

@@ -3,7 +3,13 @@ import type { ProgramOptions } from "../base/process.ts"
 import { bytesNow, outputOf } from "../base/process.ts"
 
 /** The user's settings that would change the form of git's output. */
-const SETTINGS = ["core.quotepath=off", "color.ui=false", "diff.autoRefreshIndex=true", "diff.suppressBlankEmpty=false"]
+const SETTINGS = [
+  "core.quotepath=off",
+  "color.ui=false",
+  "diff.autoRefreshIndex=true",
+  "diff.suppressBlankEmpty=false",
+  "i18n.logOutputEncoding=UTF-8",
+]
 
 /** The index that git gave to the hook which runs `moot`. */
 export const HOOK_INDEX = "MOOT_INDEX_FILE"
@@ -11,14 +17,17 @@ export const HOOK_INDEX = "MOOT_INDEX_FILE"
 export interface GitOptions extends Omit<ProgramOptions, "cwd"> {
   /** Paths may be pathspecs, such as `:(glob)*.ts`. Otherwise each is taken literally. */
   globs?: boolean
+  /** Settings for this one command, each as `name=value`. */
+  config?: readonly string[]
 }
 
 export function gitBytes(
   root: string,
   args: readonly string[],
-  { globs, env, ...options }: GitOptions = {},
+  { globs, env, config = [], ...options }: GitOptions = {},
 ): Promise<Buffer> {
-  const command = ["git", "--no-optional-locks", ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args]
+  const settings = [...SETTINGS, ...config].flatMap((setting) => ["-c", setting])
+  const command = ["git", "--no-optional-locks", ...settings, ...args]
   const own = { GIT_LITERAL_PATHSPECS: globs ? "0" : "1", GIT_DIFF_OPTS: undefined }
   return outputOf(`git ${args[0]}`, command, { ...options, cwd: root, env: { ...process.env, ...own, ...env } })
 }

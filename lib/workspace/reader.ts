@@ -4,6 +4,7 @@ import { messageOf, Refusal } from "../base/refusal.ts"
 import { check } from "../base/schema.ts"
 import type { Match } from "./grep.ts"
 import type { Mask } from "./mask/mask.ts"
+import { readableText } from "./notebook.ts"
 import type { Located, OpenFiles } from "./open-files.ts"
 import type { ReadRule } from "./paths.ts"
 import { matchesWildcard, within } from "./paths.ts"
@@ -114,8 +115,7 @@ export class Reader {
   #linesAt(place: string): string[] | null {
     const bytes = this.files.bytes(place)
     if (!bytes || bytes.includes(0)) return null
-    return new TextDecoder()
-      .decode(bytes)
+    return readableText(place, bytes)
       .replace(/\r?\n$/, "")
       .split(/\r?\n/)
   }

@@ -24,7 +24,7 @@ const SMALL_FOLDER_FILES = 50
 /** A walk of a large tree is slow, and a run's start and its seats' first steps all need one. So they share it this long. */
 const WALK_LASTS_MS = 15_000
 /** The path up to and with its first folder of installed dependencies. */
-const DEPENDENCY_FOLDER = /^(?:.*?\/)??(node_modules|vendor|site-packages)(?=\/|$)/
+export const DEPENDENCY_FOLDER = /^(?:.*?\/)??(node_modules|vendor|site-packages)(?=\/|$)/
 /** What a folder outside git is taken to ignore, besides what its own .gitignore files say. */
 const IGNORED_OUTSIDE_GIT = ["node_modules/", ".venv/", "*.tfstate*", "*.tfvars", ".dev.vars*"].concat(
   ["secrets", "credentials"].flatMap((name) => ["json", "yaml", "yml", "toml"].map((type) => `${name}.${type}`)),
@@ -79,20 +79,42 @@ export class WorkTree implements Source {
   }
 
   async #walk(scope: Scope): Promise<string[]> {
-    const outputs = await this.#inEachRepository(scope, ["ls-files", "-z", "--cached", "--others"], {})
-    return [
-      ...new Set(outputs.flatMap(([folder, output]) => pathsIn(output).map((path) => joined(folder, path)))),
-    ].sort()
+    const exclusion = (await this.#isInstalled(scope)) ? [] : ["--exclude-standard"]
+    return [...(await this.#listFiles(scope, ["--cached", "--others", ...exclusion]))].sort()
   }
 
   async search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }> {
+    if (await this.#isInstalled(scope)) return this.#grep(pattern, scope, ["--untracked", "--no-exclude-standard"])
+    // With --untracked, git also passes over the tracked files that a .gitignore matches.
+    const [found, trackedButIgnored] = await Promise.all([
+      this.#grep(pattern, scope, ["--untracked", "--exclude-standard"]),
+      this.#listFiles(scope, ["--cached", "--ignored", "--exclude-standard"]),
+    ])
+    if (trackedButIgnored.size === 0) return found
+    const tracked = await this.#grep(pattern, scope, [])
+    const missed = tracked.matches.filter(({ path }) => trackedButIgnored.has(path))
+    const others = found.matches.filter(({ path }) => !trackedButIgnored.has(path))
+    return { matches: [...others, ...missed], isCut: found.isCut || tracked.isCut }
+  }
+
+  async #grep(pattern: string, scope: Scope, flags: string[]): Promise<{ matches: Match[]; isCut: boolean }> {
     const outputs = await inEitherSyntax(pattern, (args) =>
-      this.#inEachRepository(scope, [...args, "--untracked"], SEARCH_OPTIONS),
+      this.#inEachRepository(scope, [...args, ...flags], SEARCH_OPTIONS),
     )
     const matches = outputs.flatMap(([folder, output]) =>
       matchesIn(output).map((match) => ({ ...match, path: joined(folder, match.path) })),
     )
     return { matches, isCut: outputs.some(([, output]) => isCutShort(output)) }
+  }
+
+  async #listFiles(scope: Scope, flags: string[]): Promise<Set<string>> {
+    const outputs = await this.#inEachRepository(scope, ["ls-files", "-z", ...flags], {})
+    return new Set(outputs.flatMap(([folder, output]) => pathsIn(output).map((path) => joined(folder, path))))
+  }
+
+  /** The caller has checked the scope, so one that git ignores is a dependency. */
+  async #isInstalled({ path }: Scope): Promise<boolean> {
+    return DEPENDENCY_FOLDER.test(path) && (await this.#ignored([path])).size > 0
   }
 
   /** The innermost repository that holds `path`, such as a submodule. "" is the project's own. */
@@ -128,14 +150,7 @@ export class WorkTree implements Source {
     const repository = this.#repositoryOf(path)
     const inside = path.slice(repository.length).replace(/^\//, "")
     const pathspecs = pathspecsOf(inside, globs)
-    // The caller has checked the scope, so one that git ignores is a dependency.
-    const isIgnored = DEPENDENCY_FOLDER.test(path) && (await this.#ignored([path])).size > 0
-    const exclusion = isIgnored ? (args[0] === "grep" ? ["--no-exclude-standard"] : []) : ["--exclude-standard"]
-    const own = await this.#git(repository, [...args, ...exclusion, "--", ...pathspecs], {
-      ...options,
-      signal,
-      globs: true,
-    })
+    const own = await this.#git(repository, [...args, "--", ...pathspecs], { ...options, signal, globs: true })
     const anywhere = globs.filter((glob) => glob.startsWith("**"))
     const submodules = globs.length === 0 || anywhere.length ? await this.#submodulesUnder(repository, path) : []
     // A submodule that git cannot open must not hide the rest.
@@ -170,7 +185,7 @@ export class WorkTree implements Source {
       await git(lent, ["init", "--quiet", "--bare", "--template="])
       writeFileSync(join(lent, "ignore"), IGNORED_OUTSIDE_GIT.join("\n"))
       const env = { GIT_DIR: lent, GIT_WORK_TREE: folder }
-      return await git(folder, ["-c", `core.excludesFile=${join(lent, "ignore")}`, ...args], { ...options, env })
+      return await git(folder, args, { ...options, env, config: [`core.excludesFile=${join(lent, "ignore")}`] })
     } finally {
       rmSync(lent, { recursive: true, force: true })
     }

@@ -1,57 +1,73 @@
 import { join, resolve } from "node:path"
 import { LIMITS } from "../base/limits.ts"
+import { Refusal } from "../base/refusal.ts"
 import { blobAt, git, pathsIn } from "./git.ts"
 import type { Match } from "./grep.ts"
 import { inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
 import type { Guard } from "./guard.ts"
 import { holdsPrivateKey } from "./mask/credentials.ts"
 import type { Located, OpenFiles } from "./open-files.ts"
+import { findMissingObjects, type MissingObjects } from "./partial-clone.ts"
 import { within } from "./paths.ts"
 import { inScope, pathspecsOf, type Scope } from "./scope.ts"
 
-/** "100644 blob <id>  <size>\t<path>". */
-const TREE_ENTRY = /\d+ blob \w+ +(\d+)\t([^\0]+)\0/g
+/** "100644 blob <id>\t<path>". A submodule is a "commit". */
+const TREE_ENTRY = /\d+ (blob|commit) (\w+)\t([^\0]+)\0/g
 const MAY_HOLD_KEY = ["grep", "-l", "-z", "--no-color", "-F", "-e", "PRIVATE KEY", "-e", "PuTTY-User-Key-File"]
 /** More than a search's result can show, and few enough for one command line. */
 const MOST_MATCHED_FILES = 120
+/** One search must not download all of a large partial clone. */
+const MOST_FETCHED_FILES = 2000
 
-/** The files of a commit or of the index, as git has stored them. Nothing is checked out, and the disk is not read. */
+/** The files of a commit or a tree, as git has stored them. Nothing is checked out, and the disk is not read. */
 export class TreeFiles implements OpenFiles {
+  readonly #ids = new Map<string, string>()
   readonly #folders = new Set([""])
-  readonly #keyFiles = new Map<string, boolean>()
+  readonly #submodules: string[] = []
+  readonly #contentFaults = new Map<string, string | undefined>()
+  #missing: Promise<MissingObjects> | undefined
 
   private constructor(
     private readonly guard: Guard,
     private readonly tree: string,
-    private readonly sizes: ReadonlyMap<string, number>,
+    listing: string,
   ) {
-    for (const path of sizes.keys())
+    for (const [, type, id = "", path = ""] of listing.matchAll(TREE_ENTRY)) {
+      if (type === "commit") this.#submodules.push(path)
+      else this.#ids.set(path, id)
       for (let end = path.indexOf("/"); end > 0; end = path.indexOf("/", end + 1)) this.#folders.add(path.slice(0, end))
+    }
   }
 
   static async of(guard: Guard, tree: string): Promise<TreeFiles> {
-    const listed = await git(guard.project.root, ["ls-tree", "-r", "-l", "-z", "--end-of-options", tree])
-    const sizes = listed.matchAll(TREE_ENTRY).map(([, size, path = ""]): [string, number] => [path, Number(size)])
-    return new TreeFiles(guard, tree, new Map(sizes))
+    // Asking for sizes would make a partial clone fetch every file.
+    return new TreeFiles(guard, tree, await git(guard.project.root, ["ls-tree", "-r", "-z", "--end-of-options", tree]))
+  }
+
+  isInSubmodule(place: string): boolean {
+    return this.#submodules.some((folder) => `${place}/`.startsWith(`${folder}/`))
   }
 
   locate(given: string): Located {
     const { root, directory } = this.guard.project
     const located = (folder: string): Located => {
       const place = within(root, resolve(folder, given)) ?? resolve(folder, given)
-      return { place, kind: this.sizes.has(place) ? "file" : this.#folders.has(place) ? "folder" : null }
+      return { place, kind: this.#ids.has(place) ? "file" : this.#folders.has(place) ? "folder" : null }
     }
     return [located(root), located(directory)].find(({ kind }) => kind) ?? located(root)
   }
 
   #fault(place: string): string | undefined {
     const byName = this.guard.nameFault(resolve(this.guard.project.root, place))
-    if (byName || !this.sizes.has(place)) return byName
-    if ((this.sizes.get(place) ?? 0) > LIMITS.reviewBytes)
-      return `it is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB`
-    const isKey = this.#keyFiles.get(place) ?? holdsPrivateKey(this.bytes(place)?.toString("latin1") ?? "")
-    this.#keyFiles.set(place, isKey)
-    return isKey ? "it holds a private key" : undefined
+    if (byName || !this.#ids.has(place)) return byName
+    if (!this.#contentFaults.has(place)) this.#contentFaults.set(place, this.#contentFault(place))
+    return this.#contentFaults.get(place)
+  }
+
+  #contentFault(place: string): string | undefined {
+    const bytes = blobAt(this.guard.project.root, this.tree, place, LIMITS.reviewBytes + 1)
+    if (bytes.length > LIMITS.reviewBytes) return `it is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB`
+    return holdsPrivateKey(bytes.toString("latin1")) ? "it holds a private key" : undefined
   }
 
   async closed(given: readonly string[]): Promise<Map<string, string>> {
@@ -68,14 +84,28 @@ export class TreeFiles implements OpenFiles {
   }
 
   bytes(place: string): Buffer | null {
-    return this.sizes.has(place) ? blobAt(this.guard.project.root, this.tree, place) : null
+    return this.#ids.has(place) ? blobAt(this.guard.project.root, this.tree, place) : null
   }
 
   async list(scope: Scope): Promise<string[]> {
-    return inScope([...this.sizes.keys()], scope).sort()
+    return inScope([...this.#ids.keys()], scope).sort()
   }
 
-  async search(pattern: string, { path, globs, signal }: Scope): Promise<{ matches: Match[]; isCut: boolean }> {
+  async #fetchMissing(scope: Scope): Promise<void> {
+    this.#missing ??= findMissingObjects(this.guard.project.root, [this.tree])
+    const missing = await this.#missing
+    if (missing.ids.size === 0) return
+    const wanted = (await this.list(scope))
+      .flatMap((path) => this.#ids.get(path) ?? [])
+      .filter((id) => missing.ids.has(id))
+    if (wanted.length > MOST_FETCHED_FILES)
+      throw new Refusal(`This partial clone lacks ${wanted.length} of those files. Narrow the path.`)
+    await missing.fetch(wanted)
+  }
+
+  async search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }> {
+    await this.#fetchMissing(scope)
+    const { path, globs, signal } = scope
     const { root } = this.guard.project
     const run = (args: string[], pathspecs: string[]): Promise<string> =>
       git(root, [...args, this.tree, "--", ...pathspecs], { ...SEARCH_OPTIONS, signal, globs: true })
