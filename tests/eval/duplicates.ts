@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import { duplicateGroups } from "../../lib/features/review/duplicates.ts"
+import { duplicateGroups } from "../../lib/features/review/findings/duplicates.ts"
 import { readJsonl } from "../support/cases.ts"
 
 /* Pair precision and recall of duplicate merging, by text alone: `bun tests/eval/duplicates.ts <folder with findings.jsonl>`. */

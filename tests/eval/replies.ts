@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { lettered, readDraftBallot, readOpenBallot, readOptionBallot } from "../../lib/features/discuss/read.ts"
 import { readScores } from "../../lib/features/lab/read.ts"
-import { readCheck, readFindings } from "../../lib/features/review/read.ts"
+import { readCheck, readFindings } from "../../lib/features/review/findings/read.ts"
 import { readApproval } from "../../lib/features/ricks/read.ts"
 import { withoutReasoning } from "../../lib/replies/reasoning.ts"
 import { readJsonl } from "../support/cases.ts"

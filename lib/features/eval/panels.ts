@@ -1,6 +1,6 @@
 import type { Seat } from "../../log/input.ts"
-import { duplicateGroups } from "../review/duplicates.ts"
-import { isBlocking } from "../review/verdict.ts"
+import { duplicateGroups } from "../review/findings/duplicates.ts"
+import { isBlocking } from "../review/findings/verdict.ts"
 import type { TrialResult } from "./results.ts"
 import { isScored } from "./results.ts"
 

@@ -7,9 +7,9 @@ import { toChat } from "../../render/markdown.ts"
 import { failedTurns } from "../../render/totals.ts"
 import { commitOf, pathsIn, tryGit } from "../../workspace/git.ts"
 import { statOf } from "./change/collect.ts"
-import { checkedIssues } from "./findings.ts"
+import { checkedIssues } from "./findings/result.ts"
+import { issueBlocks } from "./output/view.ts"
 import { reviewIn, reviewOnce } from "./start.ts"
-import { issueBlocks } from "./view.ts"
 
 /* `review.auto`: a review after each turn of the agent that changed files. */
 

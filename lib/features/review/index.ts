@@ -48,7 +48,7 @@ export const feature: Feature = {
       group: "ask",
       example: "2 The caller holds the lock",
       args: dismissArgs,
-      load: async () => (await import("./dismiss.ts")).dismiss,
+      load: async () => (await import("./dismissals/dismiss.ts")).dismiss,
     }),
   ],
   watchTurn: async ({ project, settings }) =>

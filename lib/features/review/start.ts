@@ -5,14 +5,14 @@ import type { LoadedRun } from "../../engine/protocol.ts"
 import { EXIT, isRunOf } from "../../engine/protocol.ts"
 import { line } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
-import { gapAnnotations, toAnnotations } from "./github.ts"
+import { withSubjectRead } from "./change/subject.ts"
 import type { ReviewCall } from "./index.ts"
+import { gapAnnotations, toAnnotations } from "./output/github.ts"
+import { leftOutBlocks } from "./output/view.ts"
 import { reviewInput } from "./prepare.ts"
 import { reviewProtocol } from "./protocol.ts"
 import type { Review, ReviewInput } from "./schema.ts"
 import { REVIEW } from "./schema.ts"
-import { withSubjectRead } from "./subject.ts"
-import { leftOutBlocks } from "./view.ts"
 
 function nothingToReview({ covers, leftOut, differs = [] }: ReviewInput, format: ReviewCall["format"]): Reply {
   const complete = !leftOut.some(({ gap }) => gap)

@@ -1,5 +1,5 @@
-import type { Claim, Ruling, Severity } from "./schema.ts"
-import { SEVERITIES } from "./schema.ts"
+import type { Claim, Ruling, Severity } from "../schema.ts"
+import { SEVERITIES } from "../schema.ts"
 
 /* What became of each claim, and what that makes of the change. */
 

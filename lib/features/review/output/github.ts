@@ -1,8 +1,8 @@
-import { oneLine, withoutControls } from "../../base/text.ts"
-import type { RunState } from "../../log/fold.ts"
-import { checkedIssues, isIncomplete, pathInRepository } from "./findings.ts"
-import type { Review, ReviewInput } from "./schema.ts"
-import { isBlocking, stands } from "./verdict.ts"
+import { oneLine, withoutControls } from "../../../base/text.ts"
+import type { RunState } from "../../../log/fold.ts"
+import { checkedIssues, isIncomplete, pathInRepository } from "../findings/result.ts"
+import { isBlocking, stands } from "../findings/verdict.ts"
+import type { Review, ReviewInput } from "../schema.ts"
 
 /* A review as the commands of a GitHub workflow. Each is one line, and no text can end it or begin another. */
 

@@ -1,10 +1,10 @@
 import type { Log, ReportingDescriptor, Result } from "sarif"
-import { oneLine } from "../../base/text.ts"
-import type { RunState } from "../../log/fold.ts"
-import type { CheckedIssue } from "./findings.ts"
-import { checkedIssues, isIncomplete, pathInRepository } from "./findings.ts"
-import type { Review } from "./schema.ts"
-import { isBlocking, stands } from "./verdict.ts"
+import { oneLine } from "../../../base/text.ts"
+import type { RunState } from "../../../log/fold.ts"
+import type { CheckedIssue } from "../findings/result.ts"
+import { checkedIssues, isIncomplete, pathInRepository } from "../findings/result.ts"
+import { isBlocking, stands } from "../findings/verdict.ts"
+import type { Review } from "../schema.ts"
 
 /** GitHub's limits on a rule's texts, and on a run's results. */
 const MOST = { name: 255, description: 1000, results: 5000 }

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs"
 import { join, resolve } from "node:path"
-import type { Project } from "../../base/project.ts"
-import { Refusal } from "../../base/refusal.ts"
-import { commitOf, tryGit } from "../../workspace/git.ts"
-import { within } from "../../workspace/paths.ts"
-import type { ReviewCall } from "./index.ts"
+import type { Project } from "../../../base/project.ts"
+import { Refusal } from "../../../base/refusal.ts"
+import { commitOf, tryGit } from "../../../workspace/git.ts"
+import { within } from "../../../workspace/paths.ts"
+import type { ReviewCall } from "../index.ts"
 
 /** "HEAD~2", "main..topic" or a commit's id. */
 const LIKE_REVISION = /^HEAD\b|\w[~^]\d*$|\w\.\.+\w|^[0-9a-f]{7,40}$/

@@ -1,7 +1,7 @@
-import type { RunState } from "../../log/fold.ts"
-import { decisionsOf, textOf } from "../../log/fold.ts"
-import { failedTurns } from "../../render/totals.ts"
-import type { Claim, Review, Ruling } from "./schema.ts"
+import type { RunState } from "../../../log/fold.ts"
+import { decisionsOf, textOf } from "../../../log/fold.ts"
+import { failedTurns } from "../../../render/totals.ts"
+import type { Claim, Review, Ruling } from "../schema.ts"
 import type { ClaimState, Judged } from "./verdict.ts"
 import { judged } from "./verdict.ts"
 

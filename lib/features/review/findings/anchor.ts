@@ -1,4 +1,4 @@
-import type { Anchor } from "./schema.ts"
+import type { Anchor } from "../schema.ts"
 
 /* Where a finding's code is, in a form that survives when lines move, and that holds none of the code. */
 

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { Refusal } from "../../base/refusal.ts"
-import type { Settings } from "../../config/schema.ts"
-import { readText } from "../../workspace/file-text.ts"
-import type { Guard } from "../../workspace/guard.ts"
-import type { Change } from "../../workspace/instructions.ts"
-import { instructionsAt } from "../../workspace/instructions.ts"
+import { Refusal } from "../../../base/refusal.ts"
+import type { Settings } from "../../../config/schema.ts"
+import { readText } from "../../../workspace/file-text.ts"
+import type { Guard } from "../../../workspace/guard.ts"
+import type { Change } from "../../../workspace/instructions.ts"
+import { instructionsAt } from "../../../workspace/instructions.ts"
 import { anywhereMatcher } from "./subject.ts"
 
 /* The house rules that hold for a change's files. */

@@ -1,4 +1,4 @@
-import { pack } from "../../base/tokens.ts"
+import { pack } from "../../../base/tokens.ts"
 
 export interface Statement {
   text: string

@@ -1,7 +1,7 @@
-import { scanFences, unfencedLines } from "../../replies/fences.ts"
-import { comparable, finalMarker, labelReader, wholeReply, withoutEmphasis } from "../../replies/markers.ts"
-import type { Check, Finding, Findings } from "./schema.ts"
-import { CHECK_RESULTS, SEVERITIES } from "./schema.ts"
+import { scanFences, unfencedLines } from "../../../replies/fences.ts"
+import { comparable, finalMarker, labelReader, wholeReply, withoutEmphasis } from "../../../replies/markers.ts"
+import type { Check, Finding, Findings } from "../schema.ts"
+import { CHECK_RESULTS, SEVERITIES } from "../schema.ts"
 
 type Fields = Map<string, string>
 

@@ -1,5 +1,5 @@
-import { hunkLines } from "./change/hunks.ts"
-import type { ChangedFile, Finding } from "./schema.ts"
+import { hunkLines } from "../change/hunks.ts"
+import type { ChangedFile, Finding } from "../schema.ts"
 
 export interface Location {
   file: string

@@ -1,11 +1,11 @@
-import { shortName } from "../../base/names.ts"
+import { shortName } from "../../../base/names.ts"
+import type { ReviewedCode } from "../change/reviewed-code.ts"
+import { dismissalsAt } from "../dismissals/file.ts"
+import type { Claim, Finding, Issue, ReviewInput } from "../schema.ts"
+import { SEVERITIES } from "../schema.ts"
 import { anchorAt } from "./anchor.ts"
-import { dismissalsAt } from "./dismissals.ts"
 import { duplicateGroups, isSameFault } from "./duplicates.ts"
 import { locator } from "./quotes.ts"
-import type { ReviewedCode } from "./reviewed-code.ts"
-import type { Claim, Finding, Issue, ReviewInput } from "./schema.ts"
-import { SEVERITIES } from "./schema.ts"
 import { isBlocking, judged } from "./verdict.ts"
 
 /* From the reviewers' findings to issues: each claim placed in the code, and those that say the same put together. */

@@ -1,8 +1,8 @@
-import type { RunFile, RunFolder } from "../../engine/run-folder.ts"
-import { repliesBySeat } from "../../engine/run-folder.ts"
-import type { RunState } from "../../log/fold.ts"
-import { modelsOf } from "../../render/totals.ts"
-import type { Review } from "./schema.ts"
+import type { RunFile, RunFolder } from "../../../engine/run-folder.ts"
+import { repliesBySeat } from "../../../engine/run-folder.ts"
+import type { RunState } from "../../../log/fold.ts"
+import { modelsOf } from "../../../render/totals.ts"
+import type { Review } from "../schema.ts"
 
 export function reviewFiles(state: RunState<Review>): RunFolder {
   const { folder, topic, status, changes, leftOut } = state.input

@@ -1,12 +1,12 @@
 import { join } from "node:path"
-import { clip } from "../../base/tokens.ts"
-import type { RunEnvironment } from "../../engine/environment.ts"
-import { blobAt } from "../../workspace/git.ts"
-import { holdsPrivateKey } from "../../workspace/mask/credentials.ts"
-import type { Mask } from "../../workspace/mask/mask.ts"
-import { lineHashes } from "./anchor.ts"
-import { bytesOnDisk, hashOf } from "./change/collect.ts"
-import type { Claim, ReviewInput } from "./schema.ts"
+import { clip } from "../../../base/tokens.ts"
+import type { RunEnvironment } from "../../../engine/environment.ts"
+import { blobAt } from "../../../workspace/git.ts"
+import { holdsPrivateKey } from "../../../workspace/mask/credentials.ts"
+import type { Mask } from "../../../workspace/mask/mask.ts"
+import { lineHashes } from "../findings/anchor.ts"
+import type { Claim, ReviewInput } from "../schema.ts"
+import { bytesOnDisk, hashOf } from "./collect.ts"
 
 const CODE_TOKENS = 6000
 

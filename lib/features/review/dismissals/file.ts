@@ -1,14 +1,14 @@
 import { join } from "node:path"
 import * as v from "valibot"
-import { Refusal } from "../../base/refusal.ts"
-import { describeFault, faultOf } from "../../base/schema.ts"
-import { parseJsonc, readSettingsText } from "../../config/jsonc.ts"
-import { textAt } from "../../workspace/git.ts"
-import { lineOfAnchor } from "./anchor.ts"
-import type { Target } from "./change/target.ts"
-import type { ReviewedCode } from "./reviewed-code.ts"
-import type { ChangedFile, Claim, ReviewInput } from "./schema.ts"
-import { Dismissal } from "./schema.ts"
+import { Refusal } from "../../../base/refusal.ts"
+import { describeFault, faultOf } from "../../../base/schema.ts"
+import { parseJsonc, readSettingsText } from "../../../config/jsonc.ts"
+import { textAt } from "../../../workspace/git.ts"
+import type { ReviewedCode } from "../change/reviewed-code.ts"
+import type { Target } from "../change/target.ts"
+import { lineOfAnchor } from "../findings/anchor.ts"
+import type { ChangedFile, Claim, ReviewInput } from "../schema.ts"
+import { Dismissal } from "../schema.ts"
 
 /* The findings that a team has set aside, in a file that it commits. */
 

@@ -1,9 +1,9 @@
-import { ownModel } from "../../engine/digest.ts"
-import type { CountRate, ProtocolStats } from "../../engine/protocol.ts"
-import type { RunState } from "../../log/fold.ts"
-import type { CheckedClaim } from "./findings.ts"
-import { checkedIssues } from "./findings.ts"
-import type { Review } from "./schema.ts"
+import { ownModel } from "../../../engine/digest.ts"
+import type { CountRate, ProtocolStats } from "../../../engine/protocol.ts"
+import type { RunState } from "../../../log/fold.ts"
+import type { CheckedClaim } from "../findings/result.ts"
+import { checkedIssues } from "../findings/result.ts"
+import type { Review } from "../schema.ts"
 
 function countFindings(state: RunState<Review>, count: CountRate): void {
   // A fork's findings were counted with its parent.
