@@ -45,7 +45,7 @@ export function outputNow(command: string[], env: Env = process.env): string {
 
 /** At most about `maxBytes` of it. */
 export function bytesNow(command: string[], maxBytes: number): Buffer {
-  return Bun.spawnSync(command, { maxBuffer: maxBytes }).stdout
+  return Bun.spawnSync(command, { maxBuffer: maxBytes, env: process.env }).stdout
 }
 
 export type Server = Bun.Subprocess<"pipe", "pipe", "pipe">

@@ -22,6 +22,14 @@ export interface LiveChat {
   perform(job: (signal: AbortSignal) => Promise<string>): Promise<void>
 }
 
+/** What stands in for OpenCode where no model is called. */
+export interface WithoutHost {
+  /** Its host can ask nothing. */
+  stand: Pick<Context, "host" | "options" | "settings">
+  /** OpenCode's models, rules and options are as it last reported them. Otherwise nothing is known of them. */
+  isRemembered: boolean
+}
+
 /** What a command is run with. Each host makes one for each call. */
 export interface Context extends CallContext {
   registry: Registry
@@ -34,6 +42,10 @@ export interface Context extends CallContext {
   /** Missing where nothing would stay alive to finish a run. */
   background?: Background | undefined
   chat?: LiveChat | undefined
+  /** Only in a shell that has not started OpenCode, which takes seconds. */
+  withoutHost?(): Promise<WithoutHost>
+  /** What was piped in, for a verb that reads it before it needs a host. */
+  readInput?(): Promise<Buffer | null>
   /** Output as it comes, where the host has that. */
   print?(markdown: string): Promise<void>
   /** The commands that take over a terminal, which only a shell has. */

@@ -13,6 +13,8 @@ export interface Argument<Schema extends v.GenericSchema = v.GenericSchema> {
   flag?: string
   /** A list that is typed with commas. Any other list repeats its flag. */
   commas?: boolean
+  /** For a word: it also takes the words of this form that follow it. */
+  repeatsFor?: RegExp
   /** The command's tool takes it too. A text tells the model what it is. */
   tool?: boolean | string
   /** The values that help lists and a shell completes. A schema's own list of options needs none. */
@@ -23,7 +25,7 @@ export interface Argument<Schema extends v.GenericSchema = v.GenericSchema> {
 
 export type Choice = [value: string, meaning: string]
 
-type Extras = Pick<Argument, "flag" | "commas" | "tool" | "choices" | "suggestions">
+type Extras = Pick<Argument, "flag" | "commas" | "repeatsFor" | "tool" | "choices" | "suggestions">
 export type Arguments = Record<string, Argument>
 
 export function flag<Schema extends v.GenericSchema>(
@@ -71,6 +73,8 @@ interface Offers {
   json?: boolean
   /** It takes `--dry-run`, `--background` and `--no-chat`. */
   callsModels?: boolean
+  /** Whether it waits for standard input, when it is called with these words. It gets that as an attachment. */
+  readsInput?(words: readonly string[]): boolean
   /** Its own slash command in OpenCode, besides `/moot <verb>`. */
   slash?: string
   /** A tool of its own. Every word of it goes into each request of the chat's model, and `hint` into its system prompt. */

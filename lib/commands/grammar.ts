@@ -16,6 +16,8 @@ export interface Syntax {
   text?: string
   /** The argument that takes one word, such as a run's name. Flags may stand on either side of it. */
   word?: string
+  /** Words of this form that follow that one belong to it, and not to the text. */
+  moreWords?: RegExp | undefined
 }
 
 interface Token {
@@ -140,6 +142,7 @@ export function parseCall(source: string | readonly string[], syntax: Syntax): R
       for (; flag.kind === "commas" && value?.endsWith(","); position++) value += tokens.next().value?.value ?? " "
       setFlag(input, name, flag, value)
     } else if (syntax.word && !(syntax.word in input)) input[syntax.word] = token.value
+    else if (syntax.word && syntax.moreWords?.test(token.value)) input[syntax.word] += ` ${token.value}`
     else if (syntax.text) {
       if (token.value === "--") return { ...input, [syntax.text]: tokens.next().value?.rest() ?? "" }
       const [words, flags] =

@@ -38,6 +38,7 @@ export function syntaxOf(command: Command): Syntax {
     const { typedAs, field, name } = argument
     if (typedAs === "flag") syntax.flags[name] = { field, kind: flagKindOf(argument) }
     else if (typedAs) syntax[typedAs] = field
+    if (typedAs === "word") syntax.moreWords = argument.repeatsFor
   }
   return syntax
 }

@@ -156,14 +156,15 @@ export class Log {
     return this.use((db) => db.query<{ id: string }, [string]>(sql).all(pair)).map(({ id }) => id)
   }
 
-  /** One short field of the input of a protocol's latest runs, newest first. It costs far less than reading the runs. */
-  inputField(protocol: string, field: string, limit: number): { id: string; value: unknown }[] {
-    const sql = `SELECT id, json_quote(json_extract(data, '$.input.' || ?2)) AS json
-      FROM runs CROSS JOIN events ON run = n AND seq = 1 WHERE protocol = ?1 AND json_valid(data) ORDER BY n DESC LIMIT ?3`
+  /** The decision that each of a protocol's latest runs made under `key`, newest first. It must hold only short texts. */
+  decisionsUnder(protocol: string, key: string, limit: number): { run: string; decision: unknown }[] {
+    const sql = `SELECT id, json_extract(data, '$.decision') AS json
+      FROM (SELECT n, id FROM runs WHERE protocol = ?1 ORDER BY n DESC LIMIT ?3) CROSS JOIN events ON run = n
+      WHERE type = 'decision.made' AND json_valid(data) AND json_extract(data, '$.key') = ?2 ORDER BY n DESC`
     const rows = this.use((db) =>
-      db.query<{ id: string; json: string }, [string, string, number]>(sql).all(protocol, field, limit),
+      db.query<{ id: string; json: string }, [string, string, number]>(sql).all(protocol, key, limit),
     )
-    return rows.map(({ id, json }) => ({ id, value: JSON.parse(json) }))
+    return rows.map(({ id, json }) => ({ run: id, decision: JSON.parse(json) }))
   }
 
   /** The runs that began in one chat, newest first. */

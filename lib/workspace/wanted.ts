@@ -26,6 +26,8 @@ export type Wanted = WantedPath | WantedData
 /** What `--file` calls standard input, and what the seats are told that it is. */
 export const STANDARD_INPUT = { flag: "-", name: "standard input" }
 
+export const wantedInput = (bytes: Buffer): WantedData => ({ name: STANDARD_INPUT.name, mime: "text/plain", bytes })
+
 /** "a.ts#10-20", "a.ts#L10-L20" or "a.ts:10-20". */
 const WITH_RANGE = /^(.+)[#:]L?(\d{1,9})(?:-L?(\d{1,9}))?$/s
 /** "@docs/load.md", but not an e-mail address or a code span. */

@@ -1,9 +1,10 @@
 import { describe, expect, test } from "bun:test"
 import { readFileSync, writeFileSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { join } from "node:path"
 import { HOSTS } from "../support/hosts.ts"
+import { configFor } from "../support/opencode.ts"
 import { realHost } from "../support/real-host.ts"
-import { commitAll, git, REPO, scratch, until, write } from "../support/scratch.ts"
+import { commitAll, git, scratch, until, write } from "../support/scratch.ts"
 import { finding, isSeat } from "../support/scripts.ts"
 import { MOOT, start } from "../support/shell.ts"
 
@@ -67,35 +68,50 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   })
 })
 
-test("the manual's two hooks work as written, with real git", async () => {
-  const s = await realHost(2, {
-    script: working([]),
-    settings: { ...settings, review: { ignore: ["opencode.json"] } },
-    files: { "sum.js": GOOD },
-    prepare: commitAll,
-  })
-  const manual = readFileSync(join(REPO, "docs/code-review.md"), "utf8")
-  for (const [, script, name] of manual.matchAll(/```sh\n(#!\/bin\/sh\n# \.git\/hooks\/(\S+)\n.*?)```/gs))
-    writeFileSync(join(s.root, ".git/hooks", name), script, { mode: 0o755 })
-  const origin = scratch()
-  git(origin, "init", "-q", "--bare")
-  git(s.root, "remote", "add", "origin", origin)
-  const env = { ...s.server.env, PATH: `${dirname(MOOT)}:${s.server.env.PATH}` }
-  const run = (...args) =>
-    start(["git", "-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd: s.root, env })
+test.each(HOSTS)(
+  "on OpenCode %d both hooks guard real git, and start it only where a model is needed",
+  async (version) => {
+    const s = await realHost(version, {
+      script: working([]),
+      settings: { ...settings, review: { ignore: ["opencode.json"] } },
+      files: { "sum.js": GOOD },
+      prepare: commitAll,
+    })
+    const origin = scratch()
+    git(origin, "init", "-q", "--bare")
+    git(s.root, "remote", "add", "origin", origin)
+    git(s.root, "push", "-q", "origin", "main")
+    // OpenCode is started through a script that counts its starts.
+    const bin = scratch({ starts: "" })
+    writeFileSync(
+      join(bin, "opencode"),
+      `#!/bin/sh\nprintf x >> ${bin}/starts\nexec ${s.server.env.MOOT_OPENCODE} "$@"\n`,
+      { mode: 0o755 },
+    )
+    const starts = () => readFileSync(join(bin, "starts"), "utf8").length
+    const options = { cwd: s.root, env: { ...s.server.env, MOOT_OPENCODE: join(bin, "opencode") } }
+    const run = (...args) => start(["git", "-c", "user.name=t", "-c", "user.email=t@example.com", ...args], options)
+    const moot = (...args) => start([MOOT, ...args], options)
 
-  write(s.root, { "sum.js": BAD })
-  expect(await run("commit", "-am", "Break it")).toMatchObject({
-    code: 1,
-    err: expect.stringContaining("Request changes"),
-  })
-  expect(git(s.root, "status", "--short")).toBe(" M sum.js\n")
-  await run("commit", "--no-verify", "-am", "Break it")
-  write(s.root, { "sum.js": GOOD })
-  expect(await run("push", "origin", "main")).toMatchObject({
-    code: 1,
-    out: expect.stringContaining("Request changes"),
-  })
-  expect(await run("commit", "-am", "Mend it")).toMatchObject({ code: 0 })
-  expect(await run("push", "origin", "main")).toMatchObject({ code: 0 })
-})
+    expect([(await moot("hook", "install")).code, (await moot("review", "--staged")).code, starts()]).toEqual([0, 0, 0])
+    write(s.root, { "sum.js": BAD })
+    const blocked = { code: 1, err: expect.stringContaining("Request changes") }
+    expect(await run("commit", "-am", "Break it")).toMatchObject(blocked)
+    expect(git(s.root, "status", "--short")).toBe(" M sum.js\n")
+    await run("commit", "--no-verify", "-am", "Break it")
+    expect([await run("push", "origin", "main"), starts()]).toMatchObject([{ code: 1, out: blocked.err }, 1])
+
+    await moot("dismiss", "1", "The list has a sentinel")
+    expect([(await run("push", "origin", "main")).code, starts()]).toEqual([0, 1])
+    write(s.root, { "sum.js": GOOD })
+    expect(await run("commit", "-qam", "Mend it")).toMatchObject({
+      code: 0,
+      err: expect.stringMatching(/^moot: Approve.*\n$/),
+    })
+    expect([(await run("push", "origin", "main")).code, starts(), s.calls.length]).toEqual([0, 2, 4])
+
+    // What OpenCode reported last time does not outlive a change of its settings.
+    write(s.root, { "opencode.json": { ...configFor(s.provider), permission: { read: { "sum.js": "deny" } } } })
+    expect([(await moot("review", "HEAD")).code, starts()]).toEqual([3, 3])
+  },
+)

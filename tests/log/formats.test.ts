@@ -5,7 +5,9 @@ import { join } from "node:path"
 import { logPath } from "../../lib/log/database.ts"
 import expected from "../fixtures/format-1.json"
 import second from "../fixtures/format-2.json"
+import reviews from "../fixtures/format-2-reviews.json"
 import { inProcess } from "../support/in-process.ts"
+import { codeReviewing } from "../support/scripts.ts"
 
 /* Each fixture was written by the version that brought its format. Never write one again: every later version must open it whole. */
 
@@ -67,4 +69,18 @@ test("a log of format 2 opens whole, exports, and goes on", async () => {
   const t = opened(2)
   await expectWhole(t, second)
   expect((await t.json("resume")).outcome).toBe("consensus")
+})
+
+test("its later and dismissed reviews keep their findings, and its paused review goes on", async () => {
+  const files = { ".moot/log.db": readFileSync(join(import.meta.dir, "../fixtures/format-2-reviews.db")) }
+  const t = inProcess({ files, script: codeReviewing({}, "EVIDENCE: users.js:4\nCHECK: confirmed") })
+  for (const { findings, ...review } of reviews) {
+    const shown = await t.json(`show ${review.id}`)
+    const withTitles = shown.findings.map(({ members, ...finding }) => ({
+      ...finding,
+      titles: members.map(({ title }) => title),
+    }))
+    expect({ ...shown, findings: withTitles }).toMatchObject({ ...review, findings })
+  }
+  expect((await t.json("resume")).status).toBe("finished")
 })

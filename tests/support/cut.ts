@@ -1,4 +1,6 @@
 import { expect } from "bun:test"
+import { cpSync, existsSync } from "node:fs"
+import { join } from "node:path"
 import { Log } from "../../lib/log/log.ts"
 import { inProcess } from "./in-process.ts"
 
@@ -19,6 +21,9 @@ export async function expectEveryCutResumes(finished, files) {
     events.filter(({ type }) => type === "turn.started").map(({ key, prompt }) => [key, prompt.join("")]),
   )
   const t = inProcess({ script: finished.script, sides: finished.sides, settings: finished.settings, files })
+  // A review reads the state that git has stored.
+  if (existsSync(join(finished.root, ".git")))
+    cpSync(join(finished.root, ".git"), join(t.root, ".git"), { recursive: true })
   for (let length = 1; length < events.length; length++) {
     const stump = [{ ...events[0], owner: null }, ...events.slice(1, length)]
     using log = new Log(t.root, { create: true })

@@ -4,14 +4,15 @@ import type { Run } from "../../engine/run.ts"
 import { allEnded } from "../../engine/run.ts"
 import type { Ending, Failure } from "../../log/events.ts"
 import type { Seat } from "../../log/input.ts"
-import { reviewRequests, reviewsOf } from "../review/review.ts"
-import type { Finding, ReviewInput } from "../review/schema.ts"
+import type { Finding } from "../review/findings/schema.ts"
+import { askReviewers, reviewRequests } from "../review/reading.ts"
+import type { ReviewInput } from "../review/schema.ts"
 import { FORMAT, matchRequest, REPAIR } from "./judge.ts"
 import type { Case, Eval, EvalInput, Trial } from "./schema.ts"
 import { trialId } from "./schema.ts"
 
 /**
- * Those of `moot review --commit`. No later turn has the same materials, so none are cached, and a review that the
+ * The same requests that `moot review --commit` would send. No later turn has the same materials, so none are cached, and a review that the
  * spending limit had cut short would make its model look worse than it is.
  */
 export function requestsFor(review: ReviewInput, seat: Seat): TurnRequest[] {
@@ -19,8 +20,8 @@ export function requestsFor(review: ReviewInput, seat: Seat): TurnRequest[] {
 }
 
 async function findingsOf(run: Run<Eval>, id: string, review: ReviewInput, seat: Seat): Promise<Finding[] | null> {
-  const parts = await reviewsOf(run, review, `review/${id}`, requestsFor(review, seat), 0)
-  const findings = parts.every(({ isWhole }) => isWhole) ? parts.flatMap((part) => part.findings) : null
+  const parts = await askReviewers(run, review, `review/${id}`, requestsFor(review, seat), 0)
+  const findings = parts.every(({ state }) => state === "whole") ? parts.flatMap((part) => part.findings) : null
   return run.decide("review", id, () => ({ kind: "review", findings })).findings
 }
 

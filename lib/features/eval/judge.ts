@@ -4,7 +4,7 @@ import { tagged } from "../../engine/prompt.ts"
 import type { TurnRequest } from "../../engine/request.ts"
 import { comparable, finalMarker } from "../../replies/markers.ts"
 import { withoutSelfReference } from "../../replies/self-reference.ts"
-import type { Finding } from "../review/schema.ts"
+import type { Finding } from "../review/findings/schema.ts"
 import type { Case, EvalInput, Match } from "./schema.ts"
 
 /* The judge's one question: which finding of a review names the bug that was fixed later? */

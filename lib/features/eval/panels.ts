@@ -1,6 +1,6 @@
 import type { Seat } from "../../log/input.ts"
 import { duplicateGroups } from "../review/findings/duplicates.ts"
-import { isBlocking } from "../review/findings/verdict.ts"
+import { isSerious } from "../review/findings/verdict.ts"
 import type { TrialResult } from "./results.ts"
 import { isScored } from "./results.ts"
 
@@ -33,7 +33,7 @@ function otherFaults(trials: readonly TrialResult[]): Set<string>[] {
       isMatch: index + 1 === match,
     })),
   )
-  return duplicateGroups(raised.filter((finding) => isBlocking(finding) && !finding.isMatch)).map(
+  return duplicateGroups(raised.filter((finding) => isSerious(finding) && !finding.isMatch)).map(
     (group) => new Set(group.map(({ author }) => author)),
   )
 }

@@ -12,9 +12,10 @@ import { CommonInput } from "../../log/input.ts"
 import { modelName } from "../../render/totals.ts"
 import { commitOf, git } from "../../workspace/git.ts"
 import { Guard } from "../../workspace/guard.ts"
-import { collectChanges } from "../review/change/collect.ts"
-import { commitTarget, messagesOf } from "../review/change/target.ts"
-import { firstReviewInput } from "../review/prepare.ts"
+import { collectChange } from "../review/change/collect.ts"
+import { isAssetName, isLockFile } from "../review/change/harmless.ts"
+import { commitTarget, readMessages } from "../review/change/target.ts"
+import { firstReviewInput, freezeTarget } from "../review/prepare.ts"
 import type { Pair } from "./cases/find.ts"
 import { pairsIn } from "./cases/find.ts"
 import { isSourceFile } from "./cases/kinds.ts"
@@ -43,17 +44,18 @@ function seatsFor({ roster, settings }: RunEnvironment, names: EvalCall["models"
 
 /** Null where the reviewers would not see the faulty code, or the judge the fix. */
 async function bugOf(environment: RunEnvironment, { fix, guilty }: Pair, seating: Seating): Promise<Bug | null> {
-  const { context, catalog, settings, mask } = environment
+  const { context, catalog, mask } = environment
   const { root } = context.project
   const [target, fixTarget] = await Promise.all([commitTarget(root, guilty.id), commitTarget(root, fix.id)])
-  const everything = { isWanted: () => true, isIgnored: () => false, labFolder: settings.lab.output_dir }
-  const [{ input: review }, fixed, message] = await Promise.all([
-    firstReviewInput(environment, target, seating),
-    collectChanges(new Guard(context.project, catalog.readRules), mask, fixTarget, everything),
-    messagesOf(root, fixTarget),
+  const guard = new Guard(context.project, catalog.readRules)
+  const everything = { guard, mask, isWanted: () => true, isIgnored: () => false, base: fixTarget.from }
+  const [review, fixed, message] = await Promise.all([
+    freezeTarget(environment, target).then((subject) => firstReviewInput(environment, subject, seating)),
+    collectChange(everything, fixTarget),
+    readMessages(root, fixTarget),
   ])
   const isSourceLeftOut = [...review.leftOut, ...fixed.leftOut].some(
-    ({ path, gap, reason }) => isSourceFile(path) && (gap || reason.startsWith("review.ignore")),
+    ({ path, gap }) => isSourceFile(path) && (gap || !(isAssetName(path) || isLockFile(path))),
   )
   if (isSourceLeftOut || review.changes.length === 0) return null
   const sourceFirst = fixed.changes.toSorted((a, b) => Number(isSourceFile(b.path)) - Number(isSourceFile(a.path)))

@@ -2,7 +2,7 @@ import { words } from "../../base/text.ts"
 import type { RunState, Turn } from "../../log/fold.ts"
 import { isKind } from "../../log/fold.ts"
 import { totalsOf } from "../../render/totals.ts"
-import type { Finding } from "../review/schema.ts"
+import type { Finding } from "../review/findings/schema.ts"
 import type { Eval, Reviewed, Trial } from "./schema.ts"
 import { trialId } from "./schema.ts"
 

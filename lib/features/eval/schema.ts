@@ -1,7 +1,8 @@
 import * as v from "valibot"
 import type { PayloadsOf } from "../../engine/protocol.ts"
 import { Count, inputFields } from "../../log/input.ts"
-import { Finding, Findings, REVIEW } from "../review/schema.ts"
+import { Finding, Findings } from "../review/findings/schema.ts"
+import { REVIEW } from "../review/schema.ts"
 
 const Commit = v.object({ id: v.string(), subject: v.string() })
 

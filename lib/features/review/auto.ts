@@ -4,10 +4,12 @@ import type { Reply } from "../../commands/context.ts"
 import type { AfterTurn } from "../../commands/registry.ts"
 import { line } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
-import { failedTurns } from "../../render/totals.ts"
 import { commitOf, pathsIn, tryGit } from "../../workspace/git.ts"
-import { statOf } from "./change/collect.ts"
-import { checkedIssues } from "./findings/result.ts"
+import { statOf } from "./change/snapshot.ts"
+import { isRaisedAgain } from "./findings/issues.ts"
+import { reviewResult, showIssue } from "./findings/result.ts"
+import type { Claim } from "./findings/schema.ts"
+import { blocks, isAtLeast } from "./findings/verdict.ts"
 import { issueBlocks } from "./output/view.ts"
 import { reviewIn, reviewOnce } from "./start.ts"
 
@@ -27,18 +29,25 @@ async function stateOfFiles(root: string): Promise<{ head: string | null; files:
   return { head, files: stamps.join("\n") }
 }
 
-/** Only new blocking findings are posted. A review that failed says so, since silence would pass for a clean one. */
+/** Only what blocks anew, or more gravely, is posted. A review that failed says so, since silence would pass for a clean one. */
 function newsOf(reply: Reply): string | null {
   const review = reviewIn(reply)
   if (!review || review.pause?.reason === "stopped") return null
-  const fresh = checkedIssues(review).filter(({ blocks, status }) => blocks && status === "new")
+  const { known, failOn } = review.input
+  const blockedBefore = known.flatMap(({ claims }) => claims.filter((claim) => blocks(claim, failOn)))
+  const isRepeat = (old: Claim, claim: Claim): boolean =>
+    isAtLeast(old.severity, claim.severity) && isRaisedAgain(old, claim)
+  const isNews = (claim: Claim): boolean => blocks(claim, failOn) && !blockedBefore.some((old) => isRepeat(old, claim))
+  const fresh = reviewResult(review)
+    .issues.filter(({ claims }) => claims.some(isNews))
+    .map((issue) => showIssue(issue, failOn))
   const whole = `\`/moot show ${review.id}\``
   if (review.ending && fresh.length)
     return toChat([
       line(`The automatic review found ${plural(fresh.length, "new blocking finding")}. ${whole} has all of it.`),
       ...fresh.flatMap((issue) => issueBlocks(review, issue)),
     ])
-  return review.ending && failedTurns(review).length === 0
+  return review.ending && reviewResult(review).isComplete
     ? null
     : toChat([line(`The automatic review is incomplete. ${whole} says why.`)])
 }
@@ -51,6 +60,6 @@ export async function watchTurn(root: string): Promise<AfterTurn | null> {
     if (Bun.deepEquals(before, after)) return null
     // What the agent committed is reviewed with the rest.
     const base = before.head && before.head !== after?.head ? before.head : undefined
-    return newsOf(await reviewOnce({ base }, context, true))
+    return newsOf(await reviewOnce({ base, isAuto: true }, context))
   }
 }

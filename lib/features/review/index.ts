@@ -4,6 +4,9 @@ import { Label, NAMES_RUN, OnOff, seatingArguments, Topic } from "../../commands
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
+import { SEVERITIES } from "../../config/schema.ts"
+
+const failOn = flag(v.optional(v.picklist(SEVERITIES)), "The least severity that blocks", { flag: "fail-on" })
 
 const args = {
   prompt: restOfLine(v.optional(Topic), "What to pay attention to; or just a path or a revision, to review that"),
@@ -15,7 +18,8 @@ const args = {
   paths: flag(v.optional(list(text(4096), 5000)), "Review only the changes in this path. May be repeated", {
     flag: "path",
   }),
-  full: flag(OnOff, "Start afresh, and take nothing over from the last review"),
+  full: flag(OnOff, "Start afresh, and take no verdict over from earlier reviews"),
+  failOn,
   fix: flag(OnOff, "Have the chat's model mend what blocks, and review again"),
   format: flag(v.optional(v.picklist(["github"])), "Print workflow annotations in place of the result"),
   ...seatingArguments,
@@ -23,11 +27,20 @@ const args = {
 export type ReviewCall = CallOf<typeof args>
 
 const dismissArgs = {
-  finding: oneWord(Label, "The finding's number, or its id"),
+  finding: oneWord(text(2000), "The findings' numbers, or their ids", {
+    repeatsFor: /^(?:#?\d{1,6},?|[\da-f]{12},?)+$/,
+  }),
   reason: restOfLine(text(2000), "Why it does not hold"),
   run: flag(v.optional(Label), "The review that raised it; by default the latest", NAMES_RUN),
 }
 export type DismissCall = CallOf<typeof dismissArgs>
+
+const hookArgs = {
+  action: oneWord(v.picklist(["install", "uninstall", "pre-commit", "pre-push"]), "The last two are what git runs"),
+  remote: restOfLine(v.optional(text(8192)), "For pre-push, the remote, as git passes it"),
+  failOn,
+}
+export type HookCall = CallOf<typeof hookArgs>
 
 export const feature: Feature = {
   switch: "review",
@@ -44,11 +57,21 @@ export const feature: Feature = {
     }),
     defineCommand({
       verb: "dismiss",
-      summary: "Set a review's finding aside, in a file that your team commits",
+      summary: "Set a review's findings aside, in a file that your team commits",
       group: "ask",
       example: "2 The caller holds the lock",
       args: dismissArgs,
       load: async () => (await import("./dismissals/dismiss.ts")).dismiss,
+    }),
+    defineCommand({
+      verb: "hook",
+      summary: "Have git review every commit and push",
+      group: "setup",
+      example: "install",
+      json: false,
+      args: hookArgs,
+      readsInput: (words) => words.includes("pre-push"),
+      load: async () => (await import("./hooks/index.ts")).hook,
     }),
   ],
   watchTurn: async ({ project, settings }) =>

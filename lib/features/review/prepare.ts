@@ -2,72 +2,146 @@ import { existsSync } from "node:fs"
 import { join, resolve } from "node:path"
 import type { Project } from "../../base/project.ts"
 import { Refusal } from "../../base/refusal.ts"
+import { hashOf } from "../../base/text.ts"
 import { clip, tokensOf } from "../../base/tokens.ts"
-import { commonInput, conversationFor } from "../../engine/common-input.ts"
+import { commonInput, conversationFor, mapOfProject } from "../../engine/common-input.ts"
 import { isSpoken } from "../../engine/conversation.ts"
 import type { RunEnvironment } from "../../engine/environment.ts"
 import { plainSeat, seatsByStem } from "../../engine/roster.ts"
-import { RunStore } from "../../engine/store.ts"
 import type { Seat } from "../../log/input.ts"
-import { tryGit } from "../../workspace/git.ts"
+import { git, tryGit } from "../../workspace/git.ts"
 import { Guard } from "../../workspace/guard.ts"
 import { within } from "../../workspace/paths.ts"
-import { collectChanges } from "./change/collect.ts"
-import { reviewedCode } from "./change/reviewed-code.ts"
-import { rulesFor } from "./change/rules.ts"
-import { anywhereMatcher, pathMatcher } from "./change/subject.ts"
+import type { Collector, FrozenChange } from "./change/collect.ts"
+import { collectChange } from "./change/collect.ts"
+import { describeOtherVersions } from "./change/other-versions.ts"
+import type { PathTest } from "./change/patterns.ts"
+import { matchFromRoot, matchLikeGitignore } from "./change/patterns.ts"
+import { readRules } from "./change/rules.ts"
+import type { ChangedFile } from "./change/schema.ts"
 import type { Target } from "./change/target.ts"
-import { messagesOf, targetOf } from "./change/target.ts"
-import { dismissalsFor } from "./dismissals/file.ts"
+import { branchTarget, readMessages, resolveTarget } from "./change/target.ts"
+import { readDismissals } from "./dismissals/file.ts"
 import type { ReviewCall } from "./index.ts"
-import { earlierReviews, memoryKey } from "./memory/recall.ts"
+import { recall } from "./memory/recall.ts"
 import { reviewProtocol } from "./protocol.ts"
-import type { ChangedFile, ReviewInput } from "./schema.ts"
+import type { ReviewInput, Step } from "./schema.ts"
+
+/* From a call to a review's frozen input. */
 
 const DEFAULT_FOCUS = "Review the changes."
 const INTENT_TOKENS = 1500
 /** A later review reads little code, and must not pay for all the background again. */
 const LATER_TOKENS = { chat: 500, intent: 200 }
+/** A change cannot ignore the very file that says what is ignored. */
+const SETTINGS_FILE = /(?:^|\/)\.opencode\/moot\.jsonc?$/
 
-/** The paths of --path, from the root. */
-async function scopeOf(
-  { root, directory }: Project,
-  given: readonly string[],
-  { from, tree }: Target,
-): Promise<string[]> {
+export interface ReviewOrder extends ReviewCall {
+  /** In place of the flags that name one. */
+  target?: Target
+  /** `review.auto` or a git hook gave the order. */
+  isAuto?: boolean
+}
+
+/** A change that is ready to be reviewed. */
+export interface Subject extends FrozenChange {
+  target: Target
+  collector: Collector
+  /** The paths of --path, from the root. */
+  scope: string[]
+}
+
+async function resolveScope({ root, directory }: Project, given: readonly string[], target: Target): Promise<string[]> {
   const places = given.map((path) => within(root, resolve(directory, path)))
   for (const [index, place] of places.entries()) {
-    const isIn = async (side: string | null): Promise<boolean> =>
-      side ? (await tryGit(root, ["cat-file", "-e", `${side}:${place}`])) !== null : existsSync(join(root, place ?? ""))
-    if (place === null || !(/[*?[{]/.test(place) || (await isIn(tree)) || (await isIn(from))))
+    const isIn = async (side: string): Promise<boolean> =>
+      (await tryGit(root, ["cat-file", "-e", `${side}:${place}`])) !== null
+    const isOnDisk = target.workTree && existsSync(join(root, place ?? ""))
+    if (place === null || !(/[*?[{]/.test(place) || isOnDisk || (await isIn(target.to)) || (await isIn(target.from))))
       throw new Refusal(`--path ${given[index]} is no file or folder of what is reviewed.`)
   }
   return places.filter((place) => place !== null)
 }
 
-export interface Asked extends Pick<ReviewCall, "prompt" | "paths" | "files"> {
+/** The lab's folder is not hidden here: a change could name any folder as that. */
+const guardChanges = ({ context, catalog }: RunEnvironment): Guard => new Guard(context.project, catalog.readRules)
+
+function matchIgnored({ settings }: RunEnvironment): PathTest {
+  const isNamed = matchLikeGitignore(settings.review.ignore)
+  return (path) => isNamed(path) && !SETTINGS_FILE.test(path)
+}
+
+export async function freezeTarget(
+  environment: RunEnvironment,
+  target: Target,
+  paths: readonly string[] = [],
+): Promise<Subject> {
+  const scope = await resolveScope(environment.context.project, paths, target)
+  const collector: Collector = {
+    guard: guardChanges(environment),
+    mask: environment.mask,
+    isWanted: scope.length ? matchFromRoot(scope) : () => true,
+    isIgnored: matchIgnored(environment),
+    base: target.rulesAt ?? target.from,
+  }
+  return { ...(await collectChange(collector, target)), target, collector, scope }
+}
+
+export const isEmpty = ({ changes, credentials }: FrozenChange): boolean => changes.length + credentials.length === 0
+
+/** What the order means. With nothing uncommitted to review, a plain `review` means the branch's own commits. */
+export async function findSubject(environment: RunEnvironment, order: ReviewOrder): Promise<Subject> {
+  const { context, settings } = environment
+  const { root } = context.project
+  const [guard, isIgnored] = [guardChanges(environment), matchIgnored(environment)]
+  const isWithheld = (path: string): boolean => isIgnored(path) || guard.nameFault(join(root, path)) !== undefined
+  const target =
+    order.target ?? (await resolveTarget(order, context, { labFolder: settings.lab.output_dir, isWithheld }))
+  const subject = await freezeTarget(environment, target, order.paths)
+  const isClean = isEmpty(subject) && !subject.editsElsewhere && !subject.leftOut.some(({ gap }) => gap)
+  const branch = isClean && target.workTree && !order.base && !order.isAuto ? await branchTarget(root, target) : null
+  return branch ? freezeTarget(environment, branch, order.paths) : subject
+}
+
+export function describeSubject({ target, scope }: Subject): string {
+  return target.name + (scope.length ? `, in ${scope.map((path) => path || ".").join(", ")}` : "")
+}
+
+async function readRulesFor(
+  environment: RunEnvironment,
+  { target, touched }: Subject,
+  paths: readonly string[],
+): Promise<string> {
+  const { fileGuard, settings, mask } = environment
+  const change = { from: target.from, touched, at: target.rulesAt }
+  return mask.apply(await readRules(fileGuard, settings.review.rules, paths, change))
+}
+
+export interface Asked extends Pick<ReviewCall, "prompt" | "files"> {
   seats: Seat[]
   judge: Seat
+  withoutMap?: boolean
 }
 
 /** A first review's input, with no dismissals. It is all that `eval` gives a model too. */
 export async function firstReviewInput(
   environment: RunEnvironment,
-  target: Target,
-  { prompt = DEFAULT_FOCUS, paths = [], files, seats, judge }: Asked,
-): Promise<{ input: ReviewInput; touched: Set<string> }> {
-  const { context, catalog, settings, mask, fileGuard } = environment
-  const { project } = context
-  const { ignore, rules, check } = settings.review
-  const scope = await scopeOf(project, paths, target)
-  // The lab's folder is not hidden here: a change could name any folder as that.
-  const guard = new Guard(project, catalog.readRules)
-  const selection = { isWanted: scope.length ? pathMatcher(scope) : () => true, isIgnored: anywhereMatcher(ignore) }
-  const [{ touched, ...frozen }, messages] = await Promise.all([
-    collectChanges(guard, mask, target, { ...selection, labFolder: settings.lab.output_dir }),
-    messagesOf(project.root, target),
+  subject: Subject,
+  asked: Asked,
+): Promise<ReviewInput> {
+  const { context, settings, mask } = environment
+  const { root } = context.project
+  const { target, touched, changes, leftOut, credentials } = subject
+  const { prompt = DEFAULT_FOCUS, files, seats, judge, withoutMap = false } = asked
+  const [messages, rules, differs] = await Promise.all([
+    readMessages(root, target),
+    readRulesFor(
+      environment,
+      subject,
+      changes.map(({ path }) => path),
+    ),
+    describeOtherVersions(root, target, changes),
   ])
-  const change = { from: target.from, touched, at: target.rulesAt }
   const common = await commonInput(environment, reviewProtocol, {
     topic: prompt,
     context:
@@ -76,48 +150,83 @@ export async function firstReviewInput(
     files,
     seats,
     judge,
-    change,
-    tree: target.tree ?? undefined,
+    change: { from: target.from, touched, at: target.rulesAt },
+    tree: target.to,
+    withoutMap,
   })
-  const input: ReviewInput = {
+  return {
     ...common,
-    ...frozen,
+    changes,
+    leftOut,
+    credentials,
+    rules,
+    differs,
     folder: "",
     base: null,
     from: target.from,
-    covers: target.name + (scope.length ? `, in ${scope.map((path) => path || ".").join(", ")}` : ""),
-    rules: await rulesFor(
-      fileGuard,
-      rules,
-      frozen.changes.map(({ path }) => path),
-      change,
-    ),
-    checksAll: check === "all",
+    covers: describeSubject(subject),
+    remarks: target.remarks,
+    status: target.workTree?.status ?? "",
+    checksAll: settings.review.check === "all",
+    failOn: settings.review.fail_on,
     dismissals: [],
+    known: [],
     isAuto: false,
+    masksProviderKey: false,
   }
-  return { input: { ...input, memory: memoryKey(target.series, input, [scope, ignore, rules]) }, touched }
 }
 
-/** The input of a review, which builds on the last of its series unless the call says `--full`. */
-export async function reviewInput(environment: RunEnvironment, call: ReviewCall): Promise<ReviewInput> {
-  const { context, settings, roster, protocols, mask } = environment
+/** Reviews build on each other only if the same models were asked the same thing. House rules are compared file by file. */
+async function nameStep(
+  { context, settings, roster }: RunEnvironment,
+  { target, scope }: Subject,
+  input: ReviewInput,
+): Promise<Step> {
+  const trees = await git(context.project.root, ["rev-parse", `${target.from}^{tree}`, `${target.to}^{tree}`])
+  const [from = "", to = ""] = trees.split("\n")
+  const models = input.seats.map(({ name, models: [first] }) => [name, first]).sort()
+  // Unless it is set, the judge is the chat's model, which a hook does not share.
+  const judge = roster.hasJudge ? input.judge.models[0] : null
+  const { topic, files, images, instructions, tools, checksAll } = input
+  const terms = [models, judge, scope, settings.review.ignore, topic, files, images, instructions, tools, checksAll]
+  return { from, to, terms: hashOf(terms) }
+}
+
+/** The project's map and the chat, as far as what is left to read needs them. */
+async function withBackground(environment: RunEnvironment, input: ReviewInput): Promise<ReviewInput> {
+  const sizeOf = (files: readonly ChangedFile[]): number => tokensOf(files.map(({ patch }) => patch))
+  if (!input.later || 2 * sizeOf(input.later.delta) > sizeOf(input.changes))
+    return { ...input, map: await mapOfProject(environment, input.tree) }
+  const chat = input.chat && (await conversationFor(environment, LATER_TOKENS.chat, isSpoken))
+  return { ...input, chat, context: clip(input.context, LATER_TOKENS.intent) }
+}
+
+/** The input of a review, which builds on earlier ones unless the order says `--full`. */
+export async function reviewInput(
+  environment: RunEnvironment,
+  subject: Subject,
+  order: ReviewOrder,
+): Promise<ReviewInput> {
+  const { context, settings, roster, catalog, mask } = environment
   const own = settings.review.models
   // `eval` may have found that one model is enough, so a list of one is taken at its word.
-  const seats = seatsByStem(roster, call.models ?? (own?.length ? [] : undefined), own ?? undefined)
+  const seats = seatsByStem(roster, order.models ?? (own?.length ? [] : undefined), own ?? undefined)
   const judge = plainSeat("judge", roster.judge())
-  const target = await targetOf(call, context)
   const [first, dismissals] = await Promise.all([
-    firstReviewInput(environment, target, { ...call, seats, judge }),
-    dismissalsFor(context.project.root, target),
+    firstReviewInput(environment, subject, { ...order, seats, judge, withoutMap: true }),
+    readDismissals(context.project.root, subject.target),
   ])
-  const input = { ...first.input, dismissals, rules: mask.apply(first.input.rules) }
-  if (call.full || input.changes.length === 0) return input
-
-  using runs = new RunStore(context.project.root, protocols)
-  const later = earlierReviews(runs, input, first.touched, reviewedCode(environment, input))
-  const sizeOf = (files: readonly ChangedFile[]): number => tokensOf(files.map(({ patch }) => patch))
-  if (!later || 2 * sizeOf(later.delta) > sizeOf(input.changes)) return { ...input, later }
-  const chat = input.chat && (await conversationFor(environment, LATER_TOKENS.chat, isSpoken))
-  return { ...input, later, chat, map: "", context: clip(input.context, LATER_TOKENS.intent) }
+  const step = await nameStep(environment, subject, first)
+  const input = { ...first, step, dismissals, failOn: order.failOn ?? first.failOn, isAuto: order.isAuto ?? false }
+  const present = {
+    input,
+    step,
+    collector: subject.collector,
+    commits: subject.target.commits,
+    isNarrowed: subject.scope.length > 0,
+    rulesFor: (paths: readonly string[]) => readRulesFor(environment, subject, paths),
+  }
+  const recalled = await recall(environment, present, order.full ?? false)
+  const masksProviderKey = recalled.masksProviderKey || catalog.secrets.some((secret) => mask.hasMasked(secret))
+  return withBackground(environment, { ...input, ...recalled, masksProviderKey })
 }

@@ -1,21 +1,34 @@
+import { firstFew } from "../../base/text.ts"
 import { tagged } from "../../engine/prompt.ts"
 import type { ReviewInput } from "./schema.ts"
 
 export const FORMAT =
-  "For each fault write:\nFINDING: <one line>\nSEVERITY: <critical, major or minor>\nFILE: <a changed file's path>\n" +
+  "For each fault write:\nFINDING: <one line>\nSEVERITY: <critical, major or minor>\nFILE: <the path of the quoted code, changed or not>\n" +
   "LINE: <number in the new file>\nQUOTE: <the faulty code, copied exactly>\nWHY: <the input or state that makes it fail, and what then happens>\n" +
   "FIX: <the smallest change that mends it>\nIf there is none, your whole reply is these two words, with nothing before or after:\nNONE FOUND"
 
 const SEVERITY =
   "Critical: lost data, a security hole or a crash in ordinary use. Major: a wrong result or a failure that real " +
-  "input can reach. Minor: harmless for now, or very unlikely. Critical and major block the merge.\n"
+  "input can reach. Minor: harmless for now, or very unlikely.\n"
 
 export const REVIEW =
   "Review this change. Look for wrong behaviour, security holes, lost data, races, broken callers and missing error " +
   "handling that it brings in. Follow a suspicion into the code before you report it. Leave out style, and faults " +
   `that were there before. ${SEVERITY}`
 
-export const LATER = "The rest of this change has been reviewed. The diff is only what has been edited since.\n"
+const NAMES_SHOWN = 30
+
+export function alsoChanged(paths: readonly string[]): string {
+  return paths.length ? `The change also edits: ${firstFew(paths, NAMES_SHOWN)}\n` : ""
+}
+
+export function later({ changes, later }: ReviewInput): string {
+  const others = changes.map(({ path }) => path).filter((path) => !later?.delta.some((file) => file.path === path))
+  return (
+    "An earlier state of this change has been reviewed. The diff leads from that state to the present one, so look " +
+    `for what these edits bring in, also where they break the rest of the change.\n${alsoChanged(others)}`
+  )
+}
 
 export function houseRules({ rules }: ReviewInput): string[] {
   return rules
@@ -34,19 +47,27 @@ export function repairBlocks(read: readonly { title: string }[]): string {
   return `${recorded}Some findings in your review are not in the form below. Give each of those again.\n`
 }
 
-export const CHECK_REPAIR = "Your reply does not end in evidence and one plain ruling. Say what you meant. "
+export const CHECK_REPAIR =
+  "Your reply does not end in evidence and one plain ruling. Say what you meant, and end with the two lines that were asked for."
 
-export const CHECK_FORMAT =
-  "End with:\nEVIDENCE: <the code that settles it, with its file>\nCHECK: <confirmed, refuted or unsure>"
+export function checkFormat(mayBeDismissed: boolean): string {
+  const rulings = mayBeDismissed ? "dismissed, confirmed, refuted or unsure" : "confirmed, refuted or unsure"
+  return `End with:\nEVIDENCE: <the code that settles it, with its file>\nCHECK: <${rulings}>`
+}
 
 export const CHECK =
   "Another reviewer made this claim. Try to refute it from the code: look for a guard, a caller or a type that rules " +
   "the failure out. It is refuted only if the code shows it to be wrong, and confirmed only if you can trace the failure. " +
   `If it is real but less grave than major, add the line SEVERITY: minor. ${SEVERITY}`
 
+export const UNCHANGED_CODE =
+  "The quoted lines are not new, so the claim is also refuted if the same failure was there before the change.\n"
+
 export const MAY_BE_DISMISSED =
-  "The team has dismissed the fault shown above on the same code. If the claim is that very fault and no other, end with CHECK: dismissed instead.\n"
+  "The team has dismissed a finding at this place. Rule dismissed only if the claim is that very fault and no other, " +
+  "and the team's reason still fits the code as it is now. Otherwise rule on the claim itself.\n"
 
 export const RECHECK =
-  "An earlier review made this claim, and the change has been edited since. Is the fault still there? Confirmed means " +
-  "that it is, in any form. Refuted means that the code as it is now shows every part of the claim to be mended.\n"
+  "An earlier review made this claim, and the files have been edited since. Is the fault still there? Its cure may be " +
+  "in another file. Confirmed means that it is there, in any form. Refuted means that the code as it is now shows " +
+  "every part of the claim to be mended.\n"

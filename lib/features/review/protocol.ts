@@ -5,14 +5,16 @@ import type { Protocol } from "../../engine/protocol.ts"
 import { EXIT } from "../../engine/protocol.ts"
 import { writeRunFolder } from "../../engine/run-folder.ts"
 import { reserveFolder } from "../../workspace/artifacts.ts"
-import { ReviewedCode, reviewedCode } from "./change/reviewed-code.ts"
+import { ReviewedCode } from "./change/reviewed-code.ts"
+import { groupForRecheck } from "./findings/checks.ts"
 import { isIncomplete } from "./findings/result.ts"
 import { reviewFiles } from "./output/files.ts"
 import { toAnnotations } from "./output/github.ts"
 import { toSarif } from "./output/sarif.ts"
 import { reviewStats } from "./output/stats.ts"
 import { reviewView } from "./output/view.ts"
-import { diffToRead, review } from "./review.ts"
+import { diffToRead, seatsToAsk } from "./reading.ts"
+import { review } from "./review.ts"
 import type { Review } from "./schema.ts"
 import { REVIEW } from "./schema.ts"
 
@@ -22,12 +24,7 @@ export const reviewProtocol: Protocol<Review> = {
   flow: 1,
   settings: "review",
   isQuiet: ({ isAuto }) => isAuto,
-  run: (run, input, environment) =>
-    review(
-      run,
-      input,
-      run.isForeign ? new ReviewedCode(() => null, environment.mask) : reviewedCode(environment, input),
-    ),
+  run: (run, input, environment) => review(run, input, new ReviewedCode(environment, input, run.isForeign)),
   prepare: (input, { context, settings }) => ({
     ...input,
     folder: reserveFolder(context.project.root, settings.lab.output_dir, "code-review"),
@@ -35,13 +32,17 @@ export const reviewProtocol: Protocol<Review> = {
   forecast(input) {
     const { judge, rules } = input
     const changes = diffToRead(input)
-    const seats = changes.length ? input.seats : []
+    const seats = seatsToAsk(input)
+    const rechecks = input.later?.carried.flatMap(groupForRecheck).length ?? 0
     const diff = changes.map(({ patch }) => patch).join("")
     const reviews = seats.map(
       (seat): ExpectedTurns => ({ seat, turns: [1, 1], tokens: tokensOf(diff), isOpening: true }),
     )
     return {
-      turns: [...reviews, { seat: judge, turns: [0, input.later?.isUnchanged ? 0 : 4], tokens: 3000, isOpening: true }],
+      turns: [
+        ...reviews,
+        { seat: judge, turns: [rechecks, rechecks + (seats.length ? 4 : 0)], tokens: 3000, isOpening: true },
+      ],
       sends: [
         [`The change, ${plural(changes.length, "file")}`, diff],
         ["The house rules", rules],

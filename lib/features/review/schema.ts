@@ -1,98 +1,28 @@
 import * as v from "valibot"
 import type { PayloadsOf } from "../../engine/protocol.ts"
-import { Count, inputFields } from "../../log/input.ts"
+import { inputFields } from "../../log/input.ts"
+import { ChangedFile, Credential, LeftOut } from "./change/schema.ts"
+import { Dismissal } from "./dismissals/schema.ts"
+import { Format2Decision, Format2Later } from "./findings/format-2.ts"
+import { Check, Claim, Findings, Issue, Raised, Severity } from "./findings/schema.ts"
 
-const ChangedFile = v.object({
-  path: v.string(),
-  patch: v.string(),
-  /** Where it was, if the change moves it. */
-  oldPath: v.optional(v.string()),
-  /** Git's id of the text that the patch starts from. */
-  oldObject: v.optional(v.string()),
-  /** Of the file after the change. */
-  hash: v.optional(v.string()),
-  /** Format 1 stored that file itself. */
-  text: v.optional(v.string()),
+/* What a review logs. */
+
+/** A review's name: git's ids of the trees before and after, and a hash of the models and settings. */
+const Step = v.object({ from: v.string(), to: v.string(), terms: v.string() })
+export type Step = v.InferOutput<typeof Step>
+
+/** What a review takes over from earlier ones. */
+const Later = v.object({
+  /** The reviews that add up to the state that `delta` starts from, oldest first. */
+  reviews: v.array(v.string()),
+  /** All that the reviewers get, in place of the whole change. */
+  delta: v.array(ChangedFile),
+  /** `delta` edits a file that those reviews' changes edited too, so it may bring back a fault from before them. */
+  editsAgain: v.boolean(),
+  carried: v.array(Issue),
 })
-export type ChangedFile = v.InferOutput<typeof ChangedFile>
-
-/** Gravest first. */
-export const SEVERITIES = ["critical", "major", "minor"] as const
-export type Severity = (typeof SEVERITIES)[number]
-
-export const CHECK_RESULTS = ["confirmed", "refuted", "unsure", "dismissed"] as const
-export type CheckResult = (typeof CHECK_RESULTS)[number]
-
-export const Finding = v.object({
-  title: v.string(),
-  severity: v.picklist(SEVERITIES),
-  file: v.string(),
-  line: v.nullable(Count),
-  quote: v.string(),
-  why: v.string(),
-  fix: v.string(),
-})
-export type Finding = v.InferOutput<typeof Finding>
-
-/** `unread` counts the blocks that could not be read. */
-export const Findings = v.object({
-  kind: v.literal("findings"),
-  findings: v.array(Finding),
-  unread: v.optional(Count, 0),
-})
-export type Findings = v.InferOutput<typeof Findings>
-
-const Check = v.object({
-  kind: v.literal("check"),
-  result: v.picklist(CHECK_RESULTS),
-  severity: v.optional(v.picklist(SEVERITIES)),
-})
-export type Check = v.InferOutput<typeof Check>
-
-/** Hashes of some lines, and of the line on either side. */
-const Anchor = v.object({ code: v.array(v.string()), around: v.tuple([v.string(), v.string()]) })
-export type Anchor = v.InferOutput<typeof Anchor>
-
-/** A finding, placed in the code. */
-const Claim = v.object({
-  ...Finding.entries,
-  seat: v.string(),
-  verified: v.boolean(),
-  /** The numbered lines around it, for its check. */
-  code: v.optional(v.string()),
-  /** Code raised it, so it needs no check. */
-  certain: v.optional(v.boolean()),
-  /** The model that raised it. */
-  model: v.optional(v.string()),
-  /** The issue's id, on its first claim. */
-  id: v.optional(v.string()),
-  anchor: v.optional(Anchor),
-  /** How it stands with no further check. */
-  standing: v.optional(v.picklist(["confirmed", "corroborated", "unchecked", "fixed"])),
-  /** The earlier review that first raised it, and the turn that has checked it again. */
-  since: v.optional(v.string()),
-  checkedIn: v.optional(v.string()),
-  /** The id of the dismissal that covers it, or those of the dismissals that are only on the same code. */
-  dismissed: v.optional(v.string()),
-  nearDismissed: v.optional(v.array(v.string())),
-  wasDismissed: v.optional(v.boolean()),
-})
-export type Claim = v.InferOutput<typeof Claim>
-
-/** Claims that say the same thing, the gravest first. */
-const Issue = v.tupleWithRest([Claim], Claim)
-export type Issue = v.InferOutput<typeof Issue>
-
-export const Dismissal = v.object({
-  id: v.string(),
-  file: v.string(),
-  line: v.nullable(Count),
-  title: v.string(),
-  reason: v.string(),
-  wordings: v.array(v.string()),
-  anchor: v.optional(Anchor),
-})
-export type Dismissal = v.InferOutput<typeof Dismissal>
+export type Later = v.InferOutput<typeof Later>
 
 const ReviewInput = v.object({
   ...inputFields,
@@ -100,52 +30,53 @@ const ReviewInput = v.object({
   base: v.nullable(v.string()),
   /** What is reviewed, in words. */
   covers: v.optional(v.string()),
+  /** The commit or the tree that the change starts from. */
   from: v.optional(v.string()),
+  step: v.optional(Step),
+  /** What the user should know about the start, such as that it was guessed. */
+  remarks: v.optional(v.array(v.string()), []),
   /** Where the staged, the committed or the saved text is not the one that is reviewed. */
-  differs: v.optional(v.array(v.string())),
+  differs: v.optional(v.array(v.string()), []),
   rules: v.optional(v.string(), ""),
   checksAll: v.optional(v.boolean(), true),
+  failOn: v.optional(Severity, "major"),
   /** One that `isOwn` is new with this change. */
   dismissals: v.optional(v.array(v.object({ ...Dismissal.entries, isOwn: v.boolean() })), []),
+  /** `review.auto` or a git hook started it. */
   isAuto: v.optional(v.boolean(), false),
-  /** Reviews with the same key build on each other. */
-  memory: v.optional(v.string()),
-  /** What it takes over from the review before: the reviewers get only `delta`. */
-  later: v.optional(
-    v.object({ after: v.string(), delta: v.array(ChangedFile), isUnchanged: v.boolean(), carried: v.array(Issue) }),
-  ),
+  /** A provider's key was masked in it, which only OpenCode can tell from other text. */
+  masksProviderKey: v.optional(v.boolean(), false),
+  later: v.optional(v.union([Later, Format2Later])),
+  /** The reviewers that read this very step in a review where others failed, and what they found. */
+  answered: v.optional(v.object({ review: v.string(), seats: v.array(v.string()), findings: v.array(Raised) })),
+  /** The findings of this change's earlier reviews, for their numbers. They have no bearing on the verdict. */
+  known: v.optional(v.array(Issue), []),
   status: v.string(),
   changes: v.array(ChangedFile),
-  /** Those that the change adds. */
-  credentials: v.optional(
-    v.array(v.object({ file: v.string(), line: Count, quote: v.string(), kind: v.string() })),
-    [],
-  ),
-  /** A `gap` is code that should have been reviewed, unlike a secret or a lock file. */
-  leftOut: v.array(v.object({ path: v.string(), reason: v.string(), gap: v.boolean() })),
+  credentials: v.optional(v.array(Credential), []),
+  leftOut: v.array(LeftOut),
 })
 export type ReviewInput = v.InferOutput<typeof ReviewInput>
 
-const Ruling = v.object({
-  turn: v.string(),
-  result: v.nullable(v.picklist(CHECK_RESULTS)),
-  severity: v.optional(v.picklist(SEVERITIES)),
+/** The claims of one reading, placed in the code. */
+const Placed = v.object({ kind: v.literal("placed"), claims: v.array(Claim) })
+/** The findings before their checks. */
+const Grouped = v.object({ kind: v.literal("grouped"), issues: v.array(Issue) })
+
+const Result = v.object({
+  kind: v.literal("result"),
+  issues: v.array(Issue),
+  /** The reviewers that read all that they had to, and those whose provider failed. Any other's reply was unreadable. */
+  readers: v.array(v.string()),
+  failed: v.array(v.string()),
+  /** Every reviewer read all of it, and no check is owed. */
+  isComplete: v.boolean(),
 })
-export type Ruling = v.InferOutput<typeof Ruling>
+export type Result = v.InferOutput<typeof Result>
 
-const Issues = v.object({ kind: v.literal("issues"), issues: v.array(Issue) })
+/** Lets later reviews find this one without reading it. It is whole if every reviewer read all that it had to. */
+export const Reviewed = v.object({ kind: v.literal("reviewed"), ...Step.entries, isWhole: v.boolean() })
 
-const Checks = v.object({
-  kind: v.literal("checks"),
-  /** In the order of the issues: the ruling on each one's first claim, and on its others. Without `others`, it is on all. */
-  checks: v.array(v.object({ ...Ruling.entries, others: v.optional(v.array(Ruling)) })),
-  /** Part of a review could not be read, even after its repair. */
-  unread: v.optional(v.boolean()),
-  outcome: v.picklist(["approve", "comment", "request_changes"]),
-})
-
-/** The findings of the review before, with today's dismissals. */
-const Carried = v.object({ kind: v.literal("carried"), issues: v.array(Issue) })
 /** The user dismissed a finding after the review had finished. */
 const Dismissed = v.object({ kind: v.literal("dismissal"), id: v.string() })
 
@@ -153,6 +84,6 @@ export const REVIEW = {
   name: "review",
   input: ReviewInput,
   reading: v.variant("kind", [Findings, Check]),
-  decision: v.variant("kind", [Issues, Carried, Checks, Dismissed]),
+  decision: v.variant("kind", [Placed, Grouped, Result, Reviewed, Dismissed, Format2Decision]),
 }
 export type Review = PayloadsOf<typeof REVIEW>

@@ -6,7 +6,7 @@ import { endServer, startServer } from "../../base/process.ts"
 import { Refusal } from "../../base/refusal.ts"
 import type { Reply } from "../../commands/context.ts"
 import { parseJsonc } from "../../config/jsonc.ts"
-import { HOOK_INDEX } from "../../workspace/git.ts"
+import type { HostSetup } from "../opencode/host-setup.ts"
 import type { ShellJob } from "../opencode/shell-job.ts"
 import { REPORT_MARK, Report, SHELL_VARIABLE } from "../opencode/shell-job.ts"
 import { startProgress } from "./progress.ts"
@@ -32,17 +32,12 @@ function findOpenCode(): string {
 }
 
 function environment(password: string): NodeJS.ProcessEnv {
-  const { BUN_BE_BUN: _, OPENCODE_CONFIG_CONTENT = "", GIT_INDEX_FILE, ...all } = process.env
-  // In a hook these point at the user's repository, and OpenCode's snapshots would write into its index.
-  const inherited = Object.fromEntries(
-    Object.entries(all).filter(([name]) => !/^GIT_(?:DIR|WORK_TREE|PREFIX|COMMON_DIR)$/.test(name)),
-  )
+  const { BUN_BE_BUN: _, OPENCODE_CONFIG_CONTENT = "", ...inherited } = process.env
   const Config = v.looseObject({ plugin: v.optional(v.array(v.unknown()), []) })
   const config = v.parse(Config, parseJsonc("OPENCODE_CONFIG_CONTENT", OPENCODE_CONFIG_CONTENT).value)
   return {
     ...inherited,
     [SHELL_VARIABLE]: "1",
-    ...(GIT_INDEX_FILE && { [HOOK_INDEX]: resolve(GIT_INDEX_FILE) }),
     // With no chat to be children of, the seats' sessions would be published under `share: "auto"`.
     OPENCODE_CONFIG_CONTENT: JSON.stringify({
       ...config,
@@ -65,7 +60,11 @@ function wake(url: string, password: string): void {
 }
 
 /** Runs a `moot` command inside a private OpenCode, which has the user's settings and logins. */
-export async function runHeadless(job: ShellJob, signal: AbortSignal): Promise<Reply> {
+export async function runHeadless(
+  job: ShellJob,
+  signal: AbortSignal,
+  onSetup: (setup: HostSetup) => void,
+): Promise<Reply> {
   const password = crypto.randomUUID()
   const server = startServer([findOpenCode(), "serve", "--hostname", "127.0.0.1", "--port", "0"], environment(password))
   using progress = startProgress()
@@ -91,7 +90,8 @@ export async function runHeadless(job: ShellJob, signal: AbortSignal): Promise<R
       const report = v.parse(Report, JSON.parse(line.slice(REPORT_MARK.length)))
       if (report.type === "reply") return report
       if (report.type === "error") throw new Refusal(report.text)
-      if (report.type !== "taken") progress.show(report)
+      if (report.type === "setup") onSetup(report)
+      else if (report.type !== "taken") progress.show(report)
       else if (!signal.aborted) clearTimeout(giveUp)
       taken = true
     }

@@ -1,11 +1,16 @@
+import { resolve } from "node:path"
+import { memoised } from "../../base/memoised.ts"
 import { projectAt } from "../../base/project.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { withoutControls } from "../../base/text.ts"
-import type { Context, Reply } from "../../commands/context.ts"
+import type { Context, Reply, WithoutHost } from "../../commands/context.ts"
 import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
+import { type Place, SettingsReader } from "../../config/layers.ts"
 import { EXIT } from "../../engine/protocol.ts"
 import { registry } from "../../features/index.ts"
+import { HOOK_INDEX } from "../../workspace/git.ts"
+import type { HostSetup } from "../opencode/host-setup.ts"
 import { shownOn } from "./screen.ts"
 
 /** Thrown by the first try at a verb, which runs here, when it gets as far as needing a model. */
@@ -13,8 +18,19 @@ class NeedsHost extends Error {}
 
 const interrupt = new AbortController()
 
+const placeOfShell = (): Place => ({ project: projectAt(process.cwd()), options: undefined, env: process.env })
+
+async function withoutHost(): Promise<WithoutHost> {
+  const { recallSetup, rememberedHost } = await import("./remembered-host.ts")
+  const place = placeOfShell()
+  const setup = recallSetup(place.project, place.env)
+  const { options } = setup ?? {}
+  const stand = { options, settings: new SettingsReader({ ...place, options }), host: () => rememberedHost(setup) }
+  return { stand, isRemembered: setup !== null }
+}
+
 function contextWithout(host: Error): Context {
-  return contextFor({ project: projectAt(process.cwd()), options: undefined, env: process.env }, registry, {
+  return contextFor(placeOfShell(), registry, {
     caller: "shell",
     // OpenCode sets both for all that it starts. Its own terminals are the user's.
     isModelsShell: process.env.OPENCODE === "1" && process.env.AGENT === "1" && !process.stdin.isTTY,
@@ -34,10 +50,13 @@ let isInputLate = false
 const LATE_INPUT =
   "Standard input came after the run had started without it, so the run was stopped. `--file -` waits for it."
 
-/** Only the verbs that take files read standard input. */
+/** Only the verbs that take files, or that say so, read standard input. */
 async function pipedFor(args: readonly string[]): Promise<Buffer | null> {
-  if (!registry.verb(args[0] ?? "").args.files) return null
-  const isAskedFor = args.some((word, index) => word === "--file=-" || (word === "-" && args[index - 1] === "--file"))
+  const command = registry.verb(args[0] ?? "")
+  const waits = command.readsInput?.(args) === true && !process.stdin.isTTY
+  if (!command.args.files && !waits) return null
+  const isAskedFor =
+    waits || args.some((word, index) => word === "--file=-" || (word === "-" && args[index - 1] === "--file"))
   return (await import("./piped.ts")).readPiped(isAskedFor, () => {
     isInputLate = true
     interrupt.abort()
@@ -45,17 +64,26 @@ async function pipedFor(args: readonly string[]): Promise<Buffer | null> {
 }
 
 async function run(args: readonly string[]): Promise<Reply> {
+  const readInput = memoised(pipedFor)
   try {
-    return await runLine(args, contextWithout(new NeedsHost()))
+    return await runLine(args, { ...contextWithout(new NeedsHost()), withoutHost, readInput: () => readInput(args) })
   } catch (error) {
     if (!(error instanceof NeedsHost)) throw error
   }
   const { NoHost, runHeadless } = await import("./headless.ts")
-  const piped = await pipedFor(args)
+  const { rememberSetup } = await import("./remembered-host.ts")
+  const piped = await readInput(args)
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt.abort())
   try {
-    const inOpenCode = (...more: string[]): Promise<Reply> =>
-      runHeadless({ args: [...args, ...more], piped: piped?.toString("base64") }, interrupt.signal)
+    const inOpenCode = async (...more: string[]): Promise<Reply> => {
+      let setup: HostSetup | undefined
+      const job = { args: [...args, ...more], piped: piped?.toString("base64") }
+      const reply = await runHeadless(job, interrupt.signal, (reported) => {
+        setup = reported
+      })
+      if (setup) rememberSetup(projectAt(process.cwd()), process.env, setup)
+      return reply
+    }
     const reply = await inOpenCode()
     if (!reply.needsYes) return reply
     const { saysYes } = await import("./confirm.ts")
@@ -68,8 +96,16 @@ async function run(args: readonly string[]): Promise<Reply> {
   }
 }
 
+/** In a hook these would send every git command, and OpenCode's snapshots too, to the hook's repository and index. */
+function leaveHookEnvironment(): void {
+  const { GIT_INDEX_FILE } = process.env
+  if (GIT_INDEX_FILE) process.env[HOOK_INDEX] = resolve(GIT_INDEX_FILE)
+  for (const name of ["INDEX_FILE", "DIR", "WORK_TREE", "PREFIX", "COMMON_DIR"]) delete process.env[`GIT_${name}`]
+}
+
 /** Runs one `moot` command as this process. */
 export async function shell(args: readonly string[]): Promise<void> {
+  leaveHookEnvironment()
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     // A reader such as `head` may leave early.
     if (error.code === "EPIPE") process.exit()

@@ -5,6 +5,7 @@ import type { Context } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
 import type { Host } from "../../engine/host.ts"
 import { EXIT } from "../../engine/protocol.ts"
+import { HostSetup } from "./host-setup.ts"
 import type { PluginParts } from "./plugin-parts.ts"
 
 /*
@@ -36,6 +37,7 @@ export const Report = v.variant("type", [
   /** A notable line stays on the screen above the live progress. */
   v.object({ type: v.literal("progress"), text: v.string(), isNotable: v.optional(v.boolean()) }),
   LiveReport,
+  v.object({ type: v.literal("setup"), ...HostSetup.entries }),
   v.object({
     type: v.literal("reply"),
     text: v.string(),
@@ -51,25 +53,36 @@ function report(message: Report): void {
   process.stdout.write(`\n${REPORT_MARK}${JSON.stringify(message)}\n`)
 }
 
+/** The same host, which also tells the shell what it offers. */
+function reportingSetup(host: Host, options: unknown): Host {
+  return {
+    ...host,
+    async catalog() {
+      const catalog = await host.catalog()
+      report({ type: "setup", ...v.parse(HostSetup, { options, catalog }) })
+      return catalog
+    },
+  }
+}
+
 async function work(plugin: PluginParts, host: Promise<Host>, line: string, signal: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setInterval> | undefined
   try {
     const { progressLine } = await import("../../render/timeline.ts")
     const { liveView } = await import("../../render/live.ts")
     const { args, piped, isLive } = v.parse(ShellJob, JSON.parse(line))
-    const { STANDARD_INPUT } = await import("../../workspace/wanted.ts")
-    const attached = piped
-      ? [{ name: STANDARD_INPUT.name, mime: "text/plain", bytes: Buffer.from(piped, "base64") }]
-      : []
+    const { wantedInput } = await import("../../workspace/wanted.ts")
+    const attached = piped ? [wantedInput(Buffer.from(piped, "base64"))] : []
     const onEvent: Context["onEvent"] = (event, state) => {
       const isStart = "owner" in event
       const text = progressLine(state, event)
-      if (text) report({ type: "progress", text, isNotable: isStart || event.type === "turn.errored" })
+      if (text && !state.protocol.isQuiet?.(state.input))
+        report({ type: "progress", text, isNotable: isStart || event.type === "turn.errored" })
       if (!isLive || !isStart) return
       clearInterval(timer)
       timer = setInterval(() => report({ type: "live", ...liveView(state, Date.now()) }), LIVE_MS)
     }
-    const reply = await plugin.work("shell", await host, signal, (context) =>
+    const reply = await plugin.work("shell", reportingSetup(await host, plugin.place.options), signal, (context) =>
       runLine(args, { ...context, attached, onEvent }),
     )
     const { text, isVerbatim, exit = EXIT.ok, needsYes } = reply

@@ -27,6 +27,10 @@ export class Mask {
     return this.#masked.size
   }
 
+  hasMasked(value: string): boolean {
+    return this.#masked.has(value)
+  }
+
   /** Notes the private keys in a file, so that their lines are known in an excerpt that lacks the header. */
   learnKeysIn(file: string): void {
     this.#clean.clear()

@@ -4,10 +4,7 @@ import { join } from "node:path"
 import sarifSchema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
 import Ajv from "ajv"
 import draft4 from "ajv/lib/refs/json-schema-draft-04.json"
-import { applyPatch, createPatch } from "diff"
-import * as fc from "fast-check"
 import { runLine } from "../../../lib/commands/dispatch.ts"
-import { changedSince } from "../../../lib/features/review/change/later.ts"
 import { expectEveryCutResumes } from "../../support/cut.ts"
 import { failing, inProcess } from "../../support/in-process.ts"
 import { commitAll, git, scratch, write } from "../../support/scratch.ts"
@@ -86,13 +83,13 @@ describe("a later review", () => {
     },
   )
 
-  test("starts afresh on another branch, and under other rules", async () => {
+  test("starts afresh under other rules, but not for another branch's name", async () => {
     const t = reviewed(honest(), { review: { rules: "rules.md" } })
     write(t.root, { ".git/info/exclude": "rules.md", "rules.md": "One." })
     await t.again()
-    expect((await t.again({ "rules.md": "Two." })).after).toBeNull()
+    const { id, after } = await t.again({ "rules.md": "Two." })
     git(t.root, "checkout", "-qb", "other")
-    expect((await t.again()).after).toBeNull()
+    expect([after, (await t.again()).after, t.calls]).toEqual([null, id, []])
   })
 
   test("reads what an earlier one left unread", async () => {
@@ -102,6 +99,7 @@ describe("a later review", () => {
     expect((await t.again()).complete).toBe(false)
     t.script = honest({ gamma: finding() })
     expect((await t.again()).outcome).toBe("request_changes")
+    expect(t.calls.filter(({ phase }) => phase === "review").map(({ model }) => model)).toEqual(["gamma"])
   })
 
   test("keeps a finding open when its check fails, and shows a file that was taken back", async () => {
@@ -112,40 +110,12 @@ describe("a later review", () => {
     expect(await t.again({ "sum.js": FIXED })).toMatchObject({ outcome: "request_changes", complete: false })
     expect(t.calls[0].prompt).toContain("-export const helper = 1")
   })
-
-  test("its diff leads from the text that was reviewed to the present one", () => {
-    const base = Array.from({ length: 60 }, (_, index) => `line ${index}\n`)
-    const edits = fc.array(
-      fc.tuple(
-        fc.nat(60),
-        fc.nat(2),
-        fc.array(
-          fc.nat(999).map((n) => `new ${n}\n`),
-          { maxLength: 3 },
-        ),
-      ),
-      { maxLength: 5 },
-    )
-    const edit = (lines, steps) => steps.reduce((so, [at, count, added]) => so.toSpliced(at, count, ...added), lines)
-    const file = (lines) => ({
-      path: "a",
-      patch: createPatch("a", base.join(""), lines.join(""), "", "", { context: 3 }),
-    })
-    const leads = (first, second) => {
-      const before = edit(base, first)
-      const after = edit(before, second)
-      const [delta] = changedSince([file(before)], [file(after)], () => false)
-      const from = delta?.patch === file(after).patch ? base : before
-      expect(delta ? applyPatch(from.join(""), delta.patch) : before.join("")).toBe(after.join(""))
-    }
-    fc.assert(fc.property(edits, edits, leads), { seed: 3, numRuns: 500 })
-  })
 })
 
 describe("a dismissed finding", () => {
   const both = (text) => honest({ alpha: text, beta: text })
 
-  test("stays away when it moves or is reworded, and comes back when its code changes", async () => {
+  test("stays away when it moves, and comes back when its code changes", async () => {
     const t = reviewed()
     const { findings } = await t.again()
     expect((await t.moot("dismiss 1 The list has a sentinel")).text).toContain(".opencode/moot-dismissed.json")
@@ -156,7 +126,7 @@ describe("a dismissed finding", () => {
 
     git(t.root, "add", ".opencode")
     git(t.root, "commit", "-qm", "Dismiss")
-    t.script = both(finding({ title: "Off by one: the loop runs past the end", quote: "i <= list.length; i++" }))
+    t.script = both(finding())
     expect(await t.again({ "sum.js": source(LOOP, "// moved\n\n") }, "--full")).toMatchObject({
       outcome: "approve",
       dismissed: 1,
@@ -172,7 +142,7 @@ describe("a dismissed finding", () => {
     await t.again()
     await t.moot("dismiss 1 Fine")
     t.script = both(finding() + finding({ title: "Strings are concatenated" }))
-    expect(statuses(await t.again({}, "--full"))).toEqual(["new confirmed", "new dismissed"])
+    expect(statuses(await t.again({}, "--full"))).toEqual(["new corroborated", "open dismissed"])
     t.script = (call) => (call.phase === "check" ? "CHECK: dismissed" : finding({ title: "循环越界" }))
     expect((await t.again({}, "--full")).outcome).toBe("approve")
   })
@@ -205,7 +175,7 @@ describe("corroboration", () => {
     expect(t.calls.filter(({ phase }) => phase === "check")).toHaveLength(checks)
   })
 
-  test("ranks a finding first, shown once, and a checker may lower a lone one but not raise it", async () => {
+  test("ranks a finding first, with each wording's title, and a checker may lower a lone one but not raise it", async () => {
     const lone = finding({ title: "Odd start", severity: "critical", quote: "let total = 0" })
     const reviews = { alpha: lone + finding(), beta: finding({ title: "Off by one: the loop reads past the list" }) }
     const t = reviewed(codeReviewing(reviews, "EVIDENCE: sum.js:2\nSEVERITY: minor\nCHECK: confirmed"))
@@ -214,7 +184,7 @@ describe("corroboration", () => {
       [true, "major", 2],
       [false, "minor", 1],
     ])
-    expect((await t.moot("show")).text).not.toContain("Off by one")
+    expect((await t.moot("show")).text).toMatch(/### 1\. major: The loop.*Also, by beta .*: Off by one[^\n]*list\n/s)
     expect((await t.moot("export --format html")).text).toMatch(/<details>.*Off by one/)
   })
 })

@@ -3,7 +3,7 @@ import { chmodSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { tokensOf } from "../../../lib/base/tokens.ts"
 import { duplicateGroups } from "../../../lib/features/review/findings/duplicates.ts"
-import { locator } from "../../../lib/features/review/findings/quotes.ts"
+import { locateQuotes } from "../../../lib/features/review/findings/quotes.ts"
 import { readFindings } from "../../../lib/features/review/findings/read.ts"
 import { GITHUB_TOKEN, PRIVATE_KEY } from "../../support/credentials.ts"
 import { expectEveryCutResumes } from "../../support/cut.ts"
@@ -94,7 +94,6 @@ describe("the packet", () => {
     git(t.root, "checkout", "-q", "main")
     commitAll(write(t.root, { "later.txt": "later" }))
     git(t.root, "checkout", "-q", "topic")
-    expect(await t.moot("review")).toMatchObject({ text: expect.stringContaining("no changes"), exit: 0 })
     await expect(t.moot("review --base=--output=x")).rejects.toThrow(/not a commit/)
     expect(t.calls).toEqual([])
     await t.moot("review --base main")
@@ -307,19 +306,16 @@ describe("each claim has its own ruling", () => {
 
   test.each([
     [[], "request_changes", ["confirmed", "confirmed"]],
-    [["concatenated"], "request_changes", ["confirmed", "refuted"]],
+    [["concatenated"], "request_changes", ["refuted", "confirmed"]],
     [["Holes"], "request_changes", ["confirmed", "refuted"]],
     [["concatenated", "Holes"], "approve", ["refuted", "refuted"]],
-  ])("two wordings on one quote are one finding, and with %j refuted it is %s", async (refuted, outcome, states) => {
+  ])("two faults on one quote are two findings, and with %j refuted it is %s", async (refuted, outcome, states) => {
     const t = changed((call) => {
       const result = refuted.some((word) => call.prompt.includes(word)) ? "refuted" : "confirmed"
       return codeReviewing(faults, `EVIDENCE: sum.js:3\nCHECK: ${result}`)(call)
     })
     const summary = await t.json("review")
-    expect([summary.outcome, summary.findings.map(({ members }) => members.map(({ state }) => state))]).toEqual([
-      outcome,
-      [states],
-    ])
+    expect([summary.outcome, summary.findings.map(({ state }) => state)]).toEqual([outcome, states])
   })
 
   test("a flood of wordings gets a few checks, the rest stand, and the tool's result keeps to its cap", async () => {
@@ -333,7 +329,7 @@ describe("each claim has its own ruling", () => {
     expect((await t.json("review")).outcome).toBe("request_changes")
     expect(t.calls.length).toBeLessThanOrEqual(43)
     t.script = codeReviewing(
-      { alpha: flood(200, (index) => ({ title: "fault ".repeat(100), file: `f${index}.js` })) },
+      { alpha: flood(200, (index) => ({ title: "fault ".repeat(100), file: `f${index}.js`, quote: "made up" })) },
       `EVIDENCE: a.js ${"x ".repeat(400)}\nCHECK: confirmed`,
     )
     const { text } = await t.tool("design_lab_run", { workflow: "code_review", prompt: "Look again" })
@@ -506,26 +502,26 @@ test("findings are read through markup, each by itself, and only a bare NONE FOU
   }
 })
 
-test("a quote is found however it was copied, at the nearest of its places, also among removed lines", () => {
+test("a quote is found however it was copied, at the nearest of its places, also among removed lines", async () => {
   const text = "a()\nif (ready) {\n  start(job)\n}\nb()\nstart(job)\n"
-  const locate = locator([{ path: "src/a.ts", patch: "@@ -1,2 +1,1 @@\n a()\n-checkAccess(user)\n" }], () =>
-    text.split("\n"),
-  )
-  const place = (quote, line = 1, file = "a.ts") => locate({ quote, line, file })
-  expect(place("start(job)", 9)).toEqual({ file: "src/a.ts", line: 6, verified: true })
-  expect(
-    [
-      "+if (ready) {\n+    start(job)",
-      "2: if (ready) {\n...\n5: b()",
-      "checkAccess(user)",
-      '"if (ready) {" (line 2)',
-    ].map((quote) => place(quote).line),
-  ).toEqual([2, 2, 2, 2])
-  expect([place("stop(job)"), place("}"), place("start(job)", 1, "other.ts")].map(({ verified }) => verified)).toEqual([
-    false,
-    false,
-    false,
-  ])
+  const changes = [{ path: "src/a.ts", patch: "@@ -1,2 +1,1 @@\n a()\n-checkAccess(user)\n" }]
+  const code = { open() {}, lines: () => text.split("\n"), findByName: () => [], findByLine: () => [] }
+  const locate = (...findings) =>
+    locateQuotes(
+      findings.map(([quote, line = 1, file = "a.ts"]) => ({ quote, line, file })),
+      changes,
+      code,
+    )
+  expect(await locate(["start(job)", 9])).toMatchObject([{ file: "src/a.ts", line: 6, verified: true }])
+  const copies = [
+    "+if (ready) {\n+    start(job)",
+    "2: if (ready) {\n...\n5: b()",
+    "checkAccess(user)",
+    '"if (ready) {" (line 2)',
+  ]
+  expect((await locate(...copies.map((quote) => [quote]))).map(({ line }) => line)).toEqual([2, 2, 2, 2])
+  const missing = await locate(["stop(job)"], ["}"], ["start(job)", 1, "other.ts"])
+  expect(missing.map(({ verified }) => verified)).toEqual([false, false, false])
 })
 
 test("the same words about another file are another finding", () => {

@@ -1,5 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs"
 import { basename } from "node:path"
+import { LIMITS } from "../../../base/limits.ts"
+import { isNotebookName } from "../../../workspace/notebook.ts"
 
 /* The only files that a review may leave out and still be complete: lock files, binary assets and secret files. */
 
@@ -36,12 +38,17 @@ export function isLockFile(path: string): boolean {
   return LOCK_FILES.has(basename(path).toLowerCase())
 }
 
+export const isAssetName = (path: string): boolean => ASSET.test(path)
+
+/** Most of a notebook's bytes are outputs, which are not sent. */
+export const sizeLimit = (path: string): number => (isNotebookName(path) ? LIMITS.reviewBytes : LIMITS.reviewFileBytes)
+
 /** Gives the start of a file, or null for one that is gone. */
 export type Head = () => Buffer | null
 
 /** A name alone proves nothing: a script can be called logo.png. */
 export function isBinaryAsset(path: string, start: Head): boolean {
-  if (!ASSET.test(path)) return false
+  if (!isAssetName(path)) return false
   const head = start()?.toString("latin1") ?? null
   return (
     head === null ||

@@ -19,6 +19,28 @@ export function hunkLines(patch: string): HunkLine[] {
     })
 }
 
+/** Whether the patch adds one of the new file's lines `from` to `to`, or removes a line between two of them. */
+export function touchesLines(patch: string, from: number, to: number): boolean {
+  return hunkLines(patch).some(
+    ({ sign, number }) => number <= to && (sign === "+" ? number >= from : sign === "-" && number > from),
+  )
+}
+
+/** Where a line of the old file stands in the new one. A line that was replaced gets the place of its replacement. */
+export function moveLine(patch: string, line: number): number {
+  let shift = 0
+  for (const { oldStart, lines } of parsePatch(patch).flatMap(({ hunks }) => hunks)) {
+    let old = oldStart
+    for (const [sign] of lines) {
+      if (old > line || (old === line && sign !== "+")) return Math.max(1, line + shift)
+      if (sign === "+") shift++
+      if (sign === "-") shift--
+      if (sign === "-" || sign === " ") old++
+    }
+  }
+  return Math.max(1, line + shift)
+}
+
 /** Each line of a patch with its place in the new file. Those of the header have none. */
 function placed(patch: string): { text: string; at: number | null }[] {
   let next: number | null = null

@@ -1,16 +1,17 @@
 import { firstFew } from "../../../base/text.ts"
 import { commitOf, git, pathsIn } from "../../../workspace/git.ts"
-import type { ChangedFile } from "../schema.ts"
+import type { ChangedFile } from "./schema.ts"
 import type { Target } from "./target.ts"
 
 const NAMES_SHOWN = 5
 
 /** Says where the text that is saved, staged or committed is not the one that the reviewers read. */
-export async function otherVersions(
+export async function describeOtherVersions(
   root: string,
-  { from, tree, tip, rulesAt }: Target,
+  { from, to, commits: [tip], rulesAt, workTree }: Target,
   changes: readonly ChangedFile[],
 ): Promise<string[]> {
+  if (changes.length === 0) return []
   const reviewed = new Set(changes.map(({ path }) => path))
   const differing = async (...sides: string[]): Promise<Set<string>> => {
     const listed = await git(root, ["diff", "--name-only", "--no-renames", "--no-relative", "-z", ...sides, "--"])
@@ -20,20 +21,19 @@ export async function otherVersions(
     const names = firstFew([...paths], NAMES_SHOWN)
     return paths.size ? [`The ${version} text differs from what was reviewed, in ${names}.${remedy}`] : []
   }
-  if (tree) {
+  if (!workTree) {
     // The work tree has moved on from any older commit, which is no news.
     const isCurrent = !rulesAt || tip === (await commitOf(root, "HEAD"))
-    return isCurrent ? said(await differing(tree), "work tree's", "") : []
+    return isCurrent ? said(await differing(to), "work tree's", "") : []
   }
-  const hasCommits = tip !== null && tip !== from
-  const [unstaged, staged, committed, uncommitted] = await Promise.all([
-    differing(),
-    differing("--cached"),
-    hasCommits ? differing(from, tip) : new Set<string>(),
-    hasCommits ? differing(tip) : new Set<string>(),
-  ])
+  const stagedAndEdited = new Set(workTree.status.match(/(?<=^[MADT][MDT] ).*/gm)).intersection(reviewed)
+  const [committed, uncommitted] = tip ? await Promise.all([differing(from, tip), differing(tip, to)]) : []
   return [
-    ...said(staged.intersection(unstaged), "staged", " `--staged` reviews what a commit would take."),
-    ...said(committed.intersection(uncommitted), "committed", " `--range` reviews what a push would take."),
+    ...said(stagedAndEdited, "staged", " `--staged` reviews what a commit would take."),
+    ...said(
+      committed?.intersection(uncommitted ?? committed) ?? new Set(),
+      "committed",
+      " `--range` reviews what a push would take.",
+    ),
   ]
 }

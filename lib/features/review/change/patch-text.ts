@@ -1,6 +1,6 @@
 import type { Mask } from "../../../workspace/mask/mask.ts"
-import type { ReviewInput } from "../schema.ts"
 import { hunkLines } from "./hunks.ts"
+import type { Credential } from "./schema.ts"
 
 /* Makes one file's patch fit for a reviewer: credentials masked, and nothing in it that cannot be seen. */
 
@@ -9,7 +9,7 @@ const CARRIAGE_RETURN = "␍"
 /** Git adds a line feed before its "\ No newline at end of file". */
 const CRLF = /\r\n(?!\\)/g
 
-type Credential = Omit<ReviewInput["credentials"][number], "file">
+type Added = Omit<Credential, "file">
 
 /** Where all lines end alike, a note says so. Anywhere else the CR is itself the change, or hides a line, and is shown. */
 export function withLineEndsShown(patch: string): string {
@@ -28,7 +28,7 @@ export function withLineEndsShown(patch: string): string {
 }
 
 /** The credentials that a patch adds. One that only moves within the file is not added. */
-function addedCredentials(patch: string, mask: Mask): Credential[] {
+function addedCredentials(patch: string, mask: Mask): Added[] {
   const lines = hunkLines(patch)
   const text = lines.map((line) => line.text).join("\n")
   const spans = mask.find(text)
@@ -41,7 +41,7 @@ function addedCredentials(patch: string, mask: Mask): Credential[] {
   })
   const before = new Set(placed.filter(({ isAdded }) => !isAdded).map(({ value }) => value))
   const fresh = placed.filter(({ isAdded, value }) => isAdded && !before.has(value))
-  return [...Map.groupBy(fresh, ({ id }) => id).values()].flatMap(([first]): Credential[] => {
+  return [...Map.groupBy(fresh, ({ id }) => id).values()].flatMap(([first]): Added[] => {
     if (!first?.kind) return []
     return [
       { kind: first.kind, line: lines[first.row]?.number ?? 1, quote: (masked[first.row] ?? "").trim().slice(0, 300) },
@@ -49,7 +49,7 @@ function addedCredentials(patch: string, mask: Mask): Credential[] {
   })
 }
 
-export function maskedPatch(patch: string, mask: Mask): { patch: string; added: Credential[] } {
+export function maskedPatch(patch: string, mask: Mask): { patch: string; added: Added[] } {
   const lines = patch.split("\n")
   // A line's sign would pass for part of a key.
   const unsigned = lines.map((line) => line.slice(1)).join("\n")

@@ -1,41 +1,78 @@
-import { join } from "node:path"
 import { clip } from "../../../base/tokens.ts"
 import type { RunEnvironment } from "../../../engine/environment.ts"
 import { blobAt } from "../../../workspace/git.ts"
-import { holdsPrivateKey } from "../../../workspace/mask/credentials.ts"
-import type { Mask } from "../../../workspace/mask/mask.ts"
-import { lineHashes } from "../findings/anchor.ts"
-import type { Claim, ReviewInput } from "../schema.ts"
-import { bytesOnDisk, hashOf } from "./collect.ts"
+import { readableText } from "../../../workspace/notebook.ts"
+import type { OpenFiles } from "../../../workspace/open-files.ts"
+import type { HashedLine } from "../findings/anchor.ts"
+import { hashLines } from "../findings/anchor.ts"
+import type { Claim } from "../findings/schema.ts"
+import type { ReviewInput } from "../schema.ts"
 
 const CODE_TOKENS = 6000
+const MOST_CANDIDATES = 10
 
-/** The files as the reviewers have them, each read once. A file that cannot be had has no lines. */
+/** The files of the reviewed state, as the reviewers have them. One that is not open, or cannot be had, has no lines. */
 export class ReviewedCode {
-  readonly #files = new Map<string, { lines: string[]; hashes: string[] }>()
+  readonly #opened = new Map<string, { lines: string[]; hashes: HashedLine[] }>()
 
   constructor(
-    private readonly textOf: (path: string) => string | null,
-    private readonly mask: Mask,
+    private readonly environment: RunEnvironment,
+    private readonly input: Pick<ReviewInput, "tree" | "changes" | "tools">,
+    /** Another machine's run must not choose which of this user's files are read. */
+    private readonly isForeign = false,
   ) {}
 
-  #file(path: string): { lines: string[]; hashes: string[] } {
-    const text = this.#files.has(path) ? null : this.textOf(path)?.replaceAll("\r\n", "\n")
-    const file = this.#files.get(path) ?? {
-      lines: text ? this.mask.apply(text).split("\n") : [],
-      hashes: text ? lineHashes(text) : [],
+  /** Where seats may not read the project, a quote must not read it for them. */
+  async #otherFiles(): Promise<OpenFiles | null> {
+    const { tools, tree } = this.input
+    return this.isForeign || tools === "never" ? null : this.environment.filesOf(tree)
+  }
+
+  async #bytes(path: string): Promise<Buffer | null> {
+    const { tree, changes } = this.input
+    if (tree && !this.isForeign && changes.some((file) => file.path === path))
+      return blobAt(this.environment.context.project.root, tree, path)
+    const files = await this.#otherFiles()
+    const isOpen = files?.locate(path).place === path && (await files.closed([path])).size === 0
+    return isOpen ? files.bytes(path) : null
+  }
+
+  async open(paths: readonly string[]): Promise<void> {
+    for (const path of new Set(paths).difference(this.#opened)) {
+      const bytes = await this.#bytes(path)
+      const text = bytes && !bytes.includes(0) ? readableText(path, bytes).replaceAll("\r\n", "\n") : ""
+      const lines = text ? this.environment.mask.apply(text).split("\n") : []
+      this.#opened.set(path, { lines, hashes: text ? hashLines(text) : [] })
     }
-    this.#files.set(path, file)
-    return file
+  }
+
+  /** The files that a reviewer may mean by a path, which is often cut short or absolute. */
+  async findByName(given: string): Promise<string[]> {
+    const files = await this.#otherFiles()
+    if (!files) return []
+    const { place, kind } = files.locate(given)
+    if (kind === "file") return [place]
+    const all = await files.list({ path: "", globs: [] })
+    return all.filter((path) => path.endsWith(`/${given}`) || given.endsWith(`/${path}`)).slice(0, MOST_CANDIDATES)
+  }
+
+  /** The files that hold a line, however it is spaced. */
+  async findByLine(line: string): Promise<string[]> {
+    const pattern = line
+      .trim()
+      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+      .replace(/\s+/g, "\\s*")
+    const found = await (await this.#otherFiles())?.search(pattern, { path: "", globs: [] }).catch(() => null)
+    return [...new Set(found?.matches.map(({ path }) => path))].slice(0, MOST_CANDIDATES)
   }
 
   /** Masked. */
   lines(path: string): string[] {
-    return this.#file(path).lines
+    return this.#opened.get(path)?.lines ?? []
   }
 
-  hashes(path: string): string[] {
-    return this.#file(path).hashes
+  hashes(path: string): HashedLine[] {
+    return this.#opened.get(path)?.hashes ?? []
   }
 
   around({ file, line }: Pick<Claim, "file" | "line">, radius: number): string {
@@ -44,23 +81,4 @@ export class ReviewedCode {
     const numbered = lines.slice(from, from + 2 * radius).map((text, offset) => `${from + offset + 1}: ${text}`)
     return clip(numbered.join("\n"), CODE_TOKENS)
   }
-}
-
-/** A changed file of the work tree counts only as long as it is the text that was frozen. */
-export function reviewedCode(
-  { seatGuard, mask }: RunEnvironment,
-  input: Pick<ReviewInput, "tree" | "changes">,
-): ReviewedCode {
-  const { root } = seatGuard.project
-  const textOf = (path: string): string | null => {
-    const changed = input.changes.find((file) => file.path === path)
-    const absolute = join(root, path)
-    if (input.tree) {
-      const text = changed || !seatGuard.nameFault(absolute) ? blobAt(root, input.tree, path).toString() : null
-      return text && (changed || !holdsPrivateKey(text)) ? text : null
-    }
-    const bytes = (changed ? changed.hash : !seatGuard.fault(absolute)) ? bytesOnDisk(absolute) : null
-    return bytes && (!changed || hashOf(bytes) === changed.hash) ? bytes.toString() : null
-  }
-  return new ReviewedCode(textOf, mask)
 }

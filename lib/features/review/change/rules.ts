@@ -6,19 +6,14 @@ import { readText } from "../../../workspace/file-text.ts"
 import type { Guard } from "../../../workspace/guard.ts"
 import type { Change } from "../../../workspace/instructions.ts"
 import { instructionsAt } from "../../../workspace/instructions.ts"
-import { anywhereMatcher } from "./subject.ts"
+import { foldersAbove, matchLikeGitignore } from "./patterns.ts"
 
 /* The house rules that hold for a change's files. */
 
 const DEFAULT_RULES = "REVIEW.md"
 
-/** "a/b/c.ts" lies in "", "a/" and "a/b/". */
-function foldersOf(path: string): string[] {
-  return ["", ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))]
-}
-
 /** A bare name is looked for in every folder above a changed file, and holds for that folder. */
-export async function rulesFor(
+export async function readRules(
   guard: Guard,
   setting: Settings["review"]["rules"],
   paths: readonly string[],
@@ -27,10 +22,10 @@ export async function rulesFor(
   const entries = [setting ?? []]
     .flat()
     .map((entry) => (typeof entry === "string" ? { file: entry, paths: undefined } : entry))
-  const folders = [...new Set(paths.flatMap(foldersOf))]
+  const folders = foldersAbove(paths)
   const texts = new Map<string, string>()
   for (const { file, paths: scope } of entries) {
-    if (scope && !paths.some(anywhereMatcher(scope))) continue
+    if (scope && !paths.some(matchLikeGitignore(scope))) continue
     const isBare = !scope && !file.includes("/")
     const places = isBare ? folders.map((folder) => folder + file) : [file.replace(/^\.\//, "")]
     const found = await instructionsAt(guard, places, change)

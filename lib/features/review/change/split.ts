@@ -1,7 +1,8 @@
 import { pack, roomBeside, tokensOf } from "../../../base/tokens.ts"
 import { materials, systemPrompt } from "../../../engine/prompt.ts"
 import type { Seat } from "../../../log/input.ts"
-import type { ChangedFile, ReviewInput } from "../schema.ts"
+import type { ReviewInput } from "../schema.ts"
+import type { ChangedFile } from "./schema.ts"
 
 const TAG_TOKENS = 20
 /** The rest of a window is for what the reviewer reads, and for a repair turn. */

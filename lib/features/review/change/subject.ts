@@ -44,17 +44,3 @@ export async function withSubjectRead(call: ReviewCall, project: Project): Promi
     throw new Refusal(`"${text}" is neither a path nor a revision of this repository.`)
   return call
 }
-
-/** Whether a path from the root is one of `patterns`, lies in one, or matches one. */
-export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
-  const plain = patterns.map((pattern) => pattern.replace(/^\.?\/|\/$/g, ""))
-  const globs = plain.flatMap((pattern) => [new Bun.Glob(pattern), new Bun.Glob(`${pattern}/**`)])
-  return (path) =>
-    plain.some((pattern) => pattern === "" || path === pattern || path.startsWith(`${pattern}/`)) ||
-    globs.some((glob) => glob.match(path))
-}
-
-/** As in .gitignore, a pattern without a slash holds in every folder. */
-export function anywhereMatcher(patterns: readonly string[]): (path: string) => boolean {
-  return pathMatcher(patterns.map((pattern) => (/\/./.test(pattern) ? pattern : `**/${pattern}`)))
-}

@@ -1,149 +1,142 @@
-import type { Env } from "../../../base/process.ts"
+import { existsSync, readFileSync } from "node:fs"
+import { resolve } from "node:path"
 import { isRepository } from "../../../base/project.ts"
 import { Refusal } from "../../../base/refusal.ts"
 import type { CallContext } from "../../../engine/environment.ts"
-import { commitOf, git, tryGit } from "../../../workspace/git.ts"
+import { commitOf, git } from "../../../workspace/git.ts"
 import type { ReviewCall } from "../index.ts"
-import { stagedTree } from "./diff.ts"
+import type { Fork } from "./base.ts"
+import { forkFrom, guessFork } from "./base.ts"
+import { emptyTree, firstParent, mergeAutomatically, requireCommit, shortId } from "./commits.ts"
+import { requestTarget } from "./request.ts"
+import type { SnapshotOptions, WorkTreeSnapshot } from "./snapshot.ts"
+import { snapshotIndex, snapshotWorkTree } from "./snapshot.ts"
 
-/* What a review is of: the work tree, the index, a commit, a range or a pull request. */
+/* What a review is of: the step from one state of the files to another, however the user pointed at them. */
 
 export type TargetFlags = Pick<ReviewCall, "base" | "staged" | "commit" | "range" | "pr">
 
 export interface Target {
-  /** The commit, or the empty tree, that the change starts from. */
+  /** Each is a commit or a tree. */
   from: string
-  /** The commit or tree that it ends in. Null is the work tree. */
-  tree: string | null
-  /** The last commit whose message tells the change's intent. */
-  tip: string | null
-  /** Where a commit's reviewers take the instructions and house rules from. Null is the work tree. */
+  to: string
+  /** The change's commits, as arguments of `git log`, with the last commit first. Empty if it has none. */
+  commits: string[]
+  /** Where the reviewers take the instructions and house rules from. Null is the work tree. */
   rulesAt: string | null
   /** For the result. */
   name: string
-  /** Reviews with the same `series` build on each other. */
-  series: string
+  remarks: string[]
+  /** If `to` is a snapshot of the work tree. */
+  workTree?: WorkTreeSnapshot
 }
 
-const FETCH_MS = 120_000
-const short = (commit: string): string => commit.slice(0, 8)
-
-async function emptyTree(root: string): Promise<string> {
-  return (await git(root, ["hash-object", "-t", "tree", "--stdin"])).trim()
-}
-
-async function commitNamed(root: string, name: string, flag: string): Promise<string> {
-  const commit = await commitOf(root, name)
-  if (!commit) throw new Refusal(`${flag} ${name} is not a commit, branch or tag of this repository.`)
-  return commit
-}
-
-async function forkOf(root: string, base: string, tip: string, said: string): Promise<string> {
-  const fork = await tryGit(root, ["merge-base", base, tip])
-  if (!fork) throw new Refusal(`${said} shares no history with it here. In a shallow clone, fetch more of it.`)
-  return fork.trim()
-}
-
-/** A first commit starts from nothing. The edge of a shallow clone only looks like one. */
-async function parentOf(root: string, commit: string): Promise<string> {
-  const parent = /^parent (\w+)/m.exec((await git(root, ["cat-file", "commit", commit])).split("\n\n")[0] ?? "")?.[1]
-  if (!parent) return emptyTree(root)
-  if (await commitOf(root, parent)) return parent
-  throw new Refusal(`This clone lacks the parent of ${short(commit)}. Fetch more of its history.`)
-}
-
-/** The branch that is checked out, or the commit where there is none. */
-async function currentBranch(root: string): Promise<string> {
-  return (await tryGit(root, ["symbolic-ref", "--quiet", "HEAD"]))?.trim() ?? (await commitOf(root, "HEAD")) ?? ""
-}
-
-async function branchOf(root: string, name: string, commit: string): Promise<string> {
-  if (commit === (await commitOf(root, "HEAD"))) return currentBranch(root)
-  const full = await tryGit(root, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name])
-  return full?.trim() || commit
+/** The arguments of `git log` for the commits from a start, which may be the empty tree. */
+async function commitsSince(root: string, start: string, tip: string): Promise<string[]> {
+  return (await commitOf(root, start)) ? [tip, `^${start}`] : [tip]
 }
 
 export async function commitTarget(root: string, name: string): Promise<Target> {
-  const tip = await commitNamed(root, name, "--commit")
-  const [from, branch] = await Promise.all([parentOf(root, tip), branchOf(root, name, tip)])
-  return { from, tree: tip, tip, rulesAt: from, name: `commit ${short(tip)}`, series: `commit ${branch} ${from}` }
+  const tip = await requireCommit(root, name, "--commit")
+  const from = await firstParent(root, tip)
+  const commits = await commitsSince(root, from, tip)
+  return { from, to: tip, commits, rulesAt: from, name: `commit ${shortId(tip)}`, remarks: [] }
 }
 
 async function rangeTarget(root: string, range: string): Promise<Target> {
   const [, first, last] = /^(.*?)\.{2,3}(.*)$/s.exec(range) ?? []
   if (first === undefined) throw new Refusal(`--range takes two revisions, as in main..HEAD, not "${range}".`)
-  const tip = await commitNamed(root, last || "HEAD", "--range:")
-  const series = `range ${await branchOf(root, last || "HEAD", tip)}`
+  const tip = await requireCommit(root, last || "HEAD", "--range:")
   // "a^" is the parent of a, also where a is the first commit.
-  const start = first.endsWith("^")
-    ? await parentOf(root, await commitNamed(root, first.slice(0, -1), "--range:"))
-    : await commitNamed(root, first || "HEAD", "--range:")
-  const from = (await commitOf(root, start)) ? await forkOf(root, start, tip, `--range ${range}: its start`) : start
-  return { from, tree: tip, tip, rulesAt: start, name: `the commits ${short(from)}..${short(tip)}`, series }
-}
-
-/** Fetches the request's commits and nothing else: no ref, and no file, changes. */
-async function requestTarget(
-  root: string,
-  number: number,
-  base: string | undefined,
-  stop: AbortSignal,
-): Promise<Target> {
-  const options = { env: { GIT_TERMINAL_PROMPT: "0" }, signal: AbortSignal.any([stop, AbortSignal.timeout(FETCH_MS)]) }
-  const names = (end: string): string[] => [`refs/pull/${number}/${end}`, `refs/merge-requests/${number}/${end}`]
-  const listed = await git(root, ["ls-remote", "origin", "HEAD", ...names("head"), ...names("merge")], options)
-  const refs = new Map(listed.matchAll(/^(\w+)\t(.+)$/gm).map(([, commit = "", name = ""]) => [name, commit]))
-  const [head, merge, main] = [names("head"), names("merge"), ["HEAD"]].map((some) =>
-    some.find((name) => refs.has(name)),
-  )
-  if (!head) throw new Refusal(`origin has no request ${number}: neither ${names("head").join(" nor ")}.`)
-  const wanted = [head, merge, main].filter((name) => name !== undefined)
-  const quietly = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap="]
-  await git(root, ["fetch", ...quietly, "origin", ...wanted], options)
-
-  const tip = await commitNamed(root, refs.get(head) ?? "", "--pr:")
-  // The first parent of a request's trial merge is the branch that it asks to join.
-  const into = base ?? (merge ? `${refs.get(merge)}^` : refs.get("HEAD"))
-  if (!into) throw new Refusal(`origin does not say which branch request ${number} is for. Name it with --base.`)
-  const rulesAt = await commitNamed(root, into, "--base")
-  const from = await forkOf(root, rulesAt, tip, `The base of request ${number}`)
-  if (from === tip)
-    throw new Refusal(`Request ${number} is merged already. Name the commit that it began at with --base.`)
-  return { from, tree: tip, tip, rulesAt, name: `request ${number}, at ${short(tip)}`, series: `request ${number}` }
-}
-
-async function uncommittedTarget(root: string, { base, staged }: TargetFlags, env: Env): Promise<Target> {
-  const [head, branch] = await Promise.all([commitOf(root, "HEAD"), currentBranch(root)])
-  const from = base
-    ? await forkOf(root, await commitNamed(root, base, "--base"), "HEAD", `--base ${base}`)
-    : (head ?? (await emptyTree(root)))
-  const kind = staged ? "the staged changes" : "the work tree's changes"
+  const isParent = first.endsWith("^")
+  const named = await requireCommit(root, isParent ? first.slice(0, -1) : first || "HEAD", "--range:")
+  const start = isParent ? await firstParent(root, named) : first || "HEAD"
+  const fork: Fork = (await commitOf(root, start))
+    ? await forkFrom(root, start, tip, `--range ${range}: its start`)
+    : { commit: start, base: start, remarks: [] }
+  const { commit: from, base, remarks } = fork
+  const [commits, rulesAt] = await Promise.all([commitsSince(root, from, tip), commitOf(root, base)])
   return {
     from,
-    tree: staged ? await stagedTree(root, env) : null,
-    tip: head,
-    rulesAt: null,
-    name: base && from !== head ? `${kind} since ${base}` : kind,
-    series: `${kind} ${branch}`,
+    to: tip,
+    commits,
+    rulesAt: rulesAt ?? from,
+    name: `the commits ${shortId(from)}..${shortId(tip)}`,
+    remarks,
   }
 }
 
-export async function targetOf(flags: TargetFlags, { project: { root }, env, signal }: CallContext): Promise<Target> {
-  const { base, staged, commit, range, pr } = flags
+/** The commits that a merge under way brings in. */
+async function mergeHeads(root: string): Promise<string[]> {
+  const file = resolve(root, (await git(root, ["rev-parse", "--git-path", "MERGE_HEAD"])).trim())
+  return existsSync(file) ? (readFileSync(file, "utf8").match(/\w+/g) ?? []) : []
+}
+
+type Start = Pick<Target, "from" | "commits" | "name" | "remarks">
+
+function startAtFork({ commit, base, remarks }: Fork, head: string, kind: string): Start {
+  const name = commit === head ? kind : `${kind} since ${base}`
+  return { from: commit, commits: commit === head ? [] : [head, `^${commit}`], name, remarks }
+}
+
+async function findStart(root: string, base: string | undefined, kind: string): Promise<Start> {
+  const [head, merging] = await Promise.all([commitOf(root, "HEAD"), mergeHeads(root)])
+  if (base) {
+    await requireCommit(root, base, "--base")
+    return startAtFork(await forkFrom(root, base, head ?? "HEAD", `--base ${base}`), head ?? "", kind)
+  }
+  const merged = head && merging.length ? await mergeAutomatically(root, [head, ...merging]) : null
+  if (merged) return { from: merged, commits: [], name: `${kind}, beyond what git merged by itself`, remarks: [] }
+  return { from: head ?? (await emptyTree(root)), commits: [], name: kind, remarks: [] }
+}
+
+async function uncommittedTarget(
+  { base, staged }: TargetFlags,
+  { project: { root }, env }: CallContext,
+  options: SnapshotOptions,
+): Promise<Target> {
+  if (staged) {
+    const [start, to] = await Promise.all([findStart(root, base, "the staged changes"), snapshotIndex(root, env)])
+    return { ...start, to, rulesAt: null }
+  }
+  const [start, workTree] = await Promise.all([
+    findStart(root, base, "the work tree's changes"),
+    snapshotWorkTree(root, options),
+  ])
+  return { ...start, to: workTree.tree, rulesAt: null, workTree }
+}
+
+/** For a work tree with nothing in it to review: the same state, from where its branch began. Null if it has no commits. */
+export async function branchTarget(root: string, clean: Target): Promise<Target | null> {
+  const head = await commitOf(root, "HEAD")
+  const fork = head === clean.from ? await guessFork(root, clean.from) : null
+  return fork && { ...clean, ...startAtFork(fork, clean.from, "the branch") }
+}
+
+export function requireRepository(root: string): void {
   if (!isRepository(root)) throw new Refusal(`${root} is not in a git repository, so it has no changes to review.`)
+}
+
+export async function resolveTarget(
+  flags: TargetFlags,
+  context: CallContext,
+  options: SnapshotOptions,
+): Promise<Target> {
+  const { base, staged, commit, range, pr } = flags
+  const { root } = context.project
+  requireRepository(root)
   if ([staged, commit, range, pr].filter(Boolean).length > 1)
     throw new Refusal("Give only one of --staged, --commit, --range and --pr.")
   if (base && (commit || range))
     throw new Refusal("--base does not go with a commit or a range, which have their own start.")
   if (commit) return commitTarget(root, commit)
   if (range) return rangeTarget(root, range)
-  return pr ? requestTarget(root, pr, base, signal) : uncommittedTarget(root, flags, env)
+  return pr ? requestTarget(root, pr, base, context.signal) : uncommittedTarget(flags, context, options)
 }
 
 /** The messages of the change's commits, oldest first. */
-export async function messagesOf(root: string, { from, tip }: Target): Promise<string> {
-  if (!tip || tip === from) return ""
-  const since = (await commitOf(root, from)) ? [`^${from}`] : []
+export async function readMessages(root: string, { commits }: Target): Promise<string> {
+  if (commits.length === 0) return ""
   const plain = ["--no-show-signature", "--no-notes", "--no-merges", "--reverse", "-n", "50", "--format=%B"]
-  return (await git(root, ["log", ...plain, tip, ...since, "--"])).trim()
+  return (await git(root, ["log", ...plain, ...commits, "--"])).trim()
 }

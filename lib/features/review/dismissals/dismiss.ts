@@ -17,17 +17,16 @@ import { toChat } from "../../../render/markdown.ts"
 import { knownSecrets } from "../../../workspace/mask/known.ts"
 import { Mask } from "../../../workspace/mask/mask.ts"
 import { replaceFiles } from "../../../workspace/write.ts"
-import { wordingOf } from "../findings/issues.ts"
-import { checkedIssues } from "../findings/result.ts"
+import type { ShownClaim, ShownIssue } from "../findings/result.ts"
+import { shownIssues } from "../findings/result.ts"
 import type { DismissCall } from "../index.ts"
-import type { Dismissal, Review } from "../schema.ts"
+import type { Review } from "../schema.ts"
 import { REVIEW } from "../schema.ts"
-import { DISMISSED_FILE, dismissalsIn } from "./file.ts"
+import { DISMISSED_FILE, parseDismissals } from "./file.ts"
+import { isSameEntry, wordClaim } from "./match.ts"
+import type { Dismissal } from "./schema.ts"
 
-const WORDING_CHARS = 500
-const MOST_WORDINGS = 4
-
-function reviewMeant(runs: RunStore, name: string | undefined): LoadedRun<Review> {
+function findReview(runs: RunStore, name: string | undefined): LoadedRun<Review> {
   const run = name ? runs.read(name) : runs.of(REVIEW).find(({ foreign }) => !foreign)
   if (!run) throw new Refusal("There is no review yet. Start one with `moot review`.")
   if (!isRunOf(REVIEW, run)) throw new Refusal(`Run ${run.id} is not a code review.`)
@@ -37,49 +36,75 @@ function reviewMeant(runs: RunStore, name: string | undefined): LoadedRun<Review
   return run
 }
 
-export async function dismiss({ finding, reason, run }: DismissCall, context: Context): Promise<Reply> {
-  using runs = await openRuns(context)
-  const state = reviewMeant(runs, run)
-  const issues = checkedIssues(state)
-  const issue = issues.find(({ number, id }) => String(number) === finding.replace(/^#/, "") || id === finding)
-  if (!issue)
-    throw unknownChoice(
-      `finding of review ${state.id}`,
-      finding,
-      issues.map(({ number }) => String(number)),
-    )
+function findIssues(run: LoadedRun<Review>, named: string): ShownIssue[] {
+  const issues = shownIssues(run)
+  const found = (named.match(/[^\s,#]+/g) ?? [named]).map((name, index) => {
+    const issue = issues.find(({ number, id }) => String(number) === name || id === name)
+    if (issue?.state === "fixed") throw new Refusal(`Finding ${name} is fixed, so there is nothing to dismiss.`)
+    if (issue) return issue
+    const numbers = issues.map(({ number }) => String(number))
+    const { message } = unknownChoice(`finding of review ${run.id}`, name, numbers)
+    throw new Refusal(index ? `${message} If the reason begins with it, put the reason in quotes.` : message)
+  })
+  return [...new Set(found)]
+}
 
-  const { id, members } = issue
+/** A review of an older version showed only a finding's first claim, and the titles of those that block on other lines. */
+function claimsShown({ input }: LoadedRun<Review>, { members }: ShownIssue): ShownClaim[] {
   const [lead] = members
-  const { file, title, anchor } = lead
-  const path = join(context.project.root, DISMISSED_FILE)
-  const known = dismissalsIn(readSettingsText(path))
-  // Wordings of other lines may be other faults, which the user has not seen in full.
-  const wordings = members
-    .filter((member) => member.line === lead.line)
-    .map((member) => oneLine(wordingOf(member), WORDING_CHARS))
-  const mask = new Mask(await knownSecrets(context.project, context.env))
-  const entry: Dismissal = {
-    id,
-    file,
-    line: lead.line,
-    title,
-    reason: mask.apply(reason.trim()),
-    wordings: wordings.slice(0, MOST_WORDINGS),
-    anchor,
-  }
-  const at = known.findIndex((other) => other.id === id)
-  const change: Change = known.length ? [["dismissed", at], entry] : [["dismissed"], [entry]]
-  replaceFiles([[path, edited(path, [change])]])
+  const wasShown = (claim: ShownClaim): boolean =>
+    input.step !== undefined || claim.title === lead.title || (claim.blocks && claim.line !== lead.line)
+  return members.filter((claim) => claim.state !== "fixed" && wasShown(claim))
+}
 
-  const key = `dismissal/${id}`
-  if (!state.decisions.has(key) && !writeFault(runs.log.path))
-    new Journal(runs.log, state).append({ type: "decision.made", key, decision: { kind: "dismissal", id } as Kinded })
+/** An entry for the same claim on the same code gets the new reason. No other is touched. */
+function writeEntries(path: string, entries: readonly Dismissal[]): void {
+  const all = parseDismissals(readSettingsText(path))
+  const isEmpty = all.length === 0
+  const changes = entries.map((entry): Change => {
+    const same = all.findIndex((other) => isSameEntry(other, entry))
+    return [["dismissed", same < 0 ? all.push(entry) - 1 : same], entry]
+  })
+  replaceFiles([[path, edited(path, isEmpty ? [[["dismissed"], all]] : changes)]])
+}
+
+/** For `stats`, which counts a dismissal in the review where the user made it. */
+function noteInLog(runs: RunStore, run: LoadedRun<Review>, issues: readonly ShownIssue[]): void {
+  const events = issues
+    .filter(({ id, state }) => state !== "dismissed" && !run.decisions.has(`dismissal/${id}`))
+    .map(({ id }) => ({
+      type: "decision.made" as const,
+      key: `dismissal/${id}`,
+      decision: { kind: "dismissal", id } as Kinded,
+    }))
+  if (events.length && !writeFault(runs.log.path)) new Journal(runs.log, run).append(...events)
+}
+
+export async function dismiss({ finding, reason: given, run: name }: DismissCall, context: Context): Promise<Reply> {
+  using runs = await openRuns(context)
+  const run = findReview(runs, name)
+  const issues = findIssues(run, finding)
+  const mask = new Mask(await knownSecrets(context.project, context.env))
+  const reason = mask.apply(given.trim().replace(/^"([^"]+)"$/, "$1"))
+  const toEntry = (id: string, claim: ShownClaim): Dismissal => {
+    const { file, line, title, anchor } = claim
+    return { id, file, line, title, reason, wordings: [wordClaim(claim)], anchor }
+  }
+  const dismissed = issues.flatMap((issue) =>
+    claimsShown(run, issue).map((claim) => ({ number: issue.number, entry: toEntry(issue.id, claim) })),
+  )
+  const entries = dismissed.map(({ entry }) => entry)
+  writeEntries(join(context.project.root, DISMISSED_FILE), entries)
+  noteInLog(runs, run, issues)
+
+  const said = new Set(
+    dismissed.map(({ number, entry }) => `Dismissed finding ${number}: ${oneLine(entry.title, 200)}`),
+  )
   return {
     text: toChat([
-      line(`Dismissed finding ${issue.number}: ${oneLine(title, 200)}`),
-      line(`It blocks no more, until its code changes. Commit ${DISMISSED_FILE} to share that with your team.`),
+      ...[...said].map(line),
+      line(`A dismissal holds until its code changes. Commit ${DISMISSED_FILE} to share it with your team.`),
     ]),
-    json: () => ({ run: state.id, ...entry }),
+    json: () => ({ run: run.id, ...entries[0], entries }),
   }
 }

@@ -1,145 +1,182 @@
-import { clip } from "../../../base/tokens.ts"
-import { request, tagged } from "../../../engine/prompt.ts"
+import { hashOf } from "../../../base/text.ts"
 import { turnsThatRead } from "../../../engine/repair.ts"
-import type { TurnRequest, TurnResult } from "../../../engine/request.ts"
 import type { Run } from "../../../engine/run.ts"
 import { isKind } from "../../../log/fold.ts"
 import type { Seat } from "../../../log/input.ts"
 import { comparable } from "../../../replies/markers.ts"
-import { numberedNear } from "../change/hunks.ts"
-import { roomFor } from "../change/split.ts"
 import * as prompts from "../prompts.ts"
-import { houseRules } from "../prompts.ts"
-import type { Check, Claim, Issue, Review, ReviewInput, Ruling } from "../schema.ts"
-import { wordingOf } from "./issues.ts"
-import { readCheck } from "./read.ts"
-import { isBlocking } from "./verdict.ts"
+import type { Review, ReviewInput } from "../schema.ts"
+import type { Case } from "./check-request.ts"
+import { checkRequest } from "./check-request.ts"
+import { isPlainlySame } from "./issues.ts"
+import type { Check, Claim, Issue, Standing } from "./schema.ts"
+import { mapClaims } from "./schema.ts"
+import { blocks, isAtLeast, isSerious, leastGrave, stands } from "./verdict.ts"
 
-/** Further claims are not paid for. They stay unchecked, and so they stand. */
-const MOST_CHECKS = 40
+/** Further claims are not paid for. They stay unsettled, and so they stand. */
+export const MOST_CHECKS = 40
 const MOST_CHECKS_OF_ONE = 6
-const PART_TOKENS = 6000
-const DIFF_LINES = 40
 
-const TERMS = { need: 0, ask: prompts.CHECK_REPAIR + prompts.CHECK_FORMAT }
+const TERMS = { need: 0, ask: prompts.CHECK_REPAIR }
 
-function stated({ title, file, line, verified, quote, why }: Claim): string {
-  return `${title}\nAt ${file}:${line ?? "?"}${verified ? "" : " (this quote is not in the changed code)"}:\n${quote}\n${why}`
+interface Ruling extends Check {
+  seat: string
+  evidence: string
 }
 
-interface Case {
-  id: string
-  /** The file and the line are the first one's. */
-  claims: Issue
-  code: string | undefined
-  diff: string | undefined
-  task: string[]
-  round: number
+const awaitsAnswer = ({ dismissal }: Claim): boolean => dismissal.kind === "near" && dismissal.answer === "pending"
+
+export function needsRecheck(claim: Claim): boolean {
+  return stands(claim) && (claim.standing === "outdated" || claim.standing === "doubtful")
 }
 
-function checkRequest(input: ReviewInput, seat: Seat, { id, claims, code, diff, task, round }: Case): TurnRequest {
-  const [{ file, nearDismissed }] = claims
-  const tokens = Math.min(PART_TOKENS, roomFor(input, seat) / 3)
-  const prompt = [
-    ...houseRules(input),
-    ...(diff ? tagged("diff", clip(diff, tokens)) : []),
-    ...(code ? tagged("code", clip(code, tokens), { path: file }) : []),
-    ...tagged("claim", clip(claims.map(stated).join("\n\n"), tokens)),
-    ...task,
-  ]
-  const read = (reply: string): Check | null => readCheck(reply, nearDismissed !== undefined)
-  return request({ ...input, map: "" }, seat, {
-    id,
-    phase: "check",
-    round,
-    access: "opening",
-    prompt,
-    read,
-    checksCitations: false,
-  })
+export function needsCheck(claim: Claim, { failOn }: Pick<ReviewInput, "failOn">): boolean {
+  if (!stands(claim) || needsRecheck(claim)) return false
+  return (
+    awaitsAnswer(claim) || (claim.standing === "unchecked" && (isSerious(claim) || isAtLeast(claim.severity, failOn)))
+  )
 }
 
-/** A seat that had no part in the finding, or else the judge. */
-function checkerOf(input: ReviewInput, able: readonly Seat[], issue: Issue, index: number): Seat {
-  const others = able.filter(({ name }) => !issue.some(({ seat }) => seat === name))
-  return others[index % others.length] ?? input.judge
+/** Claims with the same key make the same request. */
+function caseKey(claims: readonly Claim[]): string {
+  const asked = claims.map(({ title, why, file, line, quote, dismissal }) => [
+    comparable(`${title} ${why}`),
+    file,
+    line,
+    quote,
+    dismissal,
+  ])
+  return hashOf(asked, 8)
 }
 
-function checkIn(result: TurnResult<Review> | undefined): Check | null {
-  return result?.ok && isKind(result.reading, "check") ? result.reading : null
-}
-
-/** The open blocking findings of the review before, each put to a checker with the code as it is now. */
-export async function rechecked(run: Run<Review>, input: ReviewInput, carried: readonly Issue[]): Promise<Issue[]> {
-  const isOpen = (claim: Claim): boolean => isBlocking(claim) && !claim.certain && !claim.dismissed
-  const open = input.later?.isUnchanged ? [] : carried.filter((issue) => issue.some(isOpen)).slice(0, MOST_CHECKS)
-  const requests = open.map((issue, index) => {
-    const [lead, ...rest] = issue
-    const patch = input.later?.delta.find(({ path }) => path === lead.file)?.patch
-    return checkRequest(input, checkerOf(input, input.seats, issue, index), {
-      id: String(index + 1),
-      claims: [{ ...lead, nearDismissed: undefined }, ...rest],
-      code: lead.code || "(The file is gone.)",
-      diff: patch && numberedNear(patch, lead.line, DIFF_LINES),
-      task: [prompts.RECHECK + prompts.CHECK_FORMAT],
-      round: 1,
+/** Asks each case's first checker. If that one fails, the next is asked, so that one provider cannot leave a claim open. */
+async function askCheckers(
+  run: Run<Review>,
+  input: ReviewInput,
+  batch: string,
+  cases: readonly Case[],
+): Promise<Map<Case, Ruling>> {
+  const rulings = new Map<Case, Ruling>()
+  const tried = new Map<Case, Seat>()
+  for (const name of [batch, `second-${batch}`]) {
+    const failed = new Set([...tried].flatMap(([each, seat]) => (rulings.has(each) ? [] : seat)))
+    const asked = cases.flatMap((each) => {
+      const seat = rulings.has(each) ? undefined : each.checkers.find((checker) => !failed.has(checker))
+      return seat ? [{ each, seat }] : []
     })
-  })
-  const results = await turnsThatRead(run, input, "recheck", requests, TERMS)
-  return carried.map((issue): Issue => {
-    const result = results[open.indexOf(issue)]
-    const found = checkIn(result)?.result
-    if (found !== "confirmed" && found !== "refuted") return issue
-    const [lead, ...rest] = issue
-    const settled = { standing: found === "refuted" ? "fixed" : "confirmed", checkedIn: result?.key } as const
-    return [{ ...lead, ...settled }, ...rest.map((claim) => ({ ...claim, ...settled }))]
-  })
+    const requests = asked.map(({ each, seat }) => checkRequest(input, seat, each))
+    const results = await turnsThatRead(run, input, name, requests, TERMS)
+    for (const [index, { each, seat }] of asked.entries()) {
+      const result = results[index]
+      tried.set(each, seat)
+      if (result?.ok && isKind(result.reading, "check"))
+        rulings.set(each, { ...result.reading, seat: seat.name, evidence: result.text })
+    }
+  }
+  return rulings
 }
 
-function taskFor({ dismissals }: ReviewInput, { nearDismissed = [] }: Claim): string[] {
-  const near = dismissals.filter(({ id }) => nearDismissed.includes(id))
-  const known = near.flatMap(({ wordings }) => tagged("dismissed", wordings[0] ?? ""))
-  return [...known, prompts.CHECK + (near.length ? prompts.MAY_BE_DISMISSED : "") + prompts.CHECK_FORMAT]
+function applyRuling(claim: Claim, { result, seat, evidence }: Ruling, standing: Standing): Claim {
+  const { dismissal } = claim
+  return {
+    ...claim,
+    standing: result === "dismissed" ? claim.standing : standing,
+    dismissal:
+      dismissal.kind === "near" ? { ...dismissal, answer: result === "dismissed" ? "same" : "other" } : dismissal,
+    check: { seat, evidence },
+  }
+}
+
+function standingAfterRecheck(claim: Claim, { result }: Ruling, { failOn }: ReviewInput): Standing {
+  if (result === "refuted") return "fixed"
+  if (claim.standing === "doubtful") return "doubtful"
+  if (result === "confirmed") return "confirmed"
+  return blocks(claim, failOn) ? "doubtful" : "unsettled"
+}
+
+/** Claims that plainly name one fault share a check, which lifts them only if all of it is mended. */
+export function groupForRecheck({ claims }: Issue): Case["claims"][] {
+  const groups: Case["claims"][] = []
+  for (const claim of claims.filter(needsRecheck)) {
+    const same = groups.find(([first]) => !awaitsAnswer(first) && !awaitsAnswer(claim) && isPlainlySame(first, claim))
+    if (same) same.push(claim)
+    else groups.push([claim])
+  }
+  return groups
 }
 
 /**
- * A ruling for each claim of each issue. Merging may have put two faults together, so every wording in a blocking issue
- * that has no standing yet is checked by itself, by one of the `able` seats.
+ * Asks whether the open claims of earlier reviews still hold. It asks the reviewer that raised each: a checker that never
+ * believed the claim would call it mended after any edit.
  */
-export async function rulingsOn(
+export async function recheckIssues(run: Run<Review>, input: ReviewInput, carried: readonly Issue[]): Promise<Issue[]> {
+  const cases = carried.flatMap(groupForRecheck).map((claims, index): Case => {
+    const raisers = input.seats.filter(({ name }) => claims.some(({ seat }) => seat === name))
+    const checkers = [...new Set([...raisers, ...input.seats, input.judge])]
+    return { kind: "recheck", id: `${index + 1}-${caseKey(claims)}`, claims, checkers }
+  })
+  const rulings = await askCheckers(run, input, "recheck", cases)
+  const byClaim = new Map(
+    [...rulings].flatMap(([{ claims }, ruling]) => claims.map((claim) => [claim, ruling] as const)),
+  )
+  return carried.map((issue) =>
+    mapClaims(issue, (claim) => {
+      const ruling = byClaim.get(claim)
+      return ruling ? applyRuling(claim, ruling, standingAfterRecheck(claim, ruling, input)) : claim
+    }),
+  )
+}
+
+function applyCheck(claim: Claim, ruling: Ruling): Claim {
+  const { result, severity = claim.severity } = ruling
+  // Any other claim was only asked about because a dismissal is near it, which must not change how it stands.
+  if (claim.standing !== "unchecked") return applyRuling(claim, ruling, claim.standing)
+  const standing = result === "confirmed" || result === "refuted" ? result : "unsettled"
+  return { ...applyRuling(claim, ruling, standing), severity: leastGrave(severity, claim.severity) }
+}
+
+function leaveUnsettled(claim: Claim): Claim {
+  const { standing, dismissal } = claim
+  return {
+    ...claim,
+    standing: standing === "unchecked" ? "unsettled" : standing,
+    dismissal: dismissal.kind === "near" ? { ...dismissal, answer: "other" } : dismissal,
+  }
+}
+
+/** Seats that had no part in the finding take turns, and the judge comes last. */
+function pickCheckers({ judge }: ReviewInput, able: readonly Seat[], { claims }: Issue, turn: number): Seat[] {
+  const others = able.filter(({ name }) => !claims.some(({ seat }) => seat === name))
+  const first = turn % Math.max(1, others.length)
+  return [...others.slice(first), ...others.slice(0, first), judge]
+}
+
+/** Grouping may have put two faults together, so each wording is checked by itself, by one of the `able` seats. */
+export async function checkIssues(
   run: Run<Review>,
   input: ReviewInput,
   issues: readonly Issue[],
   able: readonly Seat[],
-): Promise<Ruling[][]> {
-  const requests: TurnRequest[] = []
-  const checkIds = issues.map((issue, index) => {
-    const [lead] = issue
-    const patch = input.changes.find(({ path }) => path === lead.file)?.patch
-    const byWording = new Map<string, string>()
-    return issue.map((claim) => {
-      if (!isBlocking(lead) || claim.standing || claim.dismissed || claim.certain) return undefined
-      const wording = comparable(wordingOf(claim))
-      if (!byWording.has(wording) && requests.length < MOST_CHECKS && byWording.size < MOST_CHECKS_OF_ONE) {
-        const id = byWording.size ? `${index + 1}.${byWording.size + 1}` : String(index + 1)
-        byWording.set(wording, id)
-        const diff = patch && numberedNear(patch, claim.line, DIFF_LINES)
-        const asked: Case = { id, claims: [claim], code: lead.code, diff, task: taskFor(input, claim), round: 2 }
-        requests.push(checkRequest(input, checkerOf(input, able, issue, index), asked))
-      }
-      return byWording.get(wording)
-    })
+): Promise<Issue[]> {
+  const all = issues.flatMap((issue, index) => {
+    const wordings = Map.groupBy(
+      issue.claims.filter((claim) => needsCheck(claim, input)),
+      (claim) => caseKey([claim]),
+    )
+    const checkers = pickCheckers(input, able, issue, index)
+    return [...wordings]
+      .slice(0, MOST_CHECKS_OF_ONE)
+      .flatMap(([id, [claim]]): Case[] => (claim ? [{ kind: "check", id, claims: [claim], checkers }] : []))
   })
-  const checks = await turnsThatRead(run, input, "check", requests, TERMS)
-  const byId = new Map(requests.map(({ id }, index) => [id, checks[index]]))
-  return checkIds.map((ids) =>
-    ids.map((id): Ruling => {
-      const check = checkIn(byId.get(id))
-      return {
-        turn: byId.get(id)?.key ?? "",
-        result: check?.result ?? null,
-        ...(check?.severity && { severity: check.severity }),
-      }
+  const cases = new Map(all.slice(0, MOST_CHECKS).map((each) => [each.id, each]))
+  const rulings = await askCheckers(run, input, "check", [...cases.values()])
+  return issues.map((issue) =>
+    mapClaims(issue, (claim) => {
+      if (!needsCheck(claim, input)) return claim
+      const asked = cases.get(caseKey([claim]))
+      const ruling = asked && rulings.get(asked)
+      if (ruling) return applyCheck(claim, ruling)
+      return asked ? claim : leaveUnsettled(claim)
     }),
   )
 }

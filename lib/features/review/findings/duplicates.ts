@@ -1,4 +1,5 @@
 import { pack } from "../../../base/tokens.ts"
+import type { Finding } from "./schema.ts"
 
 export interface Statement {
   text: string
@@ -45,11 +46,9 @@ function closeness(a: Statement, b: Statement): number {
   return Math.abs(a.line - b.line) <= NEAR_LINES ? 1.5 : 0.4
 }
 
-const squeezed = (text = ""): string => text.replace(/[\s;]+/g, "")
-
-/** Each claim as a unit vector of its IDF-weighted terms. */
+/** Each claim as a unit vector of its IDF-weighted terms. Any two faults of one line share the words of that line. */
 function vectorsOf(claims: readonly Statement[]): [term: string, weight: number][][] {
-  const terms = claims.map(({ text }) => [...termsOf(text)])
+  const terms = claims.map(({ text, quote = "" }) => [...termsOf(text).difference(termsOf(quote))])
   const counts = new Map<string, number>()
   for (const term of terms.flat()) counts.set(term, (counts.get(term) ?? 0) + 1)
   const weight = (term: string): number =>
@@ -69,7 +68,6 @@ interface Compared {
 function similarities(items: readonly Compared[]): Float32Array[] {
   const rows = items.map(() => new Float32Array(items.length))
   const holders = new Map<string, { at: number; weight: number }[]>()
-  const quotes = items.map(({ claim }) => squeezed(claim.quote))
   for (const [at, { claim, vector }] of items.entries()) {
     const row = rows[at] ?? new Float32Array()
     for (const [term, weight] of vector) {
@@ -80,10 +78,7 @@ function similarities(items: readonly Compared[]): Float32Array[] {
     }
     for (let other = 0; other < at; other++) {
       const rival = items[other]?.claim ?? claim
-      // Two reviewers that quote the same code mostly mean one fault, in whatever words. One reviewer means two.
-      const isSameCode =
-        quotes[at] && quotes[at] === quotes[other] && claim.line === rival.line && claim.author !== rival.author
-      const link = Math.max(closeness(claim, rival) * (row[other] ?? 0), isSameCode ? SAME_FROM + 0.01 : 0)
+      const link = closeness(claim, rival) * (row[other] ?? 0)
       row[other] = link
       const mirror = rows[other]
       if (mirror) mirror[at] = link
@@ -146,12 +141,27 @@ export function duplicateGroups<T extends Statement>(claims: readonly T[]): T[][
     .map((group) => group.map(({ claim }) => claim))
 }
 
-/** Stricter than merging, since a claim that passes for a dismissed one blocks nothing. */
-const SAME_FAULT_FROM = 0.35
+const PLAINLY_FROM = { title: 0.6, whole: 0.3 }
 
-/** Whether two texts on one piece of code name one fault. The words of the code itself prove nothing. */
-export function isSameFault(a: string, b: string, code: string): boolean {
-  const [first, second] = [a, b].map((text) => termsOf(text).difference(termsOf(code)))
-  if (!first?.size || !second?.size) return a === b
-  return first.intersection(second).size / Math.sqrt(first.size * second.size) >= SAME_FAULT_FROM
+type Wording = Pick<Finding, "title" | "why" | "quote">
+
+function overlap(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  return a.intersection(b).size / Math.max(1, Math.sqrt(a.size * b.size))
+}
+
+/**
+ * Whether two claims on one piece of code plainly name one fault: the titles say the same in words that are not the
+ * code's own, about the same names in it, and the explanations agree. It is far stricter than grouping.
+ */
+export function plainlyNameOneFault(a: Wording, b: Wording): boolean {
+  if (a.title === b.title && a.why === b.why) return true
+  const code = termsOf(`${a.quote} ${b.quote}`)
+  const [first, second] = [termsOf(a.title), termsOf(b.title)]
+  const [names, otherNames] = [first.intersection(code), second.intersection(code)]
+  const prose = ({ title, why }: Wording): Set<string> => termsOf(`${title} ${why}`).difference(code)
+  return (
+    (names.isSubsetOf(otherNames) || otherNames.isSubsetOf(names)) &&
+    (a.title === b.title || overlap(first.difference(code), second.difference(code)) >= PLAINLY_FROM.title) &&
+    overlap(prose(a), prose(b)) >= PLAINLY_FROM.whole
+  )
 }

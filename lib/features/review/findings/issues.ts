@@ -1,155 +1,150 @@
 import { shortName } from "../../../base/names.ts"
-import type { ReviewedCode } from "../change/reviewed-code.ts"
-import { dismissalsAt } from "../dismissals/file.ts"
-import type { Claim, Finding, Issue, ReviewInput } from "../schema.ts"
-import { SEVERITIES } from "../schema.ts"
-import { anchorAt } from "./anchor.ts"
-import { duplicateGroups, isSameFault } from "./duplicates.ts"
-import { locator } from "./quotes.ts"
-import { isBlocking, judged } from "./verdict.ts"
+import { hashOf } from "../../../base/text.ts"
+import { SEVERITIES } from "../../../config/schema.ts"
+import type { ReviewInput } from "../schema.ts"
+import { duplicateGroups, plainlyNameOneFault } from "./duplicates.ts"
+import { isInChangedFile } from "./place.ts"
+import type { Claim, Issue } from "./schema.ts"
+import { withClaims } from "./schema.ts"
+import { isAtLeast, isSerious, stands } from "./verdict.ts"
 
-/* From the reviewers' findings to issues: each claim placed in the code, and those that say the same put together. */
+/* From claims to numbered issues. Grouping is for display, and changes no claim's standing. */
 
-export type Raised = Finding & Pick<Claim, "seat" | "model">
-
-const CHECK_LINES = 40
-/** A file of test tokens must not bury the other findings. */
-const MOST_CREDENTIALS = 50
 const NEAR_LINES = 3
 
-export const wordingOf = ({ title, why }: Pick<Claim, "title" | "why">): string => `${title} ${why}`
+/** Claims that are shown together, and the issue of an earlier review that they continue. */
+interface Group {
+  claims: Claim[]
+  earlier: Issue | undefined
+}
 
-function credentialClaims({ credentials }: ReviewInput): Claim[] {
-  return credentials.slice(0, MOST_CREDENTIALS).map(({ file, line, quote, kind }) => ({
-    title: `The change adds a credential (${kind})`,
-    severity: "critical",
-    file,
-    line,
-    quote,
-    why: "Anyone who can read the repository or its history could use it. The reviewers saw it masked.",
-    fix: "Take it out of the change, and read it from the environment or a secret store. If it has been pushed, revoke it.",
-    seat: "moot",
-    verified: true,
-    certain: true,
-    standing: "confirmed",
-  }))
+export function isPlainlySame(a: Claim, b: Claim): boolean {
+  const isNear = a.line === b.line || Math.abs((a.line ?? -NEAR_LINES) - (b.line ?? -NEAR_LINES)) <= NEAR_LINES
+  return a.file === b.file && isNear && plainlyNameOneFault(a, b)
+}
+
+/** One model behind two providers is still one opinion. */
+const opinionOf = ({ model }: Claim): string => shortName(model ?? "")
+
+/** A fault in a file that the change leaves alone may be older than the change, so it is always checked. */
+function corroborate(claims: readonly Claim[], input: ReviewInput): Claim[] {
+  const able = claims.filter(
+    (claim) => claim.standing === "unchecked" && claim.verified && isInChangedFile(claim, input),
+  )
+  const backs = (other: Claim, claim: Claim): boolean =>
+    opinionOf(other) !== opinionOf(claim) && (isSerious(other) || !isSerious(claim)) && isPlainlySame(other, claim)
+  const backed = new Set(input.checksAll ? [] : able.filter((claim) => able.some((other) => backs(other, claim))))
+  return claims.map((claim) => (backed.has(claim) ? { ...claim, standing: "corroborated" } : claim))
+}
+
+const claimKey = ({ seat, file, line, title, why }: Claim): string => JSON.stringify([seat, file, line, title, why])
+
+/** Where a reviewer repeats a claim word for word, the latest counts, unless a check has just confirmed the one before. */
+function withoutRepeats(claims: readonly Claim[]): Claim[] {
+  const isSettled = (claim: Claim, all: Claim[]): boolean =>
+    claim.standing === "confirmed" && all.every(({ severity }) => isAtLeast(claim.severity, severity))
+  const pick = (same: Claim[]): Claim[] => {
+    const latest = same.filter(({ standing }) => standing === same.at(-1)?.standing)
+    return [...same.filter((claim) => isSettled(claim, same)), ...latest.sort(gravestFirst)].slice(0, 1)
+  }
+  return [...Map.groupBy(claims, claimKey).values()].flatMap(pick)
 }
 
 function gravestFirst(a: Claim, b: Claim): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || Number(b.verified) - Number(a.verified)
 }
 
-/** One model behind two providers is still one opinion. */
-function modelsIn(claims: readonly Claim[]): number {
-  return new Set(claims.flatMap(({ model, dismissed }) => (model && !dismissed ? shortName(model) : []))).size
-}
-
-/** Blocking issues first, and among them those that the most models raised. */
-function byRank(a: Issue, b: Issue): number {
-  const weight = (issue: Issue): number => {
-    const open = issue.filter(({ dismissed, standing }) => !dismissed && standing !== "fixed")
-    return open.length === 0 ? 0 : open.some(({ certain }) => certain) ? 3 : open.some(isBlocking) ? 2 : 1
-  }
-  return weight(b) - weight(a) || modelsIn(b) - modelsIn(a) || gravestFirst(a[0], b[0])
-}
-
-const eachClaim = ([lead, ...rest]: Issue, change: (claim: Claim) => Claim): Issue => [
-  change(lead),
-  ...rest.map(change),
-]
-
-/** Code sets aside only a plain rewording. Any other claim on dismissed code is put to its checker. */
-export function withDismissal(claim: Claim, input: ReviewInput, code: ReviewedCode): Claim {
-  const near = dismissalsAt(claim, input, code)
-  const same = near.find(({ wordings }) =>
-    wordings.some((wording) => isSameFault(wording, wordingOf(claim), claim.quote)),
-  )
-  return same
-    ? { ...claim, dismissed: same.id }
-    : { ...claim, nearDismissed: near.length ? near.map(({ id }) => id) : undefined }
-}
-
-function freshIssues(input: ReviewInput, raised: readonly Raised[], code: ReviewedCode): Issue[] {
-  const locate = locator([...input.changes, ...(input.later?.delta ?? [])], (path) => code.lines(path))
-  const placed = (claim: Claim): Claim => {
-    const isChanged = input.changes.some(({ path }) => path === claim.file)
-    const anchor = isChanged ? anchorAt(code.hashes(claim.file), claim.line, claim.quote) : undefined
-    return withDismissal({ ...claim, anchor }, input, code)
-  }
-  const statements = raised.map((finding) => {
-    const claim = placed({ ...finding, ...locate(finding) })
-    const { file, line, seat, title, why, fix, quote, verified } = claim
-    return { claim, file, line, author: seat, quote: verified ? quote : "", text: `${title} ${why} ${fix}` }
+/** Carried issues stay as they are, and a new claim joins the first one that its words put it with. */
+function groupClaims(fresh: readonly Claim[], carried: readonly Issue[]): Group[] {
+  const homes = new Map(carried.flatMap((issue) => issue.claims.map((claim) => [claimKey(claim), issue] as const)))
+  const claims = withoutRepeats([...carried.flatMap((issue) => issue.claims), ...fresh])
+  const statements = claims.map((claim, index) => {
+    const { file, line, seat, model, title, why, quote, verified } = claim
+    // Each credential is a finding of its own.
+    const place = model ? file : String(index)
+    return { claim, file: place, line, author: seat, quote: verified ? quote : "", text: `${title} ${why}` }
   })
-  // A dismissed claim must not take another fault down with it.
-  const apart = duplicateGroups(statements).flatMap((group) => [
-    ...Map.groupBy(group, ({ claim }) => claim.dismissed).values(),
-  ])
-  const merged = apart.flatMap((group): Issue[] => {
-    const [lead, ...rest] = group.map(({ claim }) => claim).sort(gravestFirst)
-    if (!lead) return []
-    const hasCode = isBlocking(lead) && input.changes.some(({ path }) => path === lead.file)
-    const issue: Issue = [hasCode ? { ...lead, code: code.around(lead, CHECK_LINES) } : lead, ...rest]
-    const isCorroborated = !input.checksAll && lead.verified && modelsIn(issue) > 1 && !lead.nearDismissed
-    return [isCorroborated ? eachClaim(issue, (claim) => ({ ...claim, standing: "corroborated" })) : issue]
+  const homed = duplicateGroups(statements).flatMap((cluster) => {
+    const shared = cluster.map(({ claim }) => homes.get(claimKey(claim))).find(Boolean)
+    return cluster.map(({ claim }) => ({ claim, home: homes.get(claimKey(claim)) ?? shared ?? cluster }))
   })
-  return [...credentialClaims(input).map((claim): Issue => [placed(claim)]), ...merged]
+  return [...Map.groupBy(homed, ({ home }) => home)].map(([home, members]) => ({
+    claims: members.map(({ claim }) => claim).sort(gravestFirst),
+    earlier: Array.isArray(home) ? undefined : home,
+  }))
 }
 
-function isRaisedAgain(earlier: Issue, [lead]: Issue): boolean {
-  return earlier.some(
-    (claim) =>
-      claim.file === lead.file &&
-      claim.dismissed === lead.dismissed &&
-      Math.abs((claim.line ?? 0) - (lead.line ?? 0)) <= (lead.certain ? 0 : NEAR_LINES) &&
-      isSameFault(wordingOf(claim), wordingOf(lead), lead.quote),
+/** Credentials first, then serious findings, and among those the ones that the most models raised. */
+function byRank({ claims: a }: Group, { claims: b }: Group): number {
+  const weight = (claims: Claim[]): number =>
+    Math.max(0, ...claims.filter(stands).map((claim) => (claim.standing === "certain" ? 3 : isSerious(claim) ? 2 : 1)))
+  const opinions = (claims: Claim[]): number => new Set(claims.filter(stands).map(opinionOf)).size
+  return weight(b) - weight(a) || opinions(b) - opinions(a) || (a[0] && b[0] ? gravestFirst(a[0], b[0]) : 0)
+}
+
+/** Lines may have moved since, so this goes by the code. */
+export function isRaisedAgain(earlier: Claim, claim: Claim): boolean {
+  const isSamePlace = earlier.anchor?.code.some((hash) => claim.anchor?.code.includes(hash)) ?? !claim.anchor
+  return (
+    earlier.file === claim.file && (isSamePlace || earlier.quote === claim.quote) && plainlyNameOneFault(earlier, claim)
   )
-}
-
-/** A finding that is raised again joins the open one. If that was fixed, or was less grave, it takes its place. */
-function withCarried(fresh: readonly Issue[], carried: readonly Issue[]): Issue[] {
-  const issues = [...carried]
-  for (const issue of fresh) {
-    const at = carried.findIndex((earlier) => isRaisedAgain(earlier, issue))
-    const earlier = issues[at]
-    if (!earlier) {
-      issues.push(issue)
-      continue
-    }
-    const [{ id, since, standing, wasDismissed }] = earlier
-    const covers =
-      earlier.some((claim) => judged(claim, undefined).blocks) || (standing !== "fixed" && !isBlocking(issue[0]))
-    const added = issue.filter((claim) => !earlier.some((other) => wordingOf(other) === wordingOf(claim)))
-    issues[at] = covers
-      ? [...earlier, ...added.map((claim) => ({ ...claim, standing: claim.standing ?? ("unchecked" as const) }))]
-      : eachClaim(issue, (claim) => ({ ...claim, id, since, wasDismissed }))
-  }
-  return issues
 }
 
 /** An id goes by the finding's file and code, so that it is the same on any machine, and in any words. */
-function withIds(issues: readonly Issue[], { dismissals }: ReviewInput): Issue[] {
-  const taken = new Set([...issues.flatMap(([{ id }]) => id ?? []), ...dismissals.map(({ id }) => id)])
-  const given = new Set(issues.flatMap(([{ id }]) => id ?? []))
-  return issues.map(([lead, ...rest]): Issue => {
-    let id = lead.id ?? (lead.dismissed && !given.has(lead.dismissed) ? lead.dismissed : undefined)
-    for (let salt = 0; !id; salt++) {
-      const basis = [lead.file, lead.anchor?.code[0] ?? lead.quote, ...(salt ? [lead.title, salt] : [])]
-      const hash = Bun.SHA256.hash(JSON.stringify(basis), "hex").slice(0, 12)
-      if (!taken.has(hash)) id = hash
-    }
-    taken.add(id)
-    given.add(id)
-    return [{ ...lead, id }, ...rest]
+function newId(claims: readonly Claim[], used: ReadonlySet<string>, reserved: ReadonlySet<string>): string {
+  const [dismissed] = claims.flatMap(({ dismissal }) => (dismissal.kind === "exact" ? dismissal.id : []))
+  if (dismissed && !used.has(dismissed)) return dismissed
+  const [lead] = claims
+  for (let salt = 0; ; salt++) {
+    const id = hashOf([lead?.file, lead?.anchor?.code[0] ?? lead?.quote, ...(salt ? [lead?.title, salt] : [])], 12)
+    if (!used.has(id) && !reserved.has(id)) return id
+  }
+}
+
+/** A finding keeps the number that the user knows it by, and no number of this change is given to another. */
+function numberGroups(groups: readonly Group[], { known, dismissals }: ReviewInput): Issue[] {
+  const kept = new Map<Group, Issue>()
+  const [numbers, ids] = [new Set<number>(), new Set<string>()]
+  const keep = (group: Group, issue: Issue | undefined): void => {
+    if (!issue || kept.has(group) || numbers.has(issue.number) || ids.has(issue.id)) return
+    kept.set(group, issue)
+    numbers.add(issue.number)
+    ids.add(issue.id)
+  }
+  const repeats = (issue: Issue, { claims }: Group): boolean =>
+    !numbers.has(issue.number) && issue.claims.some((old) => claims.some((claim) => isRaisedAgain(old, claim)))
+  for (const group of groups) {
+    const { id, number } = group.earlier ?? {}
+    keep(
+      group,
+      known.find((issue) => issue.id === id && issue.number === number),
+    )
+  }
+  for (const group of groups)
+    keep(
+      group,
+      known.find((issue) => repeats(issue, group)),
+    )
+  // Reviews of steps that add up have each counted from 1.
+  for (const group of groups)
+    if (!known.some(({ number }) => number === group.earlier?.number)) keep(group, group.earlier)
+
+  const reserved = new Set([...known, ...dismissals].map(({ id }) => id))
+  let last = Math.max(0, ...numbers, ...known.map(({ number }) => number))
+  const isFixed = (claims: readonly Claim[]): boolean => claims.every(({ standing }) => standing === "fixed")
+  return groups.flatMap((group) => {
+    const before = kept.get(group)
+    const wasFixed = before !== undefined && known.includes(before) && isFixed(before.claims)
+    // A fix is reported once.
+    if (wasFixed && isFixed(group.claims)) return []
+    const id = before?.id ?? newId(group.claims, ids, reserved)
+    ids.add(id)
+    const isNew = wasFixed || (!before && !group.earlier)
+    return withClaims({ number: before?.number ?? ++last, id, isNew }, group.claims)
   })
 }
 
-/** The issues, in the order of their rank. `carried` are those of the review before, as they stand now. */
-export function issuesOf(
-  input: ReviewInput,
-  raised: readonly Raised[],
-  carried: readonly Issue[],
-  code: ReviewedCode,
-): Issue[] {
-  return withIds(withCarried(freshIssues(input, raised, code), carried).sort(byRank), input)
+/** The issues, in the order of their rank. `carried` are those of earlier reviews, as they stand now. */
+export function buildIssues(input: ReviewInput, fresh: readonly Claim[], carried: readonly Issue[]): Issue[] {
+  return numberGroups(groupClaims(corroborate(fresh, input), carried).sort(byRank), input)
 }

@@ -1,5 +1,8 @@
+import { memoised } from "../../../base/memoised.ts"
 import { hunkLines } from "../change/hunks.ts"
-import type { ChangedFile, Finding } from "../schema.ts"
+import type { ReviewedCode } from "../change/reviewed-code.ts"
+import type { ChangedFile } from "../change/schema.ts"
+import type { Finding } from "./schema.ts"
 
 export interface Location {
   file: string
@@ -17,6 +20,10 @@ interface Haystack {
 
 const squeezed = (text: string): string => text.replace(/[\s␍]+/g, "")
 const SHORTEST_QUOTE = 4
+/** A shorter line occurs in many files, and proves nothing about one that was not named. */
+const SHORTEST_UNNAMED = 12
+/** Each is a search of the whole project, and a model can invent quotes without end. */
+const MOST_SEARCHES = 20
 
 function haystack(path: string, lines: readonly (readonly [line: number, text: string])[]): Haystack {
   const stack: Haystack = { path, text: "", starts: [] }
@@ -52,50 +59,78 @@ function nearest({ text, starts }: Haystack, pieces: readonly string[], claimed:
   return best
 }
 
-/**
- * Builds the check of a finding's quote, which also corrects its line, and its file if the quote is in another's patch.
- * `linesOf` gives a changed file's text after the change, and is asked only for the files that findings name.
- */
-export function locator(
-  files: readonly ChangedFile[],
-  linesOf: (path: string) => string[],
-): (finding: Finding) => Location {
-  const patches = files.flatMap(patchStacks)
-  const wholes = new Map<string, Haystack>()
-  const stacksOf = ({ path }: ChangedFile): Haystack[] => {
-    const whole =
-      wholes.get(path) ??
-      haystack(
-        path,
-        linesOf(path).map((line, index) => [index + 1, line]),
-      )
-    wholes.set(path, whole)
-    return [whole, ...patches.filter((stack) => stack.path === path)]
-  }
-  return ({ file, line, quote }) => {
-    const given = file.replaceAll('\\"', '"').replaceAll("\\", "/")
-    const isNamed = ({ path }: ChangedFile): boolean => `/${given}`.endsWith(`/${path}`) || path.endsWith(`/${given}`)
-    const named = [...files.filter(({ path }) => path === given || path === file), ...files.filter(isNamed)].flatMap(
-      stacksOf,
-    )
-    // Reviewers copy the diff's signs and a reader's line numbers, add quote marks, and shorten with an ellipsis.
-    for (const form of [
-      quote,
-      quote.replace(/^(?:[+-]|\s*\d+(?:[:|]| [+ ]))/gm, ""),
-      /^["“'](.*)["”']/s.exec(quote)?.[1] ?? "",
-    ]) {
-      const pieces = form
-        .split(/^\s*(?:\/\/ |# )?(?:\.\.\.|…)\s*$|\s(?:\.\.\.|…)(?:\s|$)/m)
-        .map(squeezed)
-        .filter(Boolean)
-      const length = pieces.join("").length
-      if (length < SHORTEST_QUOTE) continue
-      // A short line occurs in many files, and proves nothing about one that was not named.
-      for (const stack of length >= 20 ? [...named, ...patches] : named) {
-        const found = nearest(stack, pieces, line ?? 0)
-        if (found) return { file: stack.path, line: found, verified: true }
-      }
+/** Reviewers copy the diff's signs and a reader's line numbers, and add quote marks. */
+function spellings(quote: string): string[] {
+  return [quote, quote.replace(/^(?:[+-]|\s*\d+(?:[:|]| [+ ]))/gm, ""), /^["“'](.*)["”']/s.exec(quote)?.[1] ?? ""]
+}
+
+/** They also shorten with an ellipsis. */
+const splitAtEllipses = (quote: string): string[] =>
+  quote.split(/^\s*(?:\/\/ |# )?(?:\.\.\.|…)\s*$|\s(?:\.\.\.|…)(?:\s|$)/m)
+
+function findQuote({ quote, line }: Finding, stacks: readonly Haystack[], shortest: number): Location | undefined {
+  for (const spelling of spellings(quote)) {
+    const pieces = splitAtEllipses(spelling).map(squeezed).filter(Boolean)
+    if (pieces.join("").length < shortest) continue
+    for (const stack of stacks) {
+      const found = nearest(stack, pieces, line ?? 0)
+      if (found) return { file: stack.path, line: found, verified: true }
     }
-    return { file: named[0]?.path ?? file, line, verified: false }
   }
+  return undefined
+}
+
+function longestLine(quote: string): string {
+  const [, unsigned = "", unquoted] = spellings(quote)
+  const lines = splitAtEllipses(unquoted || unsigned).flatMap((piece) => piece.split("\n"))
+  return lines.reduce((longest, line) => (line.trim().length > longest.length ? line.trim() : longest), "")
+}
+
+/**
+ * Checks each finding's quote, and corrects its line and its file. It looks in the file that is named, then in the diff,
+ * and then in every other file, since a change can break code that it does not touch.
+ */
+export async function locateQuotes<Found extends Finding>(
+  findings: readonly Found[],
+  changes: readonly ChangedFile[],
+  code: Pick<ReviewedCode, "open" | "lines" | "findByName" | "findByLine">,
+): Promise<(Found & Location)[]> {
+  if (findings.length === 0) return []
+  const patches = changes.flatMap(patchStacks)
+  const stacksOfFile = memoised((path: string) => [
+    haystack(
+      path,
+      code.lines(path).map((text, index) => [index + 1, text]),
+    ),
+    ...patches.filter((stack) => stack.path === path),
+  ])
+  const openStacks = async (paths: readonly string[]): Promise<Haystack[]> => {
+    await code.open(paths)
+    return paths.flatMap(stacksOfFile)
+  }
+  const pathsNamed = memoised(async (file: string): Promise<string[]> => {
+    const given = file.replaceAll('\\"', '"').replaceAll("\\", "/")
+    const changed = changes.map(({ path }) => path)
+    const exact = changed.filter((path) => path === given || path === file)
+    if (exact.length) return exact
+    const others = await code.findByName(given)
+    const alike = changed.filter((path) => `/${given}`.endsWith(`/${path}`) || path.endsWith(`/${given}`))
+    return others[0] === given ? [given, ...alike] : [...alike, ...others]
+  })
+  let searches = 0
+  const pathsHolding = memoised(async (line: string) =>
+    squeezed(line).length >= SHORTEST_QUOTE && searches++ < MOST_SEARCHES ? code.findByLine(line) : [],
+  )
+  const located: (Found & Location)[] = []
+  for (const finding of findings) {
+    const named = await pathsNamed(finding.file)
+    const location =
+      findQuote(finding, await openStacks(named), SHORTEST_QUOTE) ??
+      findQuote(finding, patches, SHORTEST_UNNAMED) ??
+      findQuote(finding, await openStacks(await pathsHolding(longestLine(finding.quote))), SHORTEST_UNNAMED)
+    const place = location ?? { file: named[0] ?? finding.file, line: finding.line, verified: false }
+    await code.open([place.file])
+    located.push({ ...finding, ...place })
+  }
+  return located
 }

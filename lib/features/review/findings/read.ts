@@ -1,7 +1,8 @@
+import { SEVERITIES } from "../../../config/schema.ts"
 import { scanFences, unfencedLines } from "../../../replies/fences.ts"
 import { comparable, finalMarker, labelReader, wholeReply, withoutEmphasis } from "../../../replies/markers.ts"
-import type { Check, Finding, Findings } from "../schema.ts"
-import { CHECK_RESULTS, SEVERITIES } from "../schema.ts"
+import type { Check, Finding, Findings } from "./schema.ts"
+import { CHECK_RESULTS } from "./schema.ts"
 
 type Fields = Map<string, string>
 

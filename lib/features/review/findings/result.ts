@@ -1,70 +1,87 @@
 import type { RunState } from "../../../log/fold.ts"
-import { decisionsOf, textOf } from "../../../log/fold.ts"
+import { decisionsOf } from "../../../log/fold.ts"
 import { failedTurns } from "../../../render/totals.ts"
-import type { Claim, Review, Ruling } from "../schema.ts"
-import type { ClaimState, Judged } from "./verdict.ts"
-import { judged } from "./verdict.ts"
+import { isNotebookName } from "../../../workspace/notebook.ts"
+import type { Result, Review } from "../schema.ts"
+import { format2Findings } from "./format-2.ts"
+import type { Claim, Issue, Severity } from "./schema.ts"
+import type { ClaimState } from "./verdict.ts"
+import { blocks, CLAIM_STATES, claimState, isAtLeast } from "./verdict.ts"
 
 /* A review's findings with their rulings, as every view and export takes them. */
 
-export interface CheckedClaim extends Omit<Claim, "code">, Judged {
+export interface ShownClaim extends Omit<Claim, "code" | "check" | "standing" | "dismissal"> {
+  state: ClaimState
+  /** It is a reason for `request_changes`. */
+  blocks: boolean
   checker: string | null
   evidence: string | null
 }
 
 /** An issue stands as the strongest of its claims does, which is its first member. */
-export interface CheckedIssue extends Pick<CheckedClaim, "state" | "blocks" | "checker" | "evidence"> {
+export interface ShownIssue extends Pick<ShownClaim, "title" | "state" | "blocks" | "checker" | "evidence"> {
+  /** The same in every review of one change. */
   number: number
   /** The same in every review, for as long as its code is. */
   id: string
-  /** Against the review before. */
   status: "new" | "open" | "fixed"
-  members: [CheckedClaim, ...CheckedClaim[]]
+  members: [ShownClaim, ...ShownClaim[]]
 }
 
-const STRONGEST_FIRST: ClaimState[] = ["confirmed", "corroborated", "unchecked", "dismissed", "fixed", "refuted"]
-
-function checkedClaim(run: RunState<Review>, { code: _, ...claim }: Claim, ruling: Ruling | undefined): CheckedClaim {
-  const turn = ruling?.turn || claim.checkedIn
+/** A review that has not finished has the findings that it got as far as. */
+export function reviewResult(run: RunState<Review>): Omit<Result, "kind"> {
+  const [result] = decisionsOf(run, "result")
+  if (result) return result
+  const { issues, hasUnread } = format2Findings(run)
   return {
-    ...claim,
-    ...judged(claim, ruling),
-    checker: run.turns.get(turn ?? "")?.seat ?? null,
-    evidence: textOf(run, turn),
+    issues: decisionsOf(run, "grouped")[0]?.issues ?? issues,
+    readers: [],
+    failed: [],
+    isComplete: run.ending !== null && !hasUnread && failedTurns(run).length === 0,
   }
 }
 
-function strongestFirst(a: CheckedClaim, b: CheckedClaim): number {
-  return Number(b.blocks) - Number(a.blocks) || STRONGEST_FIRST.indexOf(a.state) - STRONGEST_FIRST.indexOf(b.state)
+function showClaim(claim: Claim, failOn: Severity): ShownClaim {
+  const { code: _, standing: __, dismissal: ___, check, ...shown } = claim
+  return {
+    ...shown,
+    state: claimState(claim),
+    blocks: blocks(claim, failOn),
+    checker: check?.seat ?? null,
+    evidence: check?.evidence ?? null,
+  }
 }
 
-export function checkedIssues(run: RunState<Review>): CheckedIssue[] {
-  const checks = decisionsOf(run, "checks")[0]?.checks ?? []
-  return (decisionsOf(run, "issues")[0]?.issues ?? []).map(([first, ...rest], index) => {
-    const check = checks[index]
-    const members: CheckedIssue["members"] = [
-      checkedClaim(run, first, check),
-      ...rest.map((claim, nth) => checkedClaim(run, claim, check?.others ? check.others[nth] : check)),
-    ]
-    const [{ state, blocks, checker, evidence }] = members.sort(strongestFirst)
-    const status = state === "fixed" ? state : first.since ? "open" : "new"
-    return {
-      number: index + 1,
-      id: first.id ?? `${run.id}-${index + 1}`,
-      status,
-      state,
-      blocks,
-      members,
-      checker,
-      evidence,
-    }
-  })
+function strongestFirst(a: ShownClaim, b: ShownClaim): number {
+  const isGraver = Number(isAtLeast(b.severity, a.severity)) - Number(isAtLeast(a.severity, b.severity))
+  return (
+    Number(b.blocks) - Number(a.blocks) ||
+    (a.blocks ? isGraver : 0) ||
+    CLAIM_STATES.indexOf(a.state) - CLAIM_STATES.indexOf(b.state) ||
+    isGraver
+  )
+}
+
+export function showIssue({ number, id, isNew, claims: [first, ...rest] }: Issue, failOn: Severity): ShownIssue {
+  const members: ShownIssue["members"] = [showClaim(first, failOn), ...rest.map((claim) => showClaim(claim, failOn))]
+  const [{ title, state, blocks, checker, evidence }] = members.sort(strongestFirst)
+  const status = state === "fixed" ? state : isNew ? "new" : "open"
+  return { number, id, title, status, state, blocks, members, checker, evidence }
+}
+
+export function shownIssues(run: RunState<Review>): ShownIssue[] {
+  return reviewResult(run).issues.map((issue) => showIssue(issue, run.input.failOn))
 }
 
 /** Some of the change was not looked at by every reviewer, a review could not be read, or a finding's check failed. */
-export function isIncomplete(state: RunState<Review>): boolean {
-  const unread = decisionsOf(state, "checks")[0]?.unread ?? false
-  return !state.ending || unread || failedTurns(state).length > 0 || state.input.leftOut.some(({ gap }) => gap)
+export function isIncomplete(run: RunState<Review>): boolean {
+  return !run.ending || !reviewResult(run).isComplete || run.input.leftOut.some(({ gap }) => gap)
+}
+
+/** One member for each title at each place, the first one first. */
+export function distinctClaims(members: readonly ShownClaim[]): ShownClaim[] {
+  const groups = Map.groupBy(members, ({ title, file, line, state }) => JSON.stringify([title, file, line, state]))
+  return [...groups.values()].flatMap((same) => same.slice(0, 1))
 }
 
 /** A path that is not in the change is only a model's word, and must not point outside the repository. */
@@ -77,6 +94,11 @@ export function pathInRepository(file: string): string {
   )
 }
 
-export function placeOf({ file, line, verified }: CheckedClaim): string {
+/** A notebook's findings count the lines of its cells, which are not those of its file. */
+export function lineInFile({ file, line }: ShownClaim): number | null {
+  return isNotebookName(file) ? null : line
+}
+
+export function describePlace({ file, line, verified }: ShownClaim): string {
   return `${file}${line ? `:${line}` : ""}${verified ? "" : " (quote not found in the reviewed code)"}`
 }

@@ -1,41 +1,63 @@
-import type { Claim, Ruling, Severity } from "../schema.ts"
-import { SEVERITIES } from "../schema.ts"
+import { SEVERITIES } from "../../../config/schema.ts"
+import type { Claim, Severity, Standing } from "./schema.ts"
 
 /* What became of each claim, and what that makes of the change. */
 
-export type ClaimState = NonNullable<Claim["standing"]> | "refuted" | "dismissed"
+/** The strongest first. */
+export const CLAIM_STATES = [
+  "confirmed",
+  "corroborated",
+  "unchecked",
+  "dismissed",
+  "fixed",
+  "outside",
+  "refuted",
+] as const
+export type ClaimState = (typeof CLAIM_STATES)[number]
 
-export interface Judged {
-  severity: Severity
-  state: ClaimState
-  /** It is a reason for `request_changes`. */
-  blocks: boolean
+const STATES: Record<Standing, ClaimState> = {
+  unchecked: "unchecked",
+  unsettled: "unchecked",
+  outdated: "unchecked",
+  doubtful: "unchecked",
+  certain: "confirmed",
+  corroborated: "corroborated",
+  confirmed: "confirmed",
+  refuted: "refuted",
+  fixed: "fixed",
+  outside: "outside",
 }
 
-export function isBlocking({ severity }: { severity: Severity }): boolean {
-  return severity !== "minor"
+export function isAtLeast(severity: Severity, floor: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor)
 }
 
-export function stands({ state }: { state: ClaimState }): boolean {
-  return state !== "refuted" && state !== "fixed" && state !== "dismissed"
+export const leastGrave = (a: Severity, b: Severity): Severity => (isAtLeast(a, b) ? b : a)
+
+export const isSerious = ({ severity }: { severity: Severity }): boolean => isAtLeast(severity, "major")
+
+export function claimState({ standing, dismissal }: Claim): ClaimState {
+  const isDismissed = dismissal.kind === "exact" || (dismissal.kind === "near" && dismissal.answer === "same")
+  return isDismissed && standing !== "fixed" ? "dismissed" : STATES[standing]
 }
 
-export function judged(claim: Claim, ruling: Ruling | undefined): Judged {
-  const { result = null } = ruling ?? {}
-  const ruled = result === null || result === "unsure" ? (claim.standing ?? "unchecked") : result
-  const state = claim.dismissed && ruled !== "fixed" ? "dismissed" : ruled
-  const isLowered = ruling?.severity && SEVERITIES.indexOf(ruling.severity) > SEVERITIES.indexOf(claim.severity)
-  const severity = (isLowered && ruling.severity) || claim.severity
-  // A blocking claim that nobody settled still blocks if its quote is real.
-  return {
-    state,
-    severity,
-    blocks: isBlocking({ severity }) && stands({ state }) && (state === "confirmed" || claim.verified),
-  }
+export function isStanding(state: ClaimState): boolean {
+  return state === "confirmed" || state === "corroborated" || state === "unchecked"
+}
+
+export const stands = (claim: Claim): boolean => isStanding(claimState(claim))
+
+/** A claim that nobody settled still blocks if its quote is real. */
+export function blocks(claim: Claim, failOn: Severity): boolean {
+  return isAtLeast(claim.severity, failOn) && stands(claim) && (claimState(claim) === "confirmed" || claim.verified)
 }
 
 /** A review with a gap in it approves nothing. */
-export function reviewVerdict(claims: readonly Judged[], complete: boolean): "approve" | "comment" | "request_changes" {
-  if (claims.some(({ blocks }) => blocks)) return "request_changes"
-  return complete && !claims.some(stands) ? "approve" : "comment"
+export function reviewVerdict(
+  claims: readonly Claim[],
+  failOn: Severity,
+  isComplete: boolean,
+): "approve" | "comment" | "request_changes" {
+  if (claims.some((claim) => blocks(claim, failOn))) return "request_changes"
+  return isComplete && !claims.some(stands) ? "approve" : "comment"
 }

@@ -1,93 +1,230 @@
+import * as v from "valibot"
+import { LIMITS } from "../../../base/limits.ts"
+import { memoised } from "../../../base/memoised.ts"
+import { Refusal } from "../../../base/refusal.ts"
+import type { RunEnvironment } from "../../../engine/environment.ts"
+import type { LoadedRun } from "../../../engine/protocol.ts"
 import { isRunOf } from "../../../engine/protocol.ts"
-import type { RunStore } from "../../../engine/store.ts"
-import type { RunState } from "../../../log/fold.ts"
+import { RunStore } from "../../../engine/store.ts"
 import { decisionsOf } from "../../../log/fold.ts"
-import { failedTurns } from "../../../render/totals.ts"
-import { changedSince } from "../change/later.ts"
-import type { ReviewedCode } from "../change/reviewed-code.ts"
-import { anchorAt, lineOfAnchor } from "../findings/anchor.ts"
-import type { CheckedIssue } from "../findings/result.ts"
-import { checkedIssues } from "../findings/result.ts"
-import { isBlocking } from "../findings/verdict.ts"
-import type { Claim, Issue, Review, ReviewInput } from "../schema.ts"
-import { REVIEW } from "../schema.ts"
+import { git } from "../../../workspace/git.ts"
+import { isNotebookName } from "../../../workspace/notebook.ts"
+import type { Collector, FrozenChange } from "../change/collect.ts"
+import { collectWithin } from "../change/collect.ts"
+import { ReviewedCode } from "../change/reviewed-code.ts"
+import type { ChangedFile } from "../change/schema.ts"
+import { groupForRecheck, MOST_CHECKS } from "../findings/checks.ts"
+import { reviewResult } from "../findings/result.ts"
+import type { Issue } from "../findings/schema.ts"
+import { mapClaims, Raised } from "../findings/schema.ts"
+import type { Later, Review, ReviewInput, Step } from "../schema.ts"
+import { REVIEW, Reviewed } from "../schema.ts"
+import { carryIssues } from "./carry.ts"
+import type { ReviewedStep, Route, Way } from "./route.ts"
+import { findRoute } from "./route.ts"
 
-/* What a review takes over from the earlier ones of its series. */
+/* What a review takes over from earlier ones. Wherever that could change its verdict, it takes nothing. */
 
-const RECHECK_LINES = 15
-const MOST_RUNS = 20
+const MOST_RUNS = 1000
+const MOST_COMMITS = 200
+const MOST_ROUTES = 5
+const MOST_KNOWN = 200
+/** Edits a little larger than the change are still read, since they show what was removed. */
+const SPARE_BYTES = 4000
 
-/** Reviews build on each other only if the same models were asked the same thing in the same way. */
-export function memoryKey(series: string, input: ReviewInput, scope: unknown): string {
-  const models = input.seats.map((seat) => seat.models[0])
-  const { topic, files, images, instructions, tools, checksAll } = input
-  const terms = [series, scope, models, topic, files, images, instructions, tools, checksAll]
-  return Bun.SHA256.hash(JSON.stringify(terms), "hex").slice(0, 24)
+/** The present change, as memory needs it. */
+export interface Present {
+  input: ReviewInput
+  step: Step
+  collector: Collector
+  /** As arguments of `git log`. */
+  commits: string[]
+  /** The user asked for only some paths. */
+  isNarrowed: boolean
+  rulesFor(paths: readonly string[]): Promise<string>
 }
 
-const wasRead = (run: RunState<Review>): boolean =>
-  failedTurns(run).length === 0 && !decisionsOf(run, "checks")[0]?.unread
+export interface Recalled extends Pick<ReviewInput, "known" | "later" | "answered"> {
+  /** One of the reviews that it rests on masked a provider's key. */
+  masksProviderKey?: boolean
+}
 
-/** A finding of an earlier review, at the line where its code is now. */
-function carried(issue: CheckedIssue, since: string, input: ReviewInput, code: ReviewedCode): Issue[] {
-  const claims = issue.members.flatMap(({ state, blocks: _, checker: __, evidence: ___, ...claim }): Claim[] => {
-    if (state === "refuted" || state === "fixed") return []
-    const file = input.changes.find(({ oldPath }) => oldPath === claim.file)?.path ?? claim.file
-    const line = claim.anchor ? lineOfAnchor(code.hashes(file), claim.anchor, claim.line) : claim.line
-    const isGone = claim.anchor ? line === null : !input.changes.some(({ path }) => path === file)
-    // Whether a blocking fault went with its code is for a model to say.
-    const isFixed = isGone && (!isBlocking(claim) || claim.certain)
-    const standing = isFixed ? "fixed" : state === "dismissed" ? (claim.standing ?? "unchecked") : state
-    const moved = { ...claim, file, line: line ?? claim.line }
-    const anchor = isGone ? anchorAt(code.hashes(file), moved.line, claim.quote) : claim.anchor
-    const wasDismissed = state === "dismissed" || claim.wasDismissed
-    return [
-      {
-        ...moved,
-        anchor,
-        id: issue.id,
-        standing,
-        since: claim.since ?? since,
-        wasDismissed,
-        dismissed: undefined,
-        checkedIn: undefined,
-      },
-    ]
+type Past = LoadedRun<Review>
+type Indexed = ReviewedStep & { isWhole: boolean }
+
+const pathsOf = (files: readonly ChangedFile[]): Set<string> =>
+  new Set(files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]))
+
+class Memory {
+  /** The reviews under the same terms, newest first. */
+  readonly #steps: Indexed[]
+  readonly #paths: Set<string>
+
+  constructor(
+    private readonly runs: RunStore,
+    private readonly environment: RunEnvironment,
+    private readonly present: Present,
+  ) {
+    this.#paths = pathsOf(present.input.changes)
+    this.#steps = runs.log
+      .decisionsUnder(REVIEW.name, "reviewed/1", MOST_RUNS)
+      .flatMap(({ run, decision }) =>
+        v.is(Reviewed, decision) && decision.terms === present.step.terms ? { run, ...decision } : [],
+      )
+  }
+
+  /** Another machine's review is only its word, and a fork has other models than its step names. */
+  readonly #read = memoised((id: string): Past | undefined =>
+    this.runs
+      .readable([id])
+      .filter((run) => isRunOf(REVIEW, run))
+      .find(({ ending, foreign, parent }) => ending !== null && !foreign && !parent),
+  )
+
+  readonly #compare = memoised((asked: string): Promise<FrozenChange | null> => {
+    const [from = "", to = "", maxBytes] = asked.split(" ")
+    // Git prunes an uncommitted state after some weeks.
+    return collectWithin(this.present.collector, { from, to }, Number(maxBytes)).catch((error: unknown) => {
+      if (error instanceof Refusal) return null
+      throw error
+    })
   })
-  const [lead, ...rest] = claims
-  return lead ? [[isBlocking(lead) ? { ...lead, code: code.around(lead, RECHECK_LINES) } : lead, ...rest]] : []
-}
 
-/** Undefined for the first review of a series, and for one whose house rules have changed. */
-export function earlierReviews(
-  runs: RunStore,
-  input: ReviewInput,
-  touched: ReadonlySet<string>,
-  code: ReviewedCode,
-): ReviewInput["later"] {
-  const finished = runs
-    .readable(runs.log.startedWith("memory", input.memory ?? "").slice(0, MOST_RUNS))
-    .filter((run) => isRunOf(REVIEW, run))
-    .filter(({ ending, foreign, parent }) => ending !== null && !foreign && !parent)
-  const { value: latest } = finished.next()
-  if (!latest || latest.input.rules !== input.rules) return undefined
-  // What a review left unread must be read now, so only a whole one marks how far the reading has come.
-  const read = wasRead(latest) ? latest : finished.find((run) => wasRead(run) && run.input.rules === input.rules)
-  const isSameStart = read?.input.from === input.from
-  const delta = changedSince(read?.input.changes ?? [], input.changes, (path) => isSameStart && !touched.has(path))
-  const issues = checkedIssues(latest).map((issue) => withDismissalNoted(issue, latest))
-  return {
-    after: latest.id,
-    delta,
-    isUnchanged: delta.length === 0 && isSameStart && read === latest,
-    carried: issues.flatMap((issue) => carried(issue, latest.id, input, code)),
+  /** The numbers that the user has seen: those of the latest review of these files from this start. */
+  known(): Issue[] {
+    const latest = this.#steps
+      .filter(({ from }) => from === this.present.step.from)
+      .slice(0, MOST_ROUTES)
+      .values()
+      .map(({ run }) => this.#read(run))
+      .find((run) => run && !pathsOf(run.input.changes).isDisjointFrom(this.#paths))
+    if (!latest) return []
+    const own = reviewResult(latest).issues
+    // What that review no longer listed is not open.
+    const older = latest.input.known
+      .filter(({ number }) => !own.some((issue) => issue.number === number))
+      .map((issue) => mapClaims(issue, (claim) => ({ ...claim, standing: "fixed" })))
+    return [...own, ...older]
+      .sort((a, b) => b.number - a.number)
+      .slice(0, MOST_KNOWN)
+      .map((issue) => mapClaims(issue, ({ check: _, ...claim }) => claim))
+  }
+
+  /** If some reviewers failed in the last review of this very step, only they are asked again. */
+  async answered(): Promise<Recalled["answered"]> {
+    const { from, to } = this.present.step
+    const last = this.#steps.find((step) => step.from === from && step.to === to)
+    const run = last?.isWhole === false ? this.#read(last.run) : undefined
+    if (!run || run.input.later || !(await this.#stillHolds(run))) return undefined
+    const seats = reviewResult(run).readers
+    const claims = decisionsOf(run, "placed").flatMap((placed) => placed.claims)
+    const findings = claims.filter(({ seat }) => seats.includes(seat)).map((claim) => v.parse(Raised, claim))
+    return { review: run.id, seats, findings }
+  }
+
+  /** It passed over a file that is reviewed now. A notebook's outputs are never read, so they do not count. */
+  #skipsAFile({ changes, leftOut }: Pick<FrozenChange, "changes" | "leftOut">): boolean {
+    const read = pathsOf(changes)
+    return leftOut.some(({ path, gap }) => this.#paths.has(path) && !read.has(path) && (gap || !isNotebookName(path)))
+  }
+
+  async #stillHolds({ input }: Past): Promise<boolean> {
+    const paths = input.changes.map(({ path }) => path)
+    const isSameFiles = Bun.deepEquals(
+      paths,
+      this.present.input.changes.map(({ path }) => path),
+    )
+    const rules = isSameFiles ? this.present.input.rules : await this.present.rulesFor(paths)
+    return rules === input.rules && !this.#skipsAFile(input)
+  }
+
+  #way(): Way {
+    const { input, step, commits, isNarrowed } = this.present
+    const { context, catalog } = this.environment
+    const models = input.seats.flatMap((seat) => seat.models.map(({ id }) => id))
+    // A reviewer that cannot read the project would not see how an edit fits the rest of the change.
+    const canRead =
+      input.tools !== "never" && catalog.models.every(({ id, usesTools }) => usesTools || !models.includes(id))
+    const log = [
+      "log",
+      "--first-parent",
+      "--no-show-signature",
+      "--format=%T",
+      "-n",
+      String(MOST_COMMITS),
+      ...commits,
+      "--",
+    ]
+    const wholeBytes = input.changes.reduce((sum, { patch }) => sum + Buffer.byteLength(patch), 0)
+    return {
+      ...step,
+      commitTrees: async () =>
+        commits.length ? ((await git(context.project.root, log)).match(/\w+/g) ?? []).reverse() : [],
+      compare: (from, to, maxBytes) => this.#compare(`${from} ${to} ${maxBytes}`),
+      mostEditBytes: canRead ? wholeBytes + SPARE_BYTES : 0,
+      mostSteps: canRead && !isNarrowed ? MOST_COMMITS : 1,
+    }
+  }
+
+  async #follow({ steps, edits }: Route, runs: readonly Past[]): Promise<Later | undefined> {
+    const { input, step } = this.present
+    const code = new ReviewedCode(this.environment, input)
+    const carried: Issue[] = []
+    const edited = new Set<string>()
+    let editsAgain = false
+    const noteEdits = (files: readonly ChangedFile[]): void => {
+      editsAgain ||= !edited.isDisjointFrom(pathsOf(files))
+      for (const path of pathsOf(files)) edited.add(path)
+    }
+    for (const [index, run] of runs.entries()) {
+      const { changes } = run.input
+      const { issues } = reviewResult(run)
+      noteEdits(changes)
+      if (issues.length === 0) continue
+      const since =
+        index === runs.length - 1 ? edits : await this.#compare(`${steps[index]?.to} ${step.to} ${LIMITS.reviewBytes}`)
+      if (!since) return undefined
+      carried.push(
+        ...(await carryIssues({ issues, changes, edits: since.changes, mayBeOlder: editsAgain }, input, code)),
+      )
+    }
+    noteEdits(edits.changes)
+    if (carried.flatMap(groupForRecheck).length > MOST_CHECKS) return undefined
+    return { reviews: runs.map(({ id }) => id), delta: edits.changes, editsAgain, carried }
+  }
+
+  async later(): Promise<Pick<Recalled, "later" | "masksProviderKey">> {
+    const way = this.#way()
+    let steps = this.#steps.filter(({ isWhole }) => isWhole)
+    for (let tries = 0; tries < MOST_ROUTES; tries++) {
+      const route = await findRoute(steps, way)
+      if (!route) return {}
+      const runs: Past[] = []
+      for (const step of route.steps) {
+        const run = this.#read(step.run)
+        if (!run || !(await this.#stillHolds(run))) break
+        runs.push(run)
+      }
+      const isOtherChange = pathsOf(runs.flatMap(({ input }) => input.changes)).isDisjointFrom(this.#paths)
+      const unusable =
+        route.steps[runs.length] ?? (isOtherChange || this.#skipsAFile(route.edits) ? route.steps.at(-1) : undefined)
+      if (!unusable)
+        return {
+          later: await this.#follow(route, runs),
+          masksProviderKey: runs.some(({ input }) => input.masksProviderKey),
+        }
+      steps = steps.filter((step) => step !== unusable)
+    }
+    return {}
   }
 }
 
-/** So that `stats` counts a dismissal once. */
-function withDismissalNoted(issue: CheckedIssue, run: RunState<Review>): CheckedIssue {
-  const [lead, ...rest] = issue.members
-  return run.decisions.has(`dismissal/${issue.id}`)
-    ? { ...issue, members: [{ ...lead, wasDismissed: true }, ...rest] }
-    : issue
+/** With `isFull` a review takes over only the findings' numbers. */
+export async function recall(environment: RunEnvironment, present: Present, isFull: boolean): Promise<Recalled> {
+  using runs = new RunStore(environment.context.project.root, environment.protocols)
+  const memory = new Memory(runs, environment, present)
+  const known = memory.known()
+  if (isFull) return { known }
+  const answered = await memory.answered()
+  return answered ? { known, answered } : { known, ...(await memory.later()) }
 }

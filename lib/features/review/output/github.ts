@@ -1,7 +1,7 @@
 import { oneLine, withoutControls } from "../../../base/text.ts"
 import type { RunState } from "../../../log/fold.ts"
-import { checkedIssues, isIncomplete, pathInRepository } from "../findings/result.ts"
-import { isBlocking, stands } from "../findings/verdict.ts"
+import { distinctClaims, isIncomplete, lineInFile, pathInRepository, shownIssues } from "../findings/result.ts"
+import { isSerious, isStanding } from "../findings/verdict.ts"
 import type { Review, ReviewInput } from "../schema.ts"
 
 /* A review as the commands of a GitHub workflow. Each is one line, and no text can end it or begin another. */
@@ -24,15 +24,16 @@ export function gapAnnotations(leftOut: ReviewInput["leftOut"]): string {
 }
 
 export function toAnnotations(state: RunState<Review>): string {
-  const findings = checkedIssues(state)
-    .filter(stands)
-    .map(({ members: [lead], blocks }) => {
-      const { file, line, title, severity, why, fix } = lead
-      const level = blocks ? "error" : isBlocking(lead) ? "warning" : "notice"
+  const findings = shownIssues(state)
+    .filter(({ state }) => isStanding(state))
+    .flatMap(({ members }) => distinctClaims(members).filter(({ state }) => isStanding(state)))
+    .map((claim) => {
+      const { file, title, severity, why, fix, blocks } = claim
+      const level = blocks ? "error" : isSerious(claim) ? "warning" : "notice"
       const message = [why || title, fix && `Fix: ${fix}`].filter(Boolean).join("\n\n")
       return annotation(
         level,
-        { file: pathInRepository(file), line, title: oneLine(`${severity}: ${title}`, 200) },
+        { file: pathInRepository(file), line: lineInFile(claim), title: oneLine(`${severity}: ${title}`, 200) },
         message,
       )
     })

@@ -6,33 +6,47 @@ import { followupHint, withReason } from "../../../render/lead.ts"
 import { seatAndModel } from "../../../render/totals.ts"
 import type { Lead } from "../../../render/view.ts"
 import { labelReader } from "../../../replies/markers.ts"
-import type { CheckedIssue } from "../findings/result.ts"
-import { checkedIssues, isIncomplete, placeOf } from "../findings/result.ts"
-import { stands } from "../findings/verdict.ts"
+import type { ShownIssue } from "../findings/result.ts"
+import { describePlace, isIncomplete, reviewResult, shownIssues } from "../findings/result.ts"
+import { isStanding } from "../findings/verdict.ts"
 import type { Review } from "../schema.ts"
 
 const FINDINGS_SHOWN = 5
 const TITLE_CHARS = 100
 
-function sinceLine({ input: { later } }: RunState<Review>, issues: readonly CheckedIssue[]): string[] {
+const REVIEWS_SHOWN = 3
+
+function sinceLine(state: RunState<Review>, issues: readonly ShownIssue[]): string[] {
+  const { later, answered } = state.input
+  if (answered) return [`${firstFew(answered.seats, FINDINGS_SHOWN)} read the same files in review ${answered.review}.`]
   if (!later) return []
-  if (later.isUnchanged) return [`Nothing has changed since review ${later.after}, so no model was called.`]
-  const count = (status: CheckedIssue["status"]): number =>
-    issues.filter((issue) => issue.status === status && (status === "fixed" || stands(issue))).length
-  const edits = `the edits to ${plural(later.delta.length, "file")}`
-  return [
-    `Since review ${later.after}, the reviewers read ${edits}: ${count("new")} new, ${count("open")} still open, ${count("fixed")} fixed.`,
-  ]
+  const { reviews, delta } = later
+  const named = firstFew(reviews, REVIEWS_SHOWN)
+  const count = (status: ShownIssue["status"]): number =>
+    issues.filter((issue) => issue.status === status && (status === "fixed" || isStanding(issue.state))).length
+  const counts = issues.length ? `: ${count("new")} new, ${count("open")} still open, ${count("fixed")} fixed.` : "."
+  const noCall = ", so no model was called."
+  if (delta.length === 0 && reviews.length > 1)
+    return [`Reviews ${named} add up to it${state.turns.size ? counts : noCall}`]
+  if (delta.length === 0) return [`Nothing has changed since review ${named}${state.turns.size ? counts : noCall}`]
+  const read = hasReadWholeAgain(state) ? "all of it again" : `the edits to ${plural(delta.length, "file")}`
+  return [`Since ${reviews.length > 1 ? "reviews" : "review"} ${named}, the reviewers read ${read}${counts}`]
 }
+
+const hasReadWholeAgain = (state: RunState<Review>): boolean => decisionsOf(state, "placed").length > 1
 
 export function verdictLine(state: RunState<Review>): string {
   const { input } = state
-  const issues = checkedIssues(state)
+  const issues = shownIssues(state)
   const blocking = issues.filter(({ blocks }) => blocks).map(({ number }) => number)
-  const standing = issues.filter(stands).length
+  const standing = issues.filter(({ state }) => isStanding(state)).length
   const dismissed = issues.filter((issue) => issue.state === "dismissed").length
   const covers = input.covers ? `, ${input.covers}` : input.base ? ` since ${input.base}` : ""
-  const parts = [...state.turns.values()].filter(({ phase }) => phase === "review").length > input.seats.length
+  const parts =
+    [...state.turns.values()].filter(({ phase }) => phase === "review").length >
+    input.seats.length * (hasReadWholeAgain(state) ? 2 : 1)
+  const { readers, failed } = reviewResult(state)
+  const hasUnreadable = decisionsOf(state, "result").length > 0 && readers.length + failed.length < input.seats.length
   return [
     `${words(state.ending?.outcome ?? "").replace(/^./, (first) => first.toUpperCase())}.`,
     blocking.length
@@ -42,7 +56,7 @@ export function verdictLine(state: RunState<Review>): string {
     `Reviewed: ${plural(input.changes.length, "file")}${covers}${parts ? ", split into parts to fit" : ""}.`,
     ...sinceLine(state, issues),
     ...(isIncomplete(state) ? ["The review is incomplete."] : []),
-    ...(decisionsOf(state, "checks")[0]?.unread ? ["Not every reviewer gave a review that could be read whole."] : []),
+    ...(hasUnreadable ? ["Not every reviewer gave a review that could be read whole."] : []),
   ].join(" ")
 }
 
@@ -52,11 +66,13 @@ const GROUNDS = {
   unchecked: "not settled by a check",
 }
 
-function firmness(state: RunState<Review>, blocking: readonly CheckedIssue[]): string[] {
-  const { seats, later } = state.input
+function firmness(state: RunState<Review>, blocking: readonly ShownIssue[]): string[] {
+  const { seats, later, answered: earlier } = state.input
   const reviews = [...state.turns.values()].filter(({ phase }) => phase === "review")
   const asked = Map.groupBy(reviews, ({ seat }) => seat)
-  const answered = [...asked.values()].filter((turns) => turns.every(({ outcome }) => outcome?.ok)).length
+  const answered =
+    [...asked.values()].filter((turns) => turns.every(({ outcome }) => outcome?.ok)).length +
+    (earlier?.seats.length ?? 0)
   const grounds = Object.entries(GROUNDS).flatMap(([key, ground]) => {
     const count = blocking.filter((issue) => issue.state === key).length
     return count ? [`${count} ${ground}`] : []
@@ -64,13 +80,13 @@ function firmness(state: RunState<Review>, blocking: readonly CheckedIssue[]): s
   return [
     asked.size || !later
       ? `${answered} of ${plural(seats.length, "reviewer")} answered.`
-      : `It rests on review ${later.after}.`,
+      : `It rests on ${later.reviews.length > 1 ? "reviews" : "review"} ${firstFew(later.reviews, REVIEWS_SHOWN)}.`,
     ...(grounds.length ? [`Blocking findings: ${grounds.join(", ")}.`] : []),
   ]
 }
 
 /** A checker that refuted a finding, and the reviewers that raised nothing that blocks while others did. */
-function dissent(state: RunState<Review>, issues: readonly CheckedIssue[]): string[] {
+function dissent(state: RunState<Review>, issues: readonly ShownIssue[]): string[] {
   const refutations = issues.flatMap(({ number, state: ruled, checker, evidence, members: [{ seat }] }) =>
     ruled === "refuted" && checker
       ? [withReason(`${seatAndModel(state, checker)} refuted finding ${number}, by ${seat}`, reasonIn(evidence))]
@@ -109,20 +125,20 @@ function nextStep(state: RunState<Review>, isBlocked: boolean): string {
 }
 
 export function reviewLead(state: RunState<Review>): Lead {
-  const issues = checkedIssues(state)
+  const issues = shownIssues(state)
   const blocking = issues.filter(({ blocks }) => blocks)
   const rows = blocking
     .slice(0, FINDINGS_SHOWN)
     .map(({ number, members: [lead] }) => [
       linkTo(`finding-${number}`, `${number}. ${oneLine(lead.title, TITLE_CHARS)}`),
       lead.severity,
-      placeOf(lead),
+      describePlace(lead),
     ])
   return {
     title: "Verdict",
     blocks: [
       line(verdictLine(state)),
-      ...(state.input.differs ?? []).map(line),
+      ...[...state.input.remarks, ...state.input.differs].map(line),
       table(["Blocking finding", "Severity", "Where"], rows),
     ],
     firmness: firmness(state, blocking),

@@ -1,9 +1,16 @@
 import type { Log, ReportingDescriptor, Result } from "sarif"
 import { oneLine } from "../../../base/text.ts"
 import type { RunState } from "../../../log/fold.ts"
-import type { CheckedIssue } from "../findings/result.ts"
-import { checkedIssues, isIncomplete, pathInRepository } from "../findings/result.ts"
-import { isBlocking, stands } from "../findings/verdict.ts"
+import type { ShownIssue } from "../findings/result.ts"
+import {
+  describePlace,
+  distinctClaims,
+  isIncomplete,
+  lineInFile,
+  pathInRepository,
+  shownIssues,
+} from "../findings/result.ts"
+import { isSerious, isStanding } from "../findings/verdict.ts"
 import type { Review } from "../schema.ts"
 
 /** GitHub's limits on a rule's texts, and on a run's results. */
@@ -12,12 +19,12 @@ const MOST = { name: 255, description: 1000, results: 5000 }
 /** In a SARIF message, brackets make a link and braces a placeholder. */
 const plain = (text: string): string => text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&")
 
-function levelOf({ blocks, members: [lead] }: CheckedIssue): "error" | "warning" | "note" {
-  return blocks ? "error" : isBlocking(lead) ? "warning" : "note"
+function levelOf({ blocks, members: [lead] }: ShownIssue): "error" | "warning" | "note" {
+  return blocks ? "error" : isSerious(lead) ? "warning" : "note"
 }
 
 /** GitHub titles an alert by its rule, so each finding is a rule of its own. */
-function ruleOf(issue: CheckedIssue): ReportingDescriptor {
+function ruleOf(issue: ShownIssue): ReportingDescriptor {
   const [{ title, why, fix }] = issue.members
   return {
     id: `moot/${issue.id}`,
@@ -28,9 +35,13 @@ function ruleOf(issue: CheckedIssue): ReportingDescriptor {
   }
 }
 
-function resultFor(issue: CheckedIssue, ruleIndex: number): Result {
+function resultFor(issue: ShownIssue, ruleIndex: number): Result {
   const { id, members, state } = issue
-  const [{ title, why, fix, severity, file, line, quote, verified }] = members
+  const [{ title, why, fix, severity, file, quote, verified }] = members
+  const line = lineInFile(members[0])
+  const others = distinctClaims(members)
+    .slice(1)
+    .map((claim) => `Also at ${describePlace(claim)}: ${claim.title}`)
   const uri = pathInRepository(file)
     .split("/")
     .map((part) => encodeURIComponent(part.toWellFormed()))
@@ -40,7 +51,7 @@ function resultFor(issue: CheckedIssue, ruleIndex: number): Result {
     ruleId: `moot/${id}`,
     ruleIndex,
     level: levelOf(issue),
-    message: { text: plain([title, why, fix && `Fix: ${fix}`].filter(Boolean).join("\n\n")) },
+    message: { text: plain([title, why, fix && `Fix: ${fix}`, ...others].filter(Boolean).join("\n\n")) },
     locations: [{ physicalLocation: { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, region } }],
     partialFingerprints: { primaryLocationLineHash: `${id}:1`, "moot/v1": id },
     properties: { severity, check: state, quoteVerified: verified, raisedBy: members.map(({ seat }) => seat) },
@@ -49,7 +60,9 @@ function resultFor(issue: CheckedIssue, ruleIndex: number): Result {
 
 /** The findings that stand. Code-scanning services would show any other as an alert. */
 export function toSarif(state: RunState<Review>): Log {
-  const issues = checkedIssues(state).filter(stands).slice(0, MOST.results)
+  const issues = shownIssues(state)
+    .filter(({ state }) => isStanding(state))
+    .slice(0, MOST.results)
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",

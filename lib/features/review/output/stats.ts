@@ -1,23 +1,25 @@
 import { ownModel } from "../../../engine/digest.ts"
 import type { CountRate, ProtocolStats } from "../../../engine/protocol.ts"
 import type { RunState } from "../../../log/fold.ts"
-import type { CheckedClaim } from "../findings/result.ts"
-import { checkedIssues } from "../findings/result.ts"
+import type { ShownClaim } from "../findings/result.ts"
+import { shownIssues } from "../findings/result.ts"
+import { claimState, isStanding } from "../findings/verdict.ts"
 import type { Review } from "../schema.ts"
 
-function countFindings(state: RunState<Review>, count: CountRate): void {
+/** A finding counts in the review that first raises it, its fix where that is seen, and its dismissal where the user makes it. */
+function countFindings(run: RunState<Review>, count: CountRate): void {
   // A fork's findings were counted with its parent.
-  if (state.parent) return
-  const modelOf = ({ model, seat }: CheckedClaim): string | undefined => model ?? ownModel(state, `review/${seat}`)
-  for (const { id, members, status, state: ruled } of checkedIssues(state)) {
-    const raisers = new Set(members.map(modelOf))
-    const isNew = status === "new" && ruled !== "refuted"
-    const wasDismissed = members.some((member) => member.wasDismissed)
-    const isDismissed = !wasDismissed && (ruled === "dismissed" || state.decisions.has(`dismissal/${id}`))
+  if (run.parent) return
+  const raiserOf = ({ model, seat }: ShownClaim): string | undefined => model ?? ownModel(run, `review/${seat}`)
+  for (const { id, members, status, state } of shownIssues(run)) {
+    const raisers = new Set(members.map(raiserOf))
+    const isNew = status === "new" && isStanding(state)
+    const before = run.input.known.find((issue) => issue.id === id)
+    const wasDismissed = before?.claims.every((claim) => claimState(claim) === "dismissed") ?? false
     for (const model of raisers) {
-      if (isNew && (ruled === "confirmed" || ruled === "corroborated")) count(model, "unique", raisers.size === 1)
+      if (isNew && (state === "confirmed" || state === "corroborated")) count(model, "unique", raisers.size === 1)
       count(model, "fixed", status === "fixed" && !wasDismissed, isNew)
-      count(model, "dismissed", isDismissed && ruled !== "refuted", isNew)
+      count(model, "dismissed", isStanding(state) && run.decisions.has(`dismissal/${id}`), isNew)
     }
   }
 }

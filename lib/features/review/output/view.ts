@@ -4,43 +4,51 @@ import type { Block } from "../../../render/blocks.ts"
 import { bullets, code, folded, line, prose, section } from "../../../render/blocks.ts"
 import { seatAndModel } from "../../../render/totals.ts"
 import type { RunView } from "../../../render/view.ts"
-import type { CheckedClaim, CheckedIssue } from "../findings/result.ts"
-import { checkedIssues, isIncomplete, placeOf } from "../findings/result.ts"
-import { isBlocking, stands } from "../findings/verdict.ts"
+import { plainlyNameOneFault } from "../findings/duplicates.ts"
+import type { ShownClaim, ShownIssue } from "../findings/result.ts"
+import { describePlace, distinctClaims, isIncomplete, shownIssues } from "../findings/result.ts"
+import { isSerious, isStanding } from "../findings/verdict.ts"
 import type { Review, ReviewInput } from "../schema.ts"
 import { reviewLead, verdictLine } from "./lead.ts"
 
 const LEFT_OUT_SHOWN = 4
-const CLAIMS_SHOWN = 12
 
 const STATUS = { new: "new", open: "still open", fixed: "fixed" }
 
 /** A claim that was refuted needs no fix. */
-function claimBlocks({ why, fix, state }: CheckedClaim): Block[] {
+function claimBlocks({ why, fix, state }: ShownClaim): Block[] {
   const text = [why, fix && state !== "refuted" && `Fix:${/^\s*(?:```|~~~|[-*] |\d+\. )/.test(fix) ? "\n" : " "}${fix}`]
   return [prose(text.filter(Boolean).join("\n\n"))]
 }
 
-/** A wording on another line may be another fault, so its title stays in view. */
-function otherWordings([lead, ...others]: CheckedIssue["members"]): Block[] {
-  const elsewhere = others.filter((each) => each.blocks && each.line !== lead.line).slice(0, CLAIMS_SHOWN)
-  const items = others.flatMap((each) => [
-    line(`${each.seat} (${each.severity}, ${each.state}, ${placeOf(each)}): ${each.title}`),
-    ...claimBlocks(each),
-  ])
+/** Any claim may be another fault, and `dismiss` covers them all, so each stays in view: a plain rewording by its title. */
+function otherClaims(members: ShownIssue["members"]): Block[] {
+  const [lead, ...others] = members
+  const isRewording = (claim: ShownClaim): boolean => plainlyNameOneFault(lead, claim)
+  const isShownAlready = (claim: ShownClaim): boolean => isRewording(claim) && !distinctClaims(members).includes(claim)
+  const summary = (claim: ShownClaim): string =>
+    `Also, by ${claim.seat} at ${describePlace(claim)} (${claim.severity}, ${claim.state}): ${oneLine(claim.title, 200)}`
+  const summaries = others
+    .filter((claim) => !isShownAlready(claim))
+    .map((claim) => (isRewording(claim) ? summary(claim) : `${summary(claim)} — ${oneLine(claim.why, 300)}`))
+  const inFull = others.flatMap((claim) => [line(summary(claim)), ...claimBlocks(claim)])
   return [
-    ...elsewhere.map((each) => line(`Also at ${placeOf(each)}: ${oneLine(each.title, 200)}`)),
+    ...[...new Set(summaries)].map(line),
     ...(others.length
-      ? [folded(`${plural(others.length, "other wording")}, in the exports and \`--json\``, items)]
+      ? [folded(`${plural(others.length, "other claim")} in full, in the exports and \`--json\``, inFull)]
       : []),
   ]
 }
 
-export function issueBlocks(run: RunState<Review>, { number, id, status, members }: CheckedIssue): Block[] {
+export function issueBlocks(run: RunState<Review>, { number, id, status, members }: ShownIssue): Block[] {
   const [lead] = members
   const { checker, evidence } = lead
   const raisers = [...new Set(members.map(({ seat }) => seat))].join(", ")
-  const facts = [`${placeOf(lead)}, raised by ${raisers}`, ...(run.input.later ? [STATUS[status]] : []), `id ${id}`]
+  const facts = [
+    `${describePlace(lead)}, raised by ${raisers}`,
+    ...(run.input.later || status === "open" ? [STATUS[status]] : []),
+    `id ${id}`,
+  ]
   const isSetAside = lead.state === "refuted"
   const title = `${number}. ${isSetAside ? `Refuted (claimed as ${lead.severity})` : lead.severity}: ${lead.title}`
   const claim = [...(lead.quote ? [code("", lead.quote)] : []), ...claimBlocks(lead)]
@@ -53,12 +61,12 @@ export function issueBlocks(run: RunState<Review>, { number, id, status, members
     line(facts.join(" · ")),
     ...claim,
     ...check,
-    ...otherWordings(members),
+    ...otherClaims(members),
   ]
 }
 
-function shortLine({ number, members: [lead] }: CheckedIssue): string {
-  return `Finding ${number}: ${oneLine(lead.title, 200)} (${placeOf(lead)})`
+function shortLine({ number, members: [lead] }: ShownIssue): string {
+  return `Finding ${number}: ${oneLine(lead.title, 200)} (${describePlace(lead)})`
 }
 
 /** The team's earlier dismissals are only counted. Those that come with the change are named, for its readers to weigh. */
@@ -66,7 +74,7 @@ function dismissedBlocks({ input }: RunState<Review>): Block[] {
   const own = input.dismissals.filter(({ isOwn }) => isOwn)
   return section(
     "Dismissed by this change",
-    bullets(own.map(({ title, file, reason }) => `${oneLine(title, 200)} (${file}): ${reason}`)),
+    bullets([...new Set(own.map(({ title, file, reason }) => `${oneLine(title, 200)} (${file}): ${reason}`))]),
   )
 }
 
@@ -80,15 +88,19 @@ export function leftOutBlocks(leftOut: ReviewInput["leftOut"]): Block[] {
 
 function findingsBlocks(state: RunState<Review>): Block[] {
   const { input } = state
-  const issues = checkedIssues(state)
-  const listed = (title: string, keep: (issue: CheckedIssue) => boolean): Block[] =>
+  const issues = shownIssues(state)
+  const listed = (title: string, keep: (issue: ShownIssue) => boolean): Block[] =>
     section(title, ...issues.filter(keep).flatMap((issue) => issueBlocks(state, issue)))
   return [
-    ...listed("Corroborated", (issue) => issue.state === "corroborated" && isBlocking(issue.members[0])),
-    ...listed("Confirmed", (issue) => issue.state === "confirmed" && isBlocking(issue.members[0])),
-    ...listed("Unchecked", (issue) => issue.state === "unchecked" && isBlocking(issue.members[0])),
-    ...listed("Minor", (issue) => stands(issue) && !isBlocking(issue.members[0])),
+    ...listed("Corroborated", (issue) => issue.state === "corroborated" && isSerious(issue.members[0])),
+    ...listed("Confirmed", (issue) => issue.state === "confirmed" && isSerious(issue.members[0])),
+    ...listed("Unchecked", (issue) => issue.state === "unchecked" && isSerious(issue.members[0])),
+    ...listed("Minor", (issue) => isStanding(issue.state) && !isSerious(issue.members[0])),
     ...section("Fixed", bullets(issues.filter((issue) => issue.state === "fixed").map(shortLine))),
+    ...section(
+      "Not raised when the whole change was read",
+      bullets(issues.filter((issue) => issue.state === "outside").map(shortLine)),
+    ),
     ...listed("Refuted", (issue) => issue.state === "refuted"),
     ...dismissedBlocks(state),
     ...leftOutBlocks(input.leftOut),
@@ -98,7 +110,7 @@ function findingsBlocks(state: RunState<Review>): Block[] {
 
 /** Code writes a review's conclusion, since no model gives one. */
 function verdictText(state: RunState<Review>): string {
-  const standing = checkedIssues(state).filter(stands)
+  const standing = shownIssues(state).filter(({ state }) => isStanding(state))
   const titles = standing.map(
     ({ number, members: [{ severity, title, file }] }) => `${number}. ${severity}: ${title} (${file})`,
   )
@@ -115,18 +127,20 @@ export const reviewView: RunView<Review> = {
     folder: state.input.folder,
     complete: !isIncomplete(state),
     covers: state.input.covers ?? null,
-    differs: state.input.differs ?? [],
-    after: state.input.later?.after ?? null,
-    dismissed: checkedIssues(state).filter((issue) => issue.state === "dismissed").length,
-    findings: checkedIssues(state),
+    remarks: state.input.remarks,
+    differs: state.input.differs,
+    fail_on: state.input.failOn,
+    after: state.input.later?.reviews.at(-1) ?? null,
+    dismissed: shownIssues(state).filter((issue) => issue.state === "dismissed").length,
+    findings: shownIssues(state),
     left_out: state.input.leftOut,
   }),
   describeReading: (reading) =>
     reading.kind === "check" ? reading.result : plural(reading.findings.length, "finding"),
-  describeDecision: (decision) =>
-    decision.kind === "issues"
-      ? `Merged ${plural(decision.issues.flat().length, "finding")} into ${decision.issues.length}`
-      : decision.kind === "dismissal"
-        ? `The user dismissed finding ${decision.id}`
-        : null,
+  describeDecision(decision) {
+    if (decision.kind === "dismissal") return `The user dismissed finding ${decision.id}`
+    if (decision.kind !== "grouped") return null
+    const claims = decision.issues.flatMap((issue) => issue.claims)
+    return `Grouped ${plural(claims.length, "claim")} into ${plural(decision.issues.length, "finding")}`
+  },
 }

@@ -1,0 +1,18 @@
+import * as v from "valibot"
+import { Count } from "../../../log/input.ts"
+
+export const ChangedFile = v.object({
+  path: v.string(),
+  patch: v.string(),
+  /** Where it was, if the change moves it. */
+  oldPath: v.optional(v.string()),
+})
+export type ChangedFile = v.InferOutput<typeof ChangedFile>
+
+/** A `gap` is code that should have been reviewed, unlike a secret or a lock file. */
+export const LeftOut = v.object({ path: v.string(), reason: v.string(), gap: v.boolean() })
+export type LeftOut = v.InferOutput<typeof LeftOut>
+
+/** One that the change adds. */
+export const Credential = v.object({ file: v.string(), line: Count, quote: v.string(), kind: v.string() })
+export type Credential = v.InferOutput<typeof Credential>

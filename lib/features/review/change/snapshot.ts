@@ -1,0 +1,130 @@
+import { cpSync, existsSync, lstatSync, mkdtempSync, rmSync, type Stats } from "node:fs"
+import { tmpdir } from "node:os"
+import { join, resolve } from "node:path"
+import { LIMITS } from "../../../base/limits.ts"
+import type { Env } from "../../../base/process.ts"
+import { Refusal } from "../../../base/refusal.ts"
+import { git, HOOK_INDEX, pathsIn, tryGit } from "../../../workspace/git.ts"
+import { within } from "../../../workspace/paths.ts"
+import { sizeLimit } from "./harmless.ts"
+
+/* The index and the work tree as git trees. Both are made in a copy of the index, so the user's own stays untouched. */
+
+/** A file of the lab's own in a run's folder, such as "2027-01-02-topic/plans/a.md". */
+const LAB_FILE = /^\d{4}-\d\d-\d\d-[^/]+\/.+\.(?:md|json|txt|patch)$/
+const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none", "--untracked-files=all"]
+
+export interface WorkTreeSnapshot {
+  tree: string
+  /** As `git status --short` prints it. */
+  status: string
+  /** Changed paths that the tree lacks: huge files, other repositories, and new files that no reviewer would get. */
+  unstored: string[]
+}
+
+export interface SnapshotOptions {
+  labFolder: string
+  isWithheld(path: string): boolean
+}
+
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path)
+  } catch {
+    // Deleted, or its folder has become a file.
+    return undefined
+  }
+}
+
+/** An empty index of its own for one piece of work. */
+export class ScratchIndex implements Disposable {
+  readonly #folder = mkdtempSync(join(tmpdir(), "moot-"))
+  readonly #file = join(this.#folder, "index")
+
+  constructor(private readonly root: string) {}
+
+  async copyUsersIndex(given?: string): Promise<void> {
+    const index = given ?? resolve(this.root, (await git(this.root, ["rev-parse", "--git-path", "index"])).trim())
+    if (existsSync(index)) cpSync(index, this.#file, { preserveTimestamps: true })
+  }
+
+  git(args: readonly string[], entries: readonly string[] = []): Promise<string> {
+    const stdin = entries.map((entry) => `${entry}\0`).join("")
+    const config = ["core.safecrlf=false", "core.splitIndex=false"]
+    return git(this.root, args, { env: { GIT_INDEX_FILE: this.#file }, stdin, config })
+  }
+
+  /** Without --missing-ok a partial clone would fetch every file. */
+  async writeTree(): Promise<string> {
+    return (await this.git(["write-tree", "--missing-ok"])).trim()
+  }
+
+  [Symbol.dispose](): void {
+    rmSync(this.#folder, { recursive: true, force: true })
+  }
+}
+
+/** During `git commit -a` a hook is given another index than the usual one. */
+export async function snapshotIndex(root: string, env: Env): Promise<string> {
+  using index = new ScratchIndex(root)
+  await index.copyUsersIndex(env[HOOK_INDEX])
+  return await index.writeTree().catch(() => {
+    throw new Refusal("The index cannot be read. If a merge has conflicts, resolve them first.")
+  })
+}
+
+/** What was staged and then undone in the work tree would still be committed, so the staged text is kept. */
+async function keepStagedOnly(root: string, index: ScratchIndex, editedAgain: readonly string[]): Promise<void> {
+  if (editedAgain.length === 0) return
+  const differing = await index.git(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]).catch(() => null)
+  const undone = new Set(differing === null ? [] : editedAgain).difference(new Set(pathsIn(differing ?? "")))
+  if (undone.size === 0) return
+  const staged = pathsIn((await tryGit(root, ["ls-files", "--stage", "-z", "--", ...undone])) ?? "")
+  await index.git(["update-index", "-z", "--force-remove", "--stdin"], [...undone])
+  await index.git(["update-index", "-z", "--index-info"], staged)
+}
+
+export async function snapshotWorkTree(
+  root: string,
+  { labFolder, isWithheld }: SnapshotOptions,
+): Promise<WorkTreeSnapshot> {
+  using index = new ScratchIndex(root)
+  const [listed] = await Promise.all([git(root, STATUS), index.copyUsersIndex()])
+  const isLabFile = (path: string): boolean => LAB_FILE.test(within(resolve(root, labFolder), join(root, path)) ?? "")
+  const entries = pathsIn(listed)
+    .map((entry) => ({ entry, staged: entry.charAt(0), saved: entry.charAt(1), path: entry.slice(3) }))
+    .filter(({ saved, path }) => saved !== "?" || !isLabFile(path))
+  const untracked = entries.filter(({ saved }) => saved === "?").length
+  if (untracked > LIMITS.reviewFiles)
+    throw new Refusal(
+      `There are ${untracked} untracked files, and the limit is ${LIMITS.reviewFiles}. Add the generated ones to .gitignore.`,
+    )
+
+  const fateOf = ({ staged, saved, path }: (typeof entries)[number]): "kept" | "removed" | "stored" | "unstored" => {
+    if (saved === " ") return "kept"
+    const stat = statOf(join(root, path))
+    if (!stat || (saved === "D" && staged !== "U")) return "removed"
+    const isLeftOut = stat.isDirectory() || stat.size > sizeLimit(path) || (saved === "?" && isWithheld(path))
+    return isLeftOut ? "unstored" : "stored"
+  }
+  const fates = Map.groupBy(entries, fateOf)
+  const [removed = [], stored = [], unstored = []] = (["removed", "stored", "unstored"] as const).map((fate) =>
+    fates.get(fate)?.map(({ path }) => path),
+  )
+  if (removed.length) await index.git(["update-index", "-z", "--force-remove", "--stdin"], removed)
+  if (stored.length) await index.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], stored)
+  const staged = new Set(
+    entries
+      .filter((entry) => /^[MADT][^U]/.test(entry.entry) && entry.entry.slice(0, 2) !== "AA")
+      .map(({ path }) => path),
+  )
+  await keepStagedOnly(
+    root,
+    index,
+    [...removed, ...stored].filter((path) => staged.has(path)),
+  )
+  const tree = await index.writeTree().catch(() => {
+    throw new Refusal("The work tree cannot be read. If a merge has conflicts, resolve them first.")
+  })
+  return { tree, status: entries.map(({ entry }) => `${entry}\n`).join(""), unstored }
+}

@@ -1,0 +1,67 @@
+import { firstFew, oneLine, plural } from "../../../base/text.ts"
+import type { Context, Reply } from "../../../commands/context.ts"
+import type { LoadedRun } from "../../../engine/protocol.ts"
+import { EXIT } from "../../../engine/protocol.ts"
+import { quorumOf } from "../../../engine/run.ts"
+import { requireRepository } from "../change/target.ts"
+import { isIncomplete, reviewResult, shownIssues } from "../findings/result.ts"
+import { isStanding } from "../findings/verdict.ts"
+import type { HookCall } from "../index.ts"
+import type { ReviewOrder } from "../prepare.ts"
+import type { Review } from "../schema.ts"
+import { reviewIn, reviewOnce } from "../start.ts"
+import { pushTargets } from "./pushed.ts"
+
+/* What the two git hooks run. */
+
+const SEATS_SHOWN = 3
+
+/** Most reviewers, and at least two, read all of the change, nothing blocks, and only providers failed. */
+function passesProvisionally(review: LoadedRun<Review>): boolean {
+  const { seats, leftOut } = review.input
+  const { readers, failed } = reviewResult(review)
+  return (
+    review.ending?.outcome === "comment" &&
+    !leftOut.some(({ gap }) => gap) &&
+    readers.length >= quorumOf(seats.length) &&
+    readers.length + failed.length === seats.length
+  )
+}
+
+function describePass(review: LoadedRun<Review> | null): string {
+  if (!review) return "Nothing new to review."
+  const { changes, covers } = review.input
+  const issues = shownIssues(review)
+  const standing = issues.filter(({ state }) => isStanding(state)).length
+  const dismissed = issues.filter(({ state }) => state === "dismissed").length
+  const failed = firstFew(reviewResult(review).failed, SEATS_SHOWN) || "a check"
+  const verdict = isIncomplete(review) ? `Provisional pass, since ${failed} failed` : standing ? "Pass" : "Approve"
+  const notes = [
+    ...(standing ? [`${plural(standing, "finding")} standing, none blocking.`] : []),
+    ...(dismissed ? [`${dismissed} dismissed.`] : []),
+    ...review.input.notices,
+  ]
+  return [`${verdict}: ${plural(changes.length, "file")}, ${covers}.`, ...notes, `\`moot show ${review.id}\``].join(" ")
+}
+
+async function listOrders({ action, remote }: HookCall, context: Context): Promise<ReviewOrder[]> {
+  if (action === "pre-commit") return [{ staged: true }]
+  // In the shell the input is still to be read. In OpenCode it has come along as an attachment.
+  const [attached] = context.attached?.flatMap((wanted) => ("bytes" in wanted ? wanted.bytes : [])) ?? []
+  const input = String((await context.readInput?.()) ?? attached ?? "")
+  return (await pushTargets(context.project.root, remote, input, context.env)).map((target) => ({ target }))
+}
+
+/** A pass is one line. Anything else is the whole result, and stops git. */
+export async function runHook(call: HookCall, context: Context): Promise<Reply> {
+  requireRepository(context.project.root)
+  const passed: string[] = []
+  const { readInput: _, attached: __, ...withoutInput } = context
+  for (const order of await listOrders(call, context)) {
+    const reply = await reviewOnce({ ...order, failOn: call.failOn, isAuto: true }, withoutInput)
+    const review = reviewIn(reply)
+    if (reply.exit !== EXIT.ok && !(review && passesProvisionally(review))) return reply
+    passed.push(describePass(review))
+  }
+  return { text: `moot: ${oneLine([...new Set(passed)].join(" ")) || describePass(null)}\n`, isVerbatim: true }
+}

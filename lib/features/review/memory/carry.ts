@@ -1,0 +1,87 @@
+import { moveLine } from "../change/hunks.ts"
+import type { ReviewedCode } from "../change/reviewed-code.ts"
+import type { ChangedFile } from "../change/schema.ts"
+import { linkToDismissals } from "../dismissals/match.ts"
+import { anchorAt, isSameCode, locateAnchor } from "../findings/anchor.ts"
+import { needsRecheck } from "../findings/checks.ts"
+import { isInChangedFile, isOnChangedLines } from "../findings/place.ts"
+import type { Claim, DismissalLink, Issue, Standing } from "../findings/schema.ts"
+import { withClaims } from "../findings/schema.ts"
+import type { ReviewInput } from "../schema.ts"
+
+/* The findings of an earlier review, as they stand in the present state before any check. */
+
+const RECHECK_LINES = 15
+
+export interface Earlier {
+  issues: Issue[]
+  /** The files of that review's change. */
+  changes: ChangedFile[]
+  /** What has been edited since. */
+  edits: ChangedFile[]
+  /** It began after the present change did, at a state that may have mended a fault which is now back. */
+  mayBeOlder: boolean
+}
+
+const renamed = (file: string, edits: readonly ChangedFile[]): string =>
+  edits.find(({ oldPath }) => oldPath === file)?.path ?? file
+
+/** The claim at the line where its code is now, and whether that code is still there. */
+function moveClaim(claim: Claim, edits: readonly ChangedFile[], code: ReviewedCode): [Claim, isThere: boolean] {
+  const file = renamed(claim.file, edits)
+  const patch = edits.find(({ path }) => path === file)?.patch
+  if (patch === undefined || claim.line === null) return [{ ...claim, file }, true]
+  const expected = moveLine(patch, claim.line)
+  const places = claim.anchor ? locateAnchor(code.hashes(file), claim.anchor) : []
+  const [found] = places.sort((a, b) => Math.abs(a - expected) - Math.abs(b - expected))
+  const line = found ?? expected
+  const anchor = anchorAt(code.hashes(file), line, claim.anchor?.code.length ?? 1)
+  return [{ ...claim, file, line, anchor }, found !== undefined || !claim.anchor]
+}
+
+function standingNow(old: Claim, moved: Claim, isThere: boolean, earlier: Earlier, input: ReviewInput): Standing {
+  if (old.standing === "refuted") return old.standing
+  const hasLeftChange = isInChangedFile(old, earlier) && !isInChangedFile(moved, input)
+  if (hasLeftChange) return isThere ? "doubtful" : "fixed"
+  // A check can tell whether the fault is still there, but not where it has gone, nor whether the change brings it in.
+  const isInDoubt = isOnChangedLines(moved, input) ? earlier.mayBeOlder && !isThere : earlier.mayBeOlder || !isThere
+  if (old.standing === "doubtful" || isInDoubt) return "doubtful"
+  return earlier.edits.length ? "outdated" : old.standing
+}
+
+/** A checker's answer holds for as long as the dismissals and the code that it was shown do. */
+function linkNow(old: Claim, moved: Claim, input: ReviewInput, code: ReviewedCode): DismissalLink {
+  const link = linkToDismissals(moved, input, code)
+  const { dismissal: before } = old
+  if (link.kind !== "near" || before.kind !== "near") return link
+  return Bun.deepEquals(link.keys, before.keys) && isSameCode(old.anchor, moved.anchor) ? before : link
+}
+
+function carryClaim(old: Claim, earlier: Earlier, input: ReviewInput, code: ReviewedCode): Claim[] {
+  const { standing, file, quote } = old
+  // Code finds the credentials anew in every review.
+  if (standing === "certain")
+    return input.credentials.some((now) => now.file === renamed(file, earlier.edits) && now.quote === quote)
+      ? []
+      : [{ ...old, standing: "fixed" }]
+  if (standing === "fixed" || standing === "outside" || (standing === "refuted" && earlier.edits.length)) return []
+
+  const [moved, isThere] = moveClaim(old, earlier.edits, code)
+  const claim = {
+    ...moved,
+    standing: standingNow(old, moved, isThere, earlier, input),
+    dismissal: linkNow(old, moved, input, code),
+    check: earlier.edits.length ? undefined : old.check,
+  }
+  return [needsRecheck(claim) ? { ...claim, code: code.around(claim, RECHECK_LINES) || "(The file is gone.)" } : claim]
+}
+
+export async function carryIssues(earlier: Earlier, input: ReviewInput, code: ReviewedCode): Promise<Issue[]> {
+  await code.open(earlier.issues.flatMap(({ claims }) => claims.map(({ file }) => renamed(file, earlier.edits))))
+  return earlier.issues.flatMap((issue) =>
+    withClaims(
+      issue,
+      issue.claims.flatMap((claim) => carryClaim(claim, earlier, input, code)),
+    ),
+  )
+}
