@@ -94,11 +94,13 @@ function standingAfterRecheck(claim: Claim, { result }: Ruling, { failOn }: Revi
   return blocks(claim, failOn) ? "doubtful" : "unsettled"
 }
 
-/** Claims that plainly name one fault share a check, which lifts them only if all of it is mended. */
+/** Reviewers that plainly name one fault on one line share a check, which lifts their claims only if all of it is mended. */
 export function groupForRecheck({ claims }: Issue): Case["claims"][] {
+  const canShare = (a: Claim, b: Claim): boolean =>
+    a.line === b.line && a.seat !== b.seat && !awaitsAnswer(a) && !awaitsAnswer(b) && isPlainlySame(a, b)
   const groups: Case["claims"][] = []
   for (const claim of claims.filter(needsRecheck)) {
-    const same = groups.find(([first]) => !awaitsAnswer(first) && !awaitsAnswer(claim) && isPlainlySame(first, claim))
+    const same = groups.find((group) => group.every((other) => canShare(other, claim)))
     if (same) same.push(claim)
     else groups.push([claim])
   }

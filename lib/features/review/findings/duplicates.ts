@@ -40,8 +40,6 @@ function termsOf(text: string): Set<string> {
 
 /** Text alone cannot tell one fault from the same kind of fault elsewhere. */
 function closeness(a: Statement, b: Statement): number {
-  // A reviewer that quotes two pieces of code has told them apart.
-  if (a.author && a.author === b.author && a.quote !== b.quote) return 0.4
   if (!a.line || !b.line) return 1
   return Math.abs(a.line - b.line) <= NEAR_LINES ? 1.5 : 0.4
 }
@@ -78,7 +76,9 @@ function similarities(items: readonly Compared[]): Float32Array[] {
     }
     for (let other = 0; other < at; other++) {
       const rival = items[other]?.claim ?? claim
-      const link = closeness(claim, rival) * (row[other] ?? 0)
+      // A reviewer that quotes two pieces of code has told them apart, which also keeps their groups apart.
+      const isToldApart = claim.author && claim.author === rival.author && claim.quote !== rival.quote
+      const link = isToldApart ? -1 : closeness(claim, rival) * (row[other] ?? 0)
       row[other] = link
       const mirror = rows[other]
       if (mirror) mirror[at] = link

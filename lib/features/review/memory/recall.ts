@@ -172,9 +172,12 @@ class Memory {
     const carried: Issue[] = []
     const edited = new Set<string>()
     let editsAgain = false
+    // One step may delete a file that a later one brings back under another name.
+    const presentName = (path: string): string => input.changes.find(({ oldPath }) => oldPath === path)?.path ?? path
     const noteEdits = (files: readonly ChangedFile[]): void => {
-      editsAgain ||= !edited.isDisjointFrom(pathsOf(files))
-      for (const path of pathsOf(files)) edited.add(path)
+      const names = [...pathsOf(files)].map(presentName)
+      editsAgain ||= names.some((name) => edited.has(name))
+      for (const name of names) edited.add(name)
     }
     for (const [index, run] of runs.entries()) {
       const { changes } = run.input
