@@ -4,12 +4,14 @@ import type { ReviewInput } from "./schema.ts"
 
 export const FORMAT =
   "For each fault write:\nFINDING: <one line>\nSEVERITY: <critical, major or minor>\nFILE: <the path of the quoted code, changed or not>\n" +
-  "LINE: <number in the new file>\nQUOTE: <the faulty code, copied exactly>\nWHY: <the input or state that makes it fail, and what then happens>\n" +
+  "LINE: <number in the new file>\nQUOTE: <the faulty code, copied exactly: the changed line, if one causes it>\nWHY: <the input or state that makes it fail, and what then happens>\n" +
   "FIX: <the smallest change that mends it>\nIf there is none, your whole reply is these two words, with nothing before or after:\nNONE FOUND"
 
 const SEVERITY =
   "Critical: lost data, a security hole or a crash in ordinary use. Major: a wrong result or a failure that real " +
   "input can reach. Minor: harmless for now, or very unlikely.\n"
+
+const MAY_LOWER = `If what holds of it is less grave than claimed, add a line such as SEVERITY: minor. ${SEVERITY}`
 
 export const REVIEW =
   "Review this change. Look for wrong behaviour, security holes, lost data, races, broken callers and missing error " +
@@ -58,16 +60,17 @@ export function checkFormat(mayBeDismissed: boolean): string {
 export const CHECK =
   "Another reviewer made this claim. Try to refute it from the code: look for a guard, a caller or a type that rules " +
   "the failure out. It is refuted only if the code shows it to be wrong, and confirmed only if you can trace the failure. " +
-  `If it is real but less grave than major, add the line SEVERITY: minor. ${SEVERITY}`
+  MAY_LOWER
 
 export const UNCHANGED_CODE =
   "The quoted lines are not new, so the claim is also refuted if the same failure was there before the change.\n"
 
 export const MAY_BE_DISMISSED =
-  "The team has dismissed a finding at this place. Rule dismissed only if the claim is that very fault and no other, " +
-  "and the team's reason still fits the code as it is now. Otherwise rule on the claim itself.\n"
+  "First compare the claim with what the team has dismissed at this place. Whether to accept a fault is the team's " +
+  "choice, so rule dismissed if the claim is that same fault, in whatever words, even if you disagree. Rule on the " +
+  "claim itself if it is another fault, or if this change's code has undone what the team's reason relies on.\n"
 
 export const RECHECK =
   "An earlier review made this claim, and the files have been edited since. Is the fault still there? Its cure may be " +
   "in another file. Confirmed means that it is there, in any form. Refuted means that the code as it is now shows " +
-  "every part of the claim to be mended.\n"
+  `every part of the claim to be mended. ${MAY_LOWER}`

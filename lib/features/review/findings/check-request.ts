@@ -28,8 +28,8 @@ export interface Case {
   checkers: Seat[]
 }
 
-function stateClaim({ title, file, line, verified, quote, why }: Claim): string {
-  return `${title}\nAt ${file}:${line ?? "?"}${verified ? "" : " (this quote is not in the code)"}:\n${quote}\n${why}`
+function stateClaim({ title, severity, file, line, verified, quote, why }: Claim): string {
+  return `${title} (${severity})\nAt ${file}:${line ?? "?"}${verified ? "" : " (this quote is not in the code)"}:\n${quote}\n${why}`
 }
 
 /** The patches of other files, where a fault's cause or its cure may be: first those that the claim names, then the short. */

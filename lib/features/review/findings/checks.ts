@@ -76,11 +76,16 @@ async function askCheckers(
   return rulings
 }
 
-function applyRuling(claim: Claim, { result, seat, evidence }: Ruling, standing: Standing): Claim {
+function applyRuling(
+  claim: Claim,
+  { result, severity = claim.severity, seat, evidence }: Ruling,
+  standing: Standing,
+): Claim {
   const { dismissal } = claim
   return {
     ...claim,
     standing: result === "dismissed" ? claim.standing : standing,
+    severity: standing === "confirmed" ? leastGrave(severity, claim.severity) : claim.severity,
     dismissal:
       dismissal.kind === "near" ? { ...dismissal, answer: result === "dismissed" ? "same" : "other" } : dismissal,
     check: { seat, evidence },
@@ -130,11 +135,10 @@ export async function recheckIssues(run: Run<Review>, input: ReviewInput, carrie
 }
 
 function applyCheck(claim: Claim, ruling: Ruling): Claim {
-  const { result, severity = claim.severity } = ruling
+  const { result } = ruling
   // Any other claim was only asked about because a dismissal is near it, which must not change how it stands.
-  if (claim.standing !== "unchecked") return applyRuling(claim, ruling, claim.standing)
-  const standing = result === "confirmed" || result === "refuted" ? result : "unsettled"
-  return { ...applyRuling(claim, ruling, standing), severity: leastGrave(severity, claim.severity) }
+  if (claim.standing !== "unchecked") return applyRuling(claim, { ...ruling, severity: claim.severity }, claim.standing)
+  return applyRuling(claim, ruling, result === "confirmed" || result === "refuted" ? result : "unsettled")
 }
 
 function leaveUnsettled(claim: Claim): Claim {
