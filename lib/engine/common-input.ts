@@ -29,7 +29,7 @@ export interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge"
 }
 
 async function attachmentsFor(
-  { context, fileGuard, roster }: RunEnvironment,
+  { context, fileGuard, roster, mask }: RunEnvironment,
   { topic, files = [], presetFiles = [] }: Materials,
 ): Promise<Attachments> {
   const { caller, attached = [], project } = context
@@ -48,7 +48,7 @@ async function attachmentsFor(
   const byHost = new Set(attached.flatMap((wanted) => ("path" in wanted ? [fileGuard.placeOf(wanted.path)] : [])))
   const mentioned = found.filter(({ path, from }) => from || !byHost.has(fileGuard.placeOf(path)))
 
-  const attachments = new Attachments(fileGuard)
+  const attachments = new Attachments(fileGuard, mask)
   for (const wanted of [...pathsOf(presetFiles), ...named, ...attached, ...mentioned]) await attachments.add(wanted)
   return attachments
 }

@@ -5,7 +5,7 @@ import type { Settings, Switch } from "../config/schema.ts"
 import type { LoggedEvent } from "../log/events.ts"
 import { commitOf } from "../workspace/git.ts"
 import { Guard } from "../workspace/guard.ts"
-import { knownSecrets } from "../workspace/mask/known.ts"
+import { asProviderKey, knownSecrets } from "../workspace/mask/known.ts"
 import { Mask } from "../workspace/mask/mask.ts"
 import { type OpenFiles, WorkTreeFiles } from "../workspace/open-files.ts"
 import { Reader } from "../workspace/reader.ts"
@@ -85,7 +85,7 @@ export async function openEnvironment(context: CallContext, feature?: Switch): P
     host.catalog(),
     knownSecrets(context.project, context.env, source),
   ])
-  const mask = new Mask([...catalog.secrets, ...secrets])
+  const mask = new Mask([...catalog.secrets.flatMap(asProviderKey), ...secrets])
   // Every feature's seats are kept out of the lab's folder, but only the lab is stopped by a fault in its file.
   const labFolder = context.settings.loadOrDefaults("lab").lab.output_dir
   const seatGuard = new Guard(context.project, catalog.readRules, [settings.lab.output_dir, labFolder], source)

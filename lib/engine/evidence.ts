@@ -27,7 +27,8 @@ interface FileLines {
 function excerptOf({ path, first, lines }: FileLines, { from, to }: Cited, mask: Mask): string {
   const start = Math.max(first, from === to ? from - 1 : from)
   const end = Math.min(from === to ? to + 1 : to, start + EXCERPT_LINES - 1)
-  const shown = mask.apply(lines.slice(start - first, end - first + 1).join("\n")).split("\n")
+  const file = mask.applyToFile(lines.join("\n"))
+  const shown = lines.slice(start - first, end - first + 1).map((_, index) => file.line(start - first + index))
   return [path, ...shown.map((line, index) => `${start + index}: ${line.slice(0, LINE_CHARS).toWellFormed()}`)].join(
     "\n",
   )

@@ -7,6 +7,7 @@ import { firstFew, plural } from "../base/text.ts"
 import type { Attachment, Image } from "../log/input.ts"
 import { asText, readGuarded, refuseOver, textIn } from "./file-text.ts"
 import type { Guard } from "./guard.ts"
+import type { Mask } from "./mask/mask.ts"
 import { within } from "./paths.ts"
 import type { Wanted, WantedData, WantedPath } from "./wanted.ts"
 
@@ -22,7 +23,10 @@ export class Attachments {
   readonly #passedOver: string[] = []
   #bytes = 0
 
-  constructor(private readonly guard: Guard) {}
+  constructor(
+    private readonly guard: Guard,
+    private readonly mask: Mask,
+  ) {}
 
   get files(): Attachment[] {
     return [...this.#files.values()]
@@ -95,7 +99,9 @@ export class Attachments {
     const lines = text.replace(/\n$/, "").split("\n")
     if (from < 1 || from > Math.min(lines.length, to ?? from))
       throw new Refusal(`it has ${plural(lines.length, "line")}, and the range ${from}-${to ?? ""} holds none of them`)
-    this.#addText({ path: place, text: lines.slice(from - 1, to).join("\n"), from })
+    const file = this.mask.applyToFile(text)
+    const range = lines.slice(from - 1, to).map((_, index) => file.line(from - 1 + index))
+    this.#addText({ path: place, text: range.join("\n"), from })
   }
 
   /** The files of a folder that git does not ignore, or those of them that match `glob`. */

@@ -1,6 +1,7 @@
 import { LIMITS } from "../base/limits.ts"
 import type { ProgramOptions } from "../base/process.ts"
 import { bytesNow, outputOf } from "../base/process.ts"
+import { pack } from "../base/tokens.ts"
 
 /** The user's settings that would change the form of git's output. */
 const SETTINGS = [
@@ -62,6 +63,27 @@ export async function textAt(root: string, commit: string, path: string): Promis
 /** The start of a file in a commit or a tree, for a caller that cannot wait. Empty if it has no such file. */
 export function blobAt(root: string, tree: string, path: string, maxBytes: number = LIMITS.reviewBytes): Buffer {
   return bytesNow(["git", "-C", root, "cat-file", "blob", `${tree}:${path}`], maxBytes).subarray(0, maxBytes)
+}
+
+/** The size of each of these objects that is a file. */
+export async function objectSizes(root: string, ids: readonly string[]): Promise<Map<string, number>> {
+  if (ids.length === 0) return new Map()
+  const listed = await git(root, ["cat-file", "--batch-check"], { stdin: ids.map((id) => `${id}\n`).join("") })
+  return new Map([...listed.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = "", size]) => [id, Number(size)]))
+}
+
+/** The bytes of each of these objects that is a file within the limit. Only some are in memory at a time. */
+export async function* readBlobs(root: string, ids: readonly string[]): AsyncGenerator<[id: string, bytes: Buffer]> {
+  const sizes = [...(await objectSizes(root, ids))].filter(([, size]) => size <= LIMITS.reviewBytes)
+  for (const some of pack(sizes, LIMITS.reviewBytes, ([, size]) => size)) {
+    const output = await gitBytes(root, ["cat-file", "--batch"], { stdin: some.map(([id]) => `${id}\n`).join("") })
+    let at = 0
+    for (const [id, size] of some) {
+      const start = output.indexOf("\n", at) + 1
+      at = start + size + 1
+      yield [id, output.subarray(start, start + size)]
+    }
+  }
 }
 
 /** Those of `paths` that a commit has. */

@@ -13,10 +13,10 @@ async function promisorRemote(root: string): Promise<string | undefined> {
   return /^remote\.(.+)\.promisor /.exec(listed ?? "")?.[1]
 }
 
-/** The files of these trees that the clone lacks. A whole clone lacks none. */
-export async function findMissingObjects(root: string, trees: readonly string[]): Promise<MissingObjects> {
+/** The files that the clone lacks, of what these arguments of `git rev-list` name. A whole clone lacks none. */
+export async function findMissingObjects(root: string, revisions: readonly string[]): Promise<MissingObjects> {
   const remote = await promisorRemote(root)
-  const list = ["rev-list", "--objects", "--no-walk", "--no-object-names", "--missing=print", ...trees]
+  const list = ["rev-list", "--objects", "--no-object-names", "--missing=print", ...revisions, "--"]
   const ids = new Set(remote ? (await git(root, list)).match(/(?<=^\?)\w+/gm) : [])
   return {
     ids,

@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs"
 import nodePath, { basename, dirname, join } from "node:path"
+import { secretKindOf } from "./secret-files.ts"
 
 type PlatformPath = typeof nodePath.win32
 
@@ -17,9 +18,6 @@ export interface PathPolicy {
   /** Absolute folders that hold this plugin's output. */
   hidden: readonly string[]
 }
-
-const SECRET_NAME =
-  /\.env(?:$|[.~])|^\.env(?:[-_]|rc$)|^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)|\.(?:pem|key|p12|pfx|ppk|jks|keystore)$|^\.(?:ssh|aws|kube|gnupg|netrc|npmrc|pypirc|pgpass|git-credentials)$/
 
 /** `path` relative to `folder` with forward slashes, or null if it lies outside. */
 export function within(folder: string, path: string, paths: PlatformPath = nodePath): string | null {
@@ -58,7 +56,10 @@ export function pathFault(policy: PathPolicy, path: string, paths: PlatformPath 
       .replace(/[. ]+$/, ""),
   )
   // Outside git the project may be the home folder, where OpenCode keeps its logins and sessions.
-  if (names.some((name) => SECRET_NAME.test(name)) || `${names.join("/")}/`.includes(".local/share/opencode/"))
+  if (
+    names.some((name) => (secretKindOf(name) ?? "store") !== "store") ||
+    `${names.join("/")}/`.includes(".local/share/opencode/")
+  )
     return "it may hold secrets (.env files, keys and credentials are never sent)"
   if (names.includes(".git")) return "it is git's own data"
   if (names.includes(".moot")) return "it is the log of runs"

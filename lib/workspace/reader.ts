@@ -3,6 +3,7 @@ import type * as v from "valibot"
 import { messageOf, Refusal } from "../base/refusal.ts"
 import { check } from "../base/schema.ts"
 import type { Match } from "./grep.ts"
+import { mayHoldSecret } from "./mask/looks.ts"
 import type { Mask } from "./mask/mask.ts"
 import { readableText } from "./notebook.ts"
 import type { Located, OpenFiles } from "./open-files.ts"
@@ -150,8 +151,8 @@ export class Reader {
       wanted.map((line) => cut(line, LINE_CHARS.read)),
       OUTPUT.lines,
     ).length
-    // Lines are masked whole, since half a credential would not be known for one.
-    const masked = this.mask.apply(wanted.slice(0, sent).join("\n")).split("\n")
+    const file = this.mask.applyToFile(all.join("\n"))
+    const masked = Array.from({ length: sent }, (_, index) => file.line(from - 1 + index))
     const shown = firstThatFit(
       masked.map((line, index) => `${from + index}: ${cut(line, LINE_CHARS.read)}`),
       OUTPUT.lines,
@@ -184,16 +185,20 @@ export class Reader {
     const lines = Map.groupBy(matches, (match) => match.path)
       .entries()
       .filter(([file]) => this.files.isShown(file))
-      .flatMap(([, found]) => found)
-      .flatMap((match) => this.#matchLine(match, pattern))
+      .flatMap(([file, found]) => this.#matchLines(file, found, pattern))
     return listing([...lines.take(RESULTS.grep + 1)], RESULTS.grep, isCut)
   }
 
-  #matchLine({ path, line, text }: Match, pattern: string): string[] {
-    const masked = this.mask.apply(text)
-    // Whether a pattern matched within a credential would give it away, a letter at a time.
-    if (masked !== text && !matchesSafely(pattern, masked)) return []
-    return [`${path}:${line}: ${cut(masked.trim(), LINE_CHARS.grep)}`]
+  *#matchLines(path: string, matches: readonly Match[], pattern: string): Generator<string> {
+    // A secret's name may stand on another line. Reading the file is dear, so it is spared where no word could be one.
+    const whole = matches.some(({ text }) => mayHoldSecret(text)) ? this.files.bytes(path) : null
+    const file = whole && this.mask.applyToFile(whole.toString())
+    for (const { line, text } of matches) {
+      const masked = this.mask.apply(file?.spans.length ? file.line(line - 1) : text)
+      // Whether a pattern matched within a credential would give it away, a letter at a time.
+      if (masked === text || matchesSafely(pattern, masked))
+        yield `${path}:${line}: ${cut(masked.trim(), LINE_CHARS.grep)}`
+    }
   }
 }
 

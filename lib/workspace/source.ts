@@ -7,6 +7,7 @@ import type { Match } from "./grep.ts"
 import { inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
 import { within } from "./paths.ts"
 import { inScope, pathspecsOf, type Scope } from "./scope.ts"
+import { SECRET_FILES } from "./secret-files.ts"
 
 /** The files that seats may see, before the guard. Paths are from the project's root, with forward slashes. */
 export interface Source {
@@ -26,9 +27,7 @@ const WALK_LASTS_MS = 15_000
 /** The path up to and with its first folder of installed dependencies. */
 export const DEPENDENCY_FOLDER = /^(?:.*?\/)??(node_modules|vendor|site-packages)(?=\/|$)/
 /** What a folder outside git is taken to ignore, besides what its own .gitignore files say. */
-const IGNORED_OUTSIDE_GIT = ["node_modules/", ".venv/", "*.tfstate*", "*.tfvars", ".dev.vars*"].concat(
-  ["secrets", "credentials"].flatMap((name) => ["json", "yaml", "yml", "toml"].map((type) => `${name}.${type}`)),
-)
+const IGNORED_OUTSIDE_GIT = ["node_modules/", ".venv/", ...SECRET_FILES.store]
 
 const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")))
 const joined = (...parts: string[]): string => parts.filter(Boolean).join("/")

@@ -5,7 +5,7 @@ import { blobAt, git, pathsIn } from "./git.ts"
 import type { Match } from "./grep.ts"
 import { inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
 import type { Guard } from "./guard.ts"
-import { holdsPrivateKey } from "./mask/credentials.ts"
+import { holdsPrivateKey } from "./mask/private-keys.ts"
 import type { Located, OpenFiles } from "./open-files.ts"
 import { findMissingObjects, type MissingObjects } from "./partial-clone.ts"
 import { within } from "./paths.ts"
@@ -92,7 +92,7 @@ export class TreeFiles implements OpenFiles {
   }
 
   async #fetchMissing(scope: Scope): Promise<void> {
-    this.#missing ??= findMissingObjects(this.guard.project.root, [this.tree])
+    this.#missing ??= findMissingObjects(this.guard.project.root, ["--no-walk", this.tree])
     const missing = await this.#missing
     if (missing.ids.size === 0) return
     const wanted = (await this.list(scope))

@@ -1,13 +1,14 @@
 import { expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
+import * as fc from "fast-check"
 import { projectAt } from "../../lib/base/project.ts"
 import { secretsIn } from "../../lib/hosts/opencode/models.ts"
-import { knownSecrets } from "../../lib/workspace/mask/known.ts"
+import { asProviderKey, knownSecrets } from "../../lib/workspace/mask/known.ts"
 import { Mask } from "../../lib/workspace/mask/mask.ts"
 import { GITHUB_TOKEN, noise, PRIVATE_KEY } from "../support/credentials.ts"
 import { inProcess } from "../support/in-process.ts"
-import { commitAll, scratch, write } from "../support/scratch.ts"
+import { commitAll, git, scratch, write } from "../support/scratch.ts"
 import { debater } from "../support/scripts.ts"
 
 test.each([
@@ -40,6 +41,58 @@ test.each([
   expect([masked.split("\n").length, mask.count, mask.apply(masked)]).toEqual([text.split("\n").length, 1, masked])
 })
 
+const ASSIGNMENTS = [
+  'const apiKey: string = "%"',
+  'API_KEY: str = "%"',
+  'const API_KEY: &\'static str = "%";',
+  'api_key  = "%"',
+  "'api_key' => '%',",
+  "api_key: %",
+  "export API_KEY=%",
+  "  - DB_PASSWORD=%",
+  "spring.datasource.password=%",
+  'var clientSecret string = "%"',
+  'token := []byte("%")',
+  'static const char api_key[] = "%";',
+  '#define AUTH_TOKEN "%"',
+  "ENV NPM_TOKEN %",
+  "curl --token % -v",
+  "define('AUTH_KEY', '%');",
+  'client.setApiKey("%")',
+  'let secret = String::from("%");',
+  'os.environ["API_KEY"] = "%"',
+  'os.getenv("API_KEY", "%")',
+  'process.env.API_KEY ?? "%"',
+  "<password>%</password>",
+  '<add key="ApiKey" value="%" />',
+  "- name: API_TOKEN\n  value: %",
+  "api_key: >-\n  %",
+  'const apiKey =\n  "%"',
+  'SECRET_KEY = (\n    "%"\n)',
+  '{\\"apiKey\\":\\"%\\"}',
+  "Server=db;Password=%;Database=shop",
+  "https://api.host.io/v1?access_token=%&page=2",
+  ":secret_key_base => '%'",
+]
+
+test("a random value is masked whole in every kind of assignment, and nothing else is", () => {
+  const keys = fc.tuple(fc.nat(), fc.integer({ min: 24, max: 64 }), fc.constantFrom("hex", "base64url"))
+  const isMasked = (form, [seed, length, encoding]) => {
+    const masked = new Mask([]).apply(form.replace("%", noise(`key ${seed}`, length, encoding)))
+    expect([masked, new Mask([]).apply(masked)]).toEqual(Array(2).fill(form.replace("%", "[redacted]")))
+  }
+  fc.assert(fc.property(fc.constantFrom(...ASSIGNMENTS), keys, isMasked), { seed: 23, numRuns: 1500 })
+})
+
+test.each([
+  ["SECRET_KEY = '%'", `django-insecure-${noise("django", 30).toLowerCase().replace(/.{5}/g, "$&(#@")}`],
+  ['password = "%"', "Tr0ub4dor&3"],
+  ["DB_PASSWORD=%", `${noise("p", 8)}#(${noise("q", 8)}`],
+  ['secret = "%" +\n  "%"', noise("long", 40)],
+])("%s loses all of %s", (form, secret) =>
+  expect(new Mask([]).apply(form.replaceAll("%", secret))).toBe(form.replaceAll("%", "[redacted]")),
+)
+
 test("ordinary code is left alone", () => {
   const code = [
     "const token = await getToken(request)",
@@ -48,9 +101,20 @@ test("ordinary code is left alone", () => {
     `"integrity": "sha512-${noise("hash", 86, "base64")}=="`,
     'const header = "-----BEGIN PRIVATE KEY-----"',
     "account_id = 123456789012",
+    "mongodb://<user>:<password>@host/shop xoxb-your-bot-token ASIAPACIFICREGIONKEY AKIAIOSFODNN7EXAMPLE",
+    "https://user:pass@proxy.example.com:8080 mysql://root:example@db:3306/shop http://test:secret123@example.com/",
+    "key, err := x509.ParsePKCS8PrivateKey(block.Bytes)",
+    "secret = cfg.oauth2.hs256Key",
+    'token_file = "/etc/k8s/sa0/token"',
+    `cache_key = "${noise("cache", 32, "hex")}"`,
+    `publicKey: "${noise("public", 44)}", keyId: "${noise("id", 24)}"`,
+    'password = "Password123!"',
+    "api_key: sk-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
     "class sk-learn-compatible-estimator-base-class-name",
   ].join("\n")
-  expect(new Mask(["ollama", "not-needed"]).apply(`${code} ollama not-needed`)).toBe(`${code} ollama not-needed`)
+  expect(new Mask(["ollama", "not-needed"].flatMap(asProviderKey)).apply(`${code} ollama not-needed`)).toBe(
+    `${code} ollama not-needed`,
+  )
 })
 
 const SECRETS = ["hunter2!x", "plain words as a passphrase", noise("a", 24), "s3cr3tpw", noise("b", 16), "deep-value-1"]
@@ -77,7 +141,51 @@ test.each([
   ],
   ["outside git", (files) => scratch({ ...files, "api/.env": `TOKEN=${SECRETS[5]}` })],
 ])("%s, the secret values of the project's .env files are known, and their plain settings are not", async (_, make) => {
-  expect((await knownSecrets(projectAt(make(ENV_FILES)), {})).sort()).toEqual(SECRETS.toSorted())
+  expect((await knownSecrets(projectAt(make(ENV_FILES)), {})).map(({ value }) => value).sort()).toEqual(
+    SECRETS.toSorted(),
+  )
+})
+
+test("plain settings in .env mask no code", async () => {
+  const settings =
+    "PARTITION_KEY=organization_id\nPASSWORD_RESET_PATH=/reset-password\nPASSWORD_HASHER=argon2id\nSECRETS_REGION=eu-west-1\nDB_PASSWORD=postgres\nAPI_KEY=your-api-key-here"
+  expect(await knownSecrets(projectAt(scratch({ ".env": settings })), {})).toEqual([])
+})
+
+test("no cut parts a secret from its name: a read, a search, a citation, an attached range or a hunk", async () => {
+  const secret = noise("cut", 64, "hex")
+  const lines = [
+    "const apiKey =",
+    `  "${secret}"`,
+    `const otherKey = { token: "${secret}" }`,
+    ..."abcdefgh".split("").map((name) => `  ${name}()`),
+  ]
+  const t = inProcess({
+    files: { "a.js": `${lines.join("\n")}\n` },
+    settings: { models: ["scripted/alpha", "scripted/beta"] },
+  })
+  const results = []
+  t.script = async (call) => {
+    results.push(
+      await call.reader?.call("moot_read", { path: "a.js", offset: 2, limit: 1 }),
+      await call.reader?.call("moot_grep", { pattern: '^  "' }),
+    )
+    return call.phase === "review" ? "NONE FOUND" : "See a.js:2-3."
+  }
+  await t.moot("ask --file a.js#2-2 Why?")
+  for (const edited of [lines.with(4, "  edited()"), lines.with(10, "  edited()")]) {
+    write(commitAll(t.root), { "a.js": `${edited.join("\n")}\n` })
+    await t.moot("review")
+    git(t.root, "restore", "a.js")
+  }
+  expect(results.slice(0, 2)).toEqual([
+    '2:   "[redacted]"\n(11 lines in all. Go on with offset 3.)',
+    'a.js:2: "[redacted]"',
+  ])
+  expect(t.calls.filter(({ phase }) => phase === "review")).toHaveLength(4)
+  expect(
+    t.calls.map(({ prompt }) => prompt).join("") + readFileSync(join(t.root, ".moot/log.db"), "latin1"),
+  ).not.toContain(secret.slice(0, 16))
 })
 
 test("a provider's keys are found in lists too", () =>

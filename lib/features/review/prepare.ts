@@ -84,7 +84,7 @@ export async function freezeTarget(
     isIgnored: matchIgnored(environment),
     base: target.rulesAt ?? target.from,
   }
-  return { ...(await collectChange(collector, target)), target, collector, scope }
+  return { ...(await collectChange(collector, target, scope.length > 0)), target, collector, scope }
 }
 
 export const isEmpty = ({ changes, credentials }: FrozenChange): boolean => changes.length + credentials.length === 0
@@ -99,8 +99,9 @@ export async function findSubject(environment: RunEnvironment, order: ReviewOrde
     order.target ?? (await resolveTarget(order, context, { labFolder: settings.lab.output_dir, isWithheld }))
   const subject = await freezeTarget(environment, target, order.paths)
   const isClean = isEmpty(subject) && !subject.editsElsewhere && !subject.leftOut.some(({ gap }) => gap)
-  const branch = isClean && target.workTree && !order.base && !order.isAuto ? await branchTarget(root, target) : null
-  return branch ? freezeTarget(environment, branch, order.paths) : subject
+  if (!isClean || !target.workTree || order.base || order.isAuto) return subject
+  const branch = await branchTarget(root, target)
+  return branch.from === target.from ? { ...subject, target: branch } : freezeTarget(environment, branch, order.paths)
 }
 
 export function describeSubject({ target, scope }: Subject): string {

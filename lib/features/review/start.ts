@@ -10,6 +10,7 @@ import { toChat } from "../../render/markdown.ts"
 import { wantedInput } from "../../workspace/wanted.ts"
 import { withSubjectRead } from "./change/subject.ts"
 import { needsCheck, needsRecheck } from "./findings/checks.ts"
+import { credentialsToRaise } from "./findings/place.ts"
 import type { ReviewCall } from "./index.ts"
 import { gapAnnotations, toAnnotations } from "./output/github.ts"
 import { leftOutBlocks } from "./output/view.ts"
@@ -24,7 +25,7 @@ function nothingToReview(subject: Subject, format: ReviewCall["format"]): Reply 
   const { leftOut, target } = subject
   const complete = !leftOut.some(({ gap }) => gap)
   const said = complete
-    ? `There are no changes to review in ${describeSubject(subject)}, so no model was called.`
+    ? `There are no changes to review (${describeSubject(subject)}), so no model was called.`
     : "The review is incomplete: no changed file could be read, so no model was called."
   return {
     text: format
@@ -49,7 +50,12 @@ async function launchReview(
 
 function needsModel(input: ReviewInput): boolean {
   const carried = input.later?.carried.flatMap(({ claims }) => claims) ?? []
-  return seatsToAsk(input).length > 0 || carried.some((claim) => needsRecheck(claim) || needsCheck(claim, input))
+  const hasNewDoubt = credentialsToRaise(input).some(({ isCertain }) => !isCertain)
+  return (
+    seatsToAsk(input).length > 0 ||
+    hasNewDoubt ||
+    carried.some((claim) => needsRecheck(claim) || needsCheck(claim, input))
+  )
 }
 
 /** Starting OpenCode takes seconds, so a shell first tries without it. Null if OpenCode is needed after all. */

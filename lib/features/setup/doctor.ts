@@ -18,7 +18,7 @@ import { FORMAT } from "../../log/schema.ts"
 import { UnreadableRun } from "../../log/unreadable.ts"
 import { toChat } from "../../render/markdown.ts"
 import { modelName } from "../../render/totals.ts"
-import { knownSecrets } from "../../workspace/mask/known.ts"
+import { asProviderKey, knownSecrets } from "../../workspace/mask/known.ts"
 import { Mask } from "../../workspace/mask/mask.ts"
 import { presetsOf, ROLES } from "../discuss/presets.ts"
 import type { DoctorReport } from "./doctor-view.ts"
@@ -150,7 +150,10 @@ export async function doctor(_: unknown, context: Context): Promise<Reply> {
     log: (await tried(faults, () => logHealth(context, faults))) ?? "Cannot be used.",
     faults: [...new Set(faults)],
   }
-  const mask = new Mask([...(catalog?.secrets ?? []), ...(await knownSecrets(context.project, context.env))])
+  const mask = new Mask([
+    ...(catalog?.secrets ?? []).flatMap(asProviderKey),
+    ...(await knownSecrets(context.project, context.env)),
+  ])
   const hide = (shown: string): string => mask.applyToError(shown)
   return {
     text: hide(toChat(doctorBlocks(report))),

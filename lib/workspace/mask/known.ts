@@ -1,67 +1,98 @@
-import { readFileSync, statSync } from "node:fs"
+import { readdirSync, readFileSync, statSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import { parseEnv } from "node:util"
 import { LIMITS } from "../../base/limits.ts"
+import type { Env } from "../../base/process.ts"
 import type { Project } from "../../base/project.ts"
 import { isRepository } from "../../base/project.ts"
+import { isTemplateName, secretKindOf } from "../secret-files.ts"
 import { type Source, WorkTree } from "../source.ts"
+import { findAssignedSecrets } from "./assigned.ts"
+import { classifyName, isAddress, isPlaceholder, isStockPassword, looksLikePassword, looksRandom } from "./looks.ts"
+import type { Span } from "./span.ts"
 
-/* The secret values that this machine holds: providers' keys, and those of the project's own .env files. */
+/* The secret values that this machine holds: providers' keys, and those of the project's own secret files. */
 
-type Variables = Record<string, string | undefined>
-
-const SECRET_VARIABLE =
-  /(?:key|token|secret|pass(?:word|wd|phrase)?|pwd?|credentials?|auth|salt|dsn|webhook(?:_url)?)(?:_(?:base|base64|b64|id|value|hash|json|\d+|prod\w*|dev\w*|live|test))?$|secret|password/i
-const ENV_FILE = /\.env(?:$|[._-])|^\.envrc$|^\.dev\.vars/i
-/** These hold placeholders, which also stand in the docs and the tests. */
-const TEMPLATE_FILE = /\.(?:example|sample|template|dist|defaults)\b/i
-const ENV_GLOBS = ["*.env", "*.env[._-]*", ".envrc", ".dev.vars*"]
-
-/** Long, and with letters and digits well mixed, unlike "claude-sonnet-4-5-20250929". */
-function looksRandom(value: string): boolean {
-  return /^[\w+/=-]{20,}$/.test(value) && (value.match(/[a-z]\d+(?=[a-z])/gi) ?? []).length >= 3
+/** A value that is secret wherever it stands. One that is not certain could be an ordinary word of the code. */
+export interface KnownSecret extends Pick<Span, "certainty"> {
+  value: string
 }
 
-function secretsOfVariable(name: string, value: string): string[] {
+const PASSPHRASE = /^(?:\p{L}{16,}|(?=.{20})(?:\p{L}+[ -]){3,}\p{L}+)$/u
+
+/** For a value that is given as a secret. Words and placeholders, such as "ollama" or "not-needed", must stay readable. */
+function asKnownSecret(value: string): KnownSecret[] {
+  if (looksRandom(value, 12) || (value.length >= 10 && looksLikePassword(value)))
+    return [{ value, certainty: "certain" }]
+  const isUnlikeAWord = value.length >= 7 && /[^\p{L} _.-]/u.test(value) && !/^\d{0,7}$/.test(value)
+  const isSecret = (isUnlikeAWord || PASSPHRASE.test(value)) && !isPlaceholder(value) && !value.startsWith("-----")
+  return isSecret ? [{ value, certainty: "likely" }] : []
+}
+
+/** A provider has accepted its key, so a long one is masked whatever it looks like. */
+export function asProviderKey(value: string): KnownSecret[] {
+  const known = asKnownSecret(value)
+  return known.length || value.length < 12 ? known : [{ value, certainty: "possible" }]
+}
+
+function secretsOfVariable(name: string, value: string): KnownSecret[] {
   const password = /^[\w+:-]+:\/\/[^\s:/@]*:(\S+)@/.exec(value)?.[1]
-  if (password) return [password]
-  const isAddress = /^(?:\w+:\/\/|[.~]?\/[\w.-]+\/|\.\/|\$[{(A-Z])/.test(value) && !/dsn|webhook/i.test(name)
-  return (SECRET_VARIABLE.test(name) && !isAddress) || looksRandom(value) ? value.split(/\r?\n|\\n/) : []
+  if (password) return isStockPassword(password) ? [] : asKnownSecret(password)
+  const kind = classifyName(name)
+  // Of a webhook's address, only the random part is secret.
+  const parts = isAddress(value)
+    ? value.split(/[/@?&=]/).filter((part) => looksRandom(part, 20))
+    : value.split(/\r?\n|\\n/)
+  if (kind === "password" || kind === "secret") return parts.flatMap(asKnownSecret)
+  if (kind === "public" || isAddress(value)) return []
+  return parts
+    .filter((part) => /^[\w+/=.-]+$/.test(part) && looksRandom(part, 20))
+    .map((part) => ({ value: part, certainty: kind === "weak" ? "certain" : "likely" }))
+}
+
+/** The secrets in the text of a file whose name says that it holds some. Any other file has none. */
+export function secretsOfFile(path: string, text: string): KnownSecret[] {
+  const kind = isTemplateName(basename(path)) ? undefined : secretKindOf(basename(path))
+  if (kind === "variables") {
+    const variables: Env = parseEnv(text.replace(/^\uFEFF/, ""))
+    return Object.entries(variables).flatMap(([name, value = ""]) => secretsOfVariable(name, value))
+  }
+  // Rails keeps its master key as one bare line.
+  if (kind === "key") return looksRandom(text.trim(), 32) ? [{ value: text.trim(), certainty: "certain" }] : []
+  return kind ? findAssignedSecrets(text).flatMap(({ id }) => asKnownSecret(id)) : []
 }
 
 /** Hosts also take keys from the environment, and do not always show those. */
-function secretsOfProcess(env: Variables): string[] {
+function secretsOfProcess(env: Env): KnownSecret[] {
   return Object.entries(env).flatMap(([name, value]) =>
-    value && /(?:API_?KEY|ACCESS_KEY|_TOKEN|_SECRET)$/.test(name) ? [value] : [],
+    value && /(?:API_?KEY|ACCESS_KEY|_TOKEN|_SECRET)$/.test(name) && !isAddress(value) ? asKnownSecret(value) : [],
   )
 }
 
-function envFilesUnder(folder: string, depths: string): string[] {
+function listFolder(folder: string): string[] {
   try {
-    return [
-      ...new Bun.Glob(`${depths}{${ENV_GLOBS}}`).scanSync({ cwd: folder, dot: true, absolute: true, onlyFiles: false }),
-    ]
+    return readdirSync(folder).map((name) => join(folder, name))
   } catch {
     return []
   }
 }
 
 /** Ignored folders are looked into one level deep, since they may hold a million build files. */
-async function filesToCheck({ root }: Project, source: Source): Promise<string[]> {
-  if (!isRepository(root)) return ["", "*/"].flatMap((depth) => envFilesUnder(root, depth))
-  const found = await Promise.all([
-    source.list({ path: "", globs: [] }).catch(() => []),
-    source.ignoredEntries().catch(() => []),
+async function listOwnFiles({ root }: Project, source: Source): Promise<string[]> {
+  if (!isRepository(root)) return listFolder(root).flatMap((path) => [path, ...listFolder(path)])
+  const [listed, ignored] = await Promise.all([
+    source.list({ path: "", globs: [] }).catch((): string[] => []),
+    source.ignoredEntries().catch((): string[] => []),
   ])
-  return found.flat().flatMap((path) => (path.endsWith("/") ? envFilesUnder(join(root, path), "") : path))
+  // A store that git does not ignore is part of the code.
+  const open = listed.filter((path) => path.endsWith("/") || (secretKindOf(basename(path)) ?? "store") !== "store")
+  return [...open, ...ignored].flatMap((path) => (path.endsWith("/") ? listFolder(join(root, path)) : path))
 }
 
-function secretsOfFile(path: string): string[] {
+function readSecrets(path: string): KnownSecret[] {
   try {
     const stat = statSync(path)
-    if (!stat.isFile() || stat.size > LIMITS.settingsBytes) return []
-    const variables: Variables = parseEnv(new TextDecoder().decode(readFileSync(path)))
-    return Object.entries(variables).flatMap(([name, value = ""]) => secretsOfVariable(name, value))
+    return stat.isFile() && stat.size <= LIMITS.settingsBytes ? secretsOfFile(path, readFileSync(path, "utf8")) : []
   } catch {
     // A file that cannot be read here cannot be read for a seat either.
     return []
@@ -70,12 +101,10 @@ function secretsOfFile(path: string): string[] {
 
 export async function knownSecrets(
   project: Project,
-  env: Variables,
+  env: Env,
   source: Source = new WorkTree(project.root),
-): Promise<string[]> {
-  const files = (await filesToCheck(project, source)).filter(
-    (path) => ENV_FILE.test(basename(path)) && !TEMPLATE_FILE.test(basename(path)),
-  )
-  const values = [...secretsOfProcess(env), ...files.flatMap((path) => secretsOfFile(resolve(project.root, path)))]
-  return [...new Set(values)].filter((value) => !value.startsWith("-----"))
+): Promise<KnownSecret[]> {
+  const named = (await listOwnFiles(project, source)).filter((path) => secretKindOf(basename(path)))
+  const files = new Set(named.map((path) => resolve(project.root, path)))
+  return [...secretsOfProcess(env), ...[...files].flatMap(readSecrets)]
 }

@@ -1,26 +1,53 @@
-import { credentialSpans, privateKeySpans, type Span } from "./credentials.ts"
+import { findAssignedSecrets } from "./assigned.ts"
+import { findByFormat } from "./formats.ts"
+import type { KnownSecret } from "./known.ts"
+import { findPrivateKeys } from "./private-keys.ts"
+import type { Span } from "./span.ts"
 
-const MASKED = "[redacted]"
+export const MASKED = "[redacted]"
 const SHORTEST_SECRET = 7
+const MOST_CERTAIN_FIRST: Span["certainty"][] = ["certain", "likely", "possible"]
 
-/** Placeholders such as "ollama" or "not-needed" are also ordinary words, and must survive in a reply. */
-function isUnlikeAWord(value: string): boolean {
-  return (
-    value.length >= 12 || (value.length >= SHORTEST_SECRET && /[^\p{L} _-]/u.test(value) && !/^\d{0,7}$/.test(value))
-  )
+/** A file's lines, masked with the whole file in view, so that no cut can part a secret from its name. */
+export interface MaskedFile {
+  spans: Span[]
+  /** Counted from 0. Only the credentials of the lines that are asked for count as masked. */
+  line(index: number): string
+  /** The index of the line in which a span begins. */
+  lineOf(span: Span): number
+}
+
+function findKnown(text: string, { value, certainty }: KnownSecret): Span[] {
+  const spans: Span[] = []
+  for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {
+    const end = start + value.length
+    // A value that could be a word is no secret inside a longer word.
+    if (certainty !== "certain" && /\w/.test(text.charAt(start - 1) + text.charAt(end))) continue
+    spans.push({ start, end, id: value, kind: "a secret of this machine", certainty })
+  }
+  return spans
+}
+
+function joinOverlapping(spans: Span[]): Span[] {
+  const joined: Span[] = []
+  const rank = ({ certainty }: Span): number => MOST_CERTAIN_FIRST.indexOf(certainty)
+  for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
+    const last = joined.at(-1)
+    if (!last || span.start >= last.end) joined.push(span)
+    else
+      Object.assign(last, rank(span) < rank(last) ? span : {}, { start: last.start, end: Math.max(last.end, span.end) })
+  }
+  return joined
 }
 
 /** The one mask that every text passes before it is sent or logged. */
 export class Mask {
-  readonly #known: Map<string, Pick<Span, "id" | "kind">>
   readonly #masked = new Set<string>()
+  readonly #maskedTexts = new Set<string>()
   /** Its own long results. A file or an argument comes back in every prompt, and is searched once. */
   readonly #clean = new Set<string>()
 
-  /** `values` are secret wherever they stand, whatever their form. */
-  constructor(values: readonly string[]) {
-    this.#known = new Map(values.filter(isUnlikeAWord).map((id) => [id, { id, kind: "a secret of this machine" }]))
-  }
+  constructor(private readonly known: readonly KnownSecret[]) {}
 
   /** How many different credentials it has masked. */
   get count(): number {
@@ -28,46 +55,51 @@ export class Mask {
   }
 
   hasMasked(value: string): boolean {
-    return this.#masked.has(value)
+    return [...this.#maskedTexts].some((text) => text.includes(value))
   }
 
-  /** Notes the private keys in a file, so that their lines are known in an excerpt that lacks the header. */
-  learnKeysIn(file: string): void {
-    this.#clean.clear()
-    for (const { start, end, id, kind } of privateKeySpans(file))
-      if (end - start >= 8) this.#known.set(file.slice(start, end), { id, kind })
-  }
-
-  /** Where the credentials in a text are: in order, and with no overlap. */
-  find(text: string): Span[] {
+  /** Where the credentials in a text are: in order, and with no overlap. `more` are secret in this text alone. */
+  find(text: string, more: readonly KnownSecret[] = []): Span[] {
     if (text.length < SHORTEST_SECRET || this.#clean.has(text)) return []
-    const spans = credentialSpans(text)
-    for (const [value, known] of this.#known) {
-      for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length))
-        spans.push({ start, end: start + value.length, ...known })
-    }
-    const joined: Span[] = []
-    for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
-      const last = joined.at(-1)
-      if (last && span.start < last.end)
-        Object.assign(last, { end: Math.max(last.end, span.end), kind: last.kind ?? span.kind })
-      else joined.push(span)
-    }
-    return joined
+    return joinOverlapping([
+      ...findByFormat(text),
+      ...findPrivateKeys(text),
+      ...[...this.known, ...more].flatMap((secret) => findKnown(text, secret)),
+      ...findAssignedSecrets(text),
+    ])
   }
 
-  /** The text without its credentials. Every line keeps its number. */
-  apply(text: string, spans: readonly Span[] = this.find(text)): string {
+  /** A stretch of the text without its credentials. Every line keeps its number. */
+  #hide(text: string, spans: readonly Span[], from: number, to: number): string {
     let masked = ""
-    let from = 0
+    let at = from
     for (const { start, end, id } of spans) {
-      masked += text.slice(from, start) + text.slice(start, end).replace(/[^\n]+/g, MASKED)
-      from = end
-      if (text.slice(start, end) !== MASKED) this.#masked.add(id)
+      if (end <= from || start >= to) continue
+      const secret = text.slice(Math.max(start, from), Math.min(end, to))
+      masked += text.slice(at, Math.max(start, from)) + secret.replace(/[^\n]+/g, MASKED)
+      at = Math.min(end, to)
+      this.#masked.add(id)
+      this.#maskedTexts.add(secret)
     }
-    masked += text.slice(from)
+    return masked + text.slice(at, to)
+  }
+
+  apply(text: string): string {
+    const masked = this.#hide(text, this.find(text), 0, text.length)
     if (masked.length > 200) this.#clean.add(masked)
     return masked
+  }
+
+  applyToFile(text: string): MaskedFile {
+    const spans = this.find(text)
+    const starts = [0]
+    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) starts.push(end + 1)
+    return {
+      spans,
+      line: (index) =>
+        this.#hide(text, spans, starts[index] ?? text.length, (starts[index + 1] ?? text.length + 1) - 1),
+      lineOf: ({ start }) => starts.findLastIndex((at) => at <= start),
+    }
   }
 
   /** Masks every string in a JSON value. */

@@ -249,6 +249,23 @@ describe("a review reads what is really there", () => {
     })
   })
 
+  test("code that leaves a path which reviews pass over is read whole", async () => {
+    const t = reviewedProject({ files: { "generated/a.js": BAD }, settings: { review: { ignore: ["generated"] } } })
+    t.git("mv", "generated/a.js", "a.js")
+    expect((await t.review()).outcome).toBe("request_changes")
+  })
+
+  test.each([
+    ["huge", "x\n".repeat(1_100_000)],
+    ["binary", "a\0b"],
+    ["Latin-1", Buffer.from("Gr\xfc\xdfe\n", "latin1")],
+  ])("deleting a %s file leaves no gap, nor does making it plain text", async (_, content) => {
+    const t = reviewedProject({ files: { "gone.txt": content, "a.js": content } })
+    rmSync(join(t.root, "gone.txt"))
+    expect(await t.review({ "a.js": BAD })).toMatchObject({ outcome: "request_changes", complete: true })
+    expect(t.calls[0].prompt).toContain("--- a/gone.txt\n+++ /dev/null")
+  })
+
   test("review.ignore takes exceptions and braces", async () => {
     const t = reviewedProject({ settings: { review: { ignore: ["generated", "!generated/keep.js", "*.{snap,map}"] } } })
     await t.review({ "generated/a.js": "a", "generated/keep.js": "k", "src/a.snap": "s", "src/a.js": "a" })

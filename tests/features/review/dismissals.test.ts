@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { readFileSync } from "node:fs"
+import { readFileSync, renameSync } from "node:fs"
 import { join } from "node:path"
 import { runLine } from "../../../lib/commands/dispatch.ts"
 import { reviewedProject } from "../../support/reviewing.ts"
@@ -87,6 +87,14 @@ test("dismiss takes several findings, all or none, and stats counts each once", 
   for (const flags of ["", "--full", "--full"]) await t.review({}, flags)
   await t.moot("dismiss 2 Again")
   expect((await t.json("stats")).models[0].dismissed).toEqual({ times: 2, of: 3 })
+})
+
+test("a dismissal follows a new file that is renamed, if a checker agrees", async () => {
+  const t = reviewedProject({ script: both(INJECTION, "CHECK: dismissed") })
+  await t.review({ "users.js": USERS })
+  await t.moot("dismiss 1 The name is a constant")
+  renameSync(join(t.root, "users.js"), join(t.root, "people.js"))
+  expect([(await t.review({}, "--full")).outcome, t.phases().at(-1)]).toEqual(["approve", "check"])
 })
 
 test("deleting an entry brings its finding back", async () => {

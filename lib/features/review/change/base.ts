@@ -59,15 +59,15 @@ async function listBases(root: string): Promise<string[]> {
   return [...new Set(bases.filter((ref) => ref && ref !== current))]
 }
 
-/** Takes the nearest of the likely bases. Null if there is none, or the branch has no commit of its own. */
+/** Takes the nearest of the likely bases. Null if there is none. */
 export async function guessFork(root: string, tip: string): Promise<Fork | null> {
   const measure = async (ref: string): Promise<{ ref: string; commit: string; count: number }[]> => {
     const commit = await findFork(root, ref, tip)
     return commit ? [{ ref, commit, count: await countCommits(root, commit, tip) }] : []
   }
   const [nearest] = (await Promise.all((await listBases(root)).map(measure))).flat().sort((a, b) => a.count - b.count)
-  if (!nearest?.count) return null
+  if (!nearest) return null
   const base = nearest.ref.replace(/^refs\/(?:heads|remotes)\//, "")
   const remark = `Nothing is uncommitted, so this reviews the branch's own ${plural(nearest.count, "commit")}. Its base was guessed to be ${base}; \`--base\` names another.`
-  return { commit: nearest.commit, base, remarks: [remark] }
+  return { commit: nearest.commit, base, remarks: nearest.count ? [remark] : [] }
 }

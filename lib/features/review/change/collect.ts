@@ -1,142 +1,165 @@
 import { isUtf8 } from "node:buffer"
 import { LIMITS } from "../../../base/limits.ts"
 import { Refusal } from "../../../base/refusal.ts"
-import { blobAt } from "../../../workspace/git.ts"
-import type { Guard } from "../../../workspace/guard.ts"
+import { pack } from "../../../base/tokens.ts"
+import { blobAt, readBlobs } from "../../../workspace/git.ts"
 import type { Mask } from "../../../workspace/mask/mask.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
 import { findMissingObjects } from "../../../workspace/partial-clone.ts"
+import { CredentialScan } from "./credentials.ts"
 import type { DiffEntry, Sides } from "./diff.ts"
-import { changedEntries, objectSizes, readPatches } from "./diff.ts"
-import { findGenerated } from "./generated.ts"
-import { gap, leaveOutByName, leaveOutLfsPointer, leaveOutStored, leaveOutUnstored, onPurpose } from "./left-out.ts"
+import { readPatches } from "./diff.ts"
+import { gap, leaveOutLfsPointer, onPurpose } from "./left-out.ts"
 import { diffNotebook } from "./notebooks.ts"
-import { maskedPatch, withLineEndsShown } from "./patch-text.ts"
-import type { PathTest } from "./patterns.ts"
+import type { FileDiff } from "./patch-text.ts"
+import { maskPatch, patchHeader, wholeFilePatch, withLineEndsShown } from "./patch-text.ts"
 import type { ChangedFile, Credential, LeftOut } from "./schema.ts"
+import type { Selection, Selector } from "./select.ts"
+import { selectFiles } from "./select.ts"
 import type { Target } from "./target.ts"
 
 /* The difference between two states, as reviewers get it. */
 
-export interface FrozenChange {
+export interface Edits extends Pick<Selection, "leftOut" | "touched" | "editsElsewhere"> {
   changes: ChangedFile[]
-  leftOut: LeftOut[]
+}
+
+export interface FrozenChange extends Edits {
   credentials: Credential[]
-  /** Every path that it touches, reviewed or not. */
-  touched: Set<string>
-  /** It also edits code outside the paths that the user asked for. */
-  editsElsewhere: boolean
 }
 
-/** Which of a change's files are reviewed, and how they are made fit to send. */
-export interface Collector {
-  guard: Guard
+export interface Collector extends Selector {
   mask: Mask
-  isWanted: PathTest
-  isIgnored: PathTest
-  /** The state whose .gitattributes say what is generated. */
-  base: string
 }
 
-/** A patch with a line of a private key in it, or perhaps just with a long hash. */
-const MAY_HOLD_KEY = /PRIVATE KEY|[A-Za-z0-9+/]{60}/
+const FILES_AT_ONCE = 50
+const NO_BYTES = Buffer.alloc(0)
 
-function addPatch(change: FrozenChange, { guard, mask }: Collector, to: string, entry: DiffEntry, bytes: Buffer): void {
-  const { root } = guard.project
+interface FileBytes {
+  old: Buffer
+  now: Buffer
+  /** Git's own, unless the file is shown in another way. */
+  patch: Buffer | undefined
+}
+
+const namedOnly = (entry: DiffEntry): FileDiff => ({
+  old: "",
+  now: "",
+  patch: patchHeader(entry, "Deleted. Its text is not shown."),
+})
+
+/** What the reviewers get of one file, and why any of it is left out. */
+async function diffFile(
+  root: string,
+  entry: DiffEntry,
+  { old, now, patch }: FileBytes,
+): Promise<{ diff?: FileDiff; leftOut?: LeftOut }> {
   const { path, oldPath } = entry
-  const unreadable =
-    leaveOutLfsPointer(root, to, entry, bytes) ??
-    (bytes.length > LIMITS.reviewFileBytes
-      ? gap(path, `it is over the limit of ${LIMITS.reviewFileBytes / 2 ** 20} MiB a file`)
-      : undefined) ??
-    (bytes.includes(0)
-      ? gap(path, "it has NUL bytes, as UTF-16 text and programs do, and is no known kind of asset")
-      : undefined)
-  if (unreadable) return void change.leftOut.push(unreadable)
-  if (!isUtf8(bytes))
-    change.leftOut.push(gap(path, "it is not UTF-8, so the reviewers could not read all of its characters"))
-  const whole = MAY_HOLD_KEY.test(bytes.toString("latin1")) ? blobAt(root, to, path) : null
-  if (whole?.includes("PRIVATE KEY")) mask.learnKeysIn(whole.toString())
-  const { patch, added } = maskedPatch(bytes.toString(), mask)
-  change.changes.push({ path, patch: withLineEndsShown(patch), ...(oldPath !== path && { oldPath }) })
-  change.credentials.push(...added.map((credential) => ({ ...credential, file: path })))
-}
+  const cells = isNotebookName(path) ? await diffNotebook(root, entry, old, now) : null
+  if (cells?.old === cells?.now && cells && entry.old && entry.now && path === oldPath)
+    return { leftOut: onPurpose(path, "only the notebook's outputs or metadata changed") }
+  if (cells) return { diff: cells }
+  const pointer = leaveOutLfsPointer(entry, now)
+  if (pointer) return { leftOut: pointer }
+  if (now.includes(0))
+    return { leftOut: gap(path, "it has NUL bytes, as UTF-16 text and programs do, and is no known kind of asset") }
+  if (!entry.now && (old.includes(0) || !patch)) return { diff: namedOnly(entry) }
 
-/** Notes what is left out, and gives the entries that remain. Content is fetched only for files whose name lets them in. */
-async function selectEntries(
-  change: FrozenChange,
-  { guard, isWanted, isIgnored, base }: Collector,
-  { from, to }: Sides,
-  unstored: readonly string[],
-): Promise<DiffEntry[]> {
-  const { root } = guard.project
-  const stored = (await changedEntries(root, { from, to })).filter(({ path }) => !unstored.includes(path))
-  const all = [...stored, ...unstored.map((path) => ({ path, oldPath: path }))]
-  for (const { path, oldPath } of all) change.touched.add(path).add(oldPath)
-  if (all.length === 0) return []
-  const [generated, missing] = await Promise.all([
-    findGenerated(root, base, [...change.touched]),
-    findMissingObjects(root, [from, to]),
-  ])
-  const isLetIn = (entry: Pick<DiffEntry, "path" | "oldPath">): boolean => {
-    const leftOut = leaveOutByName(entry, isIgnored, generated)
-    const isAskedFor = isWanted(entry.path) || isWanted(entry.oldPath)
-    if (leftOut && isAskedFor) change.leftOut.push(leftOut)
-    change.editsElsewhere ||= !leftOut && !isAskedFor
-    return !leftOut && isAskedFor
-  }
-  for (const path of unstored) if (isLetIn({ path, oldPath: path })) change.leftOut.push(leaveOutUnstored(guard, path))
-  const entries = stored.filter(isLetIn)
-  const objects = entries.flatMap((entry) => entry.objects)
-  await missing.fetch(objects)
-  const sizes = await objectSizes(root, objects)
-  return entries.filter((entry) => {
-    const leftOut = leaveOutStored(guard, to, entry, Math.max(0, ...entry.objects.map((id) => sizes.get(id) ?? 0)))
-    if (leftOut) change.leftOut.push(leftOut)
-    return !leftOut
-  })
+  const text = now.toString()
+  const diff =
+    patch && !old.includes(0)
+      ? { old: old.toString(), now: text, patch: patch.toString() }
+      : wholeFilePatch(entry, text)
+  if (isUtf8(now) || isUtf8(patch ?? now)) return { diff }
+  return { diff, leftOut: gap(path, "it is not UTF-8, so the reviewers could not read all of its characters") }
 }
 
 /** Null once the patches pass `maxBytes` together. */
-export async function collectWithin(
-  collector: Collector,
+async function readFiles(
+  { guard, mask }: Collector,
   sides: Sides,
+  selection: Selection,
   maxBytes: number,
-  unstored: readonly string[] = [],
-): Promise<FrozenChange | null> {
-  const { root } = collector.guard.project
-  const change: FrozenChange = { changes: [], leftOut: [], credentials: [], touched: new Set(), editsElsewhere: false }
-  const entries = await selectEntries(change, collector, sides, unstored)
-  const notebooks = new Map<string, Buffer | null>()
-  for (const entry of entries.filter(({ path }) => isNotebookName(path))) {
-    const notebook = await diffNotebook(root, sides, entry, collector.mask)
-    if (notebook) notebooks.set(entry.path, notebook.patch)
-    change.credentials.push(...(notebook?.credentials ?? []))
-  }
-  const left = [...notebooks.values()].reduce((room, patch) => room - (patch?.length ?? 0), maxBytes)
-  const texts =
-    left < 0
-      ? null
-      : await readPatches(
+  scan?: CredentialScan,
+): Promise<Edits | null> {
+  const { root } = guard.project
+  const { sent, named, touched, editsElsewhere } = selection
+  const leftOut = [...selection.leftOut]
+  const changes = named.map((entry): ChangedFile => ({ path: entry.path, patch: namedOnly(entry).patch }))
+  const patches = await readPatches(
+    root,
+    sides,
+    sent.filter(({ path }) => !isNotebookName(path)),
+    maxBytes,
+  )
+  if (!patches) return null
+  for (const some of pack(sent, FILES_AT_ONCE, () => 1)) {
+    const blobs = new Map(
+      await Array.fromAsync(
+        readBlobs(
           root,
-          sides,
-          entries.filter(({ path }) => !notebooks.has(path)),
-          left,
-        )
-  if (!texts) return null
-  for (const entry of entries) {
-    const patch = texts.get(entry.path) ?? notebooks.get(entry.path)
-    if (patch === undefined) throw new Error(`git gave no patch for ${entry.path}.`)
-    if (patch) addPatch(change, collector, sides.to, entry, patch)
-    else change.leftOut.push(onPurpose(entry.path, "only the notebook's outputs or metadata changed"))
+          some.flatMap(({ old, now }) => [old?.id ?? [], now?.id ?? []].flat()),
+        ),
+      ),
+    )
+    for (const entry of some) {
+      const { path, oldPath } = entry
+      const [old = NO_BYTES, now = NO_BYTES] = [entry.old, entry.now].map((side) => blobs.get(side?.id ?? ""))
+      const file = await diffFile(root, entry, { old, now, patch: patches.get(path) })
+      const isTooLong = (file.diff?.patch.length ?? 0) > LIMITS.reviewFileBytes
+      if (isTooLong)
+        leftOut.push(gap(path, `its diff is over the limit of ${LIMITS.reviewFileBytes / 2 ** 20} MiB a file`))
+      else if (file.leftOut) leftOut.push(file.leftOut)
+      if (file.diff && !isTooLong) {
+        const [oldFile, newFile] = [mask.applyToFile(file.diff.old), mask.applyToFile(file.diff.now)]
+        changes.push({
+          path,
+          patch: withLineEndsShown(maskPatch(file.diff, oldFile, newFile)),
+          ...(oldPath !== path && { oldPath }),
+        })
+        scan?.noteSent(path, file.diff.old, oldFile, newFile)
+      }
+      if (!file.diff || isTooLong || isNotebookName(path)) scan?.noteUnsent(path, now, () => old)
+    }
   }
-  change.leftOut.sort((a, b) => (a.path < b.path ? -1 : 1))
-  return change
+  if (changes.reduce((sum, { patch }) => sum + patch.length, 0) > maxBytes) return null
+  const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1)
+  return { changes: changes.sort(byPath), leftOut: leftOut.sort(byPath), touched, editsElsewhere }
 }
 
-/** Freezes what is to be reviewed. */
-export async function collectChange(collector: Collector, target: Target): Promise<FrozenChange> {
-  const change = await collectWithin(collector, target, LIMITS.reviewBytes, target.workTree?.unstored)
-  if (change) return change
-  throw new Refusal(`The diff is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB. Review it in smaller steps.`)
+/** Null if the patches are over `maxBytes` together. */
+export async function collectEdits(collector: Collector, sides: Sides, maxBytes: number): Promise<Edits | null> {
+  return readFiles(collector, sides, await selectFiles(collector, sides, []), maxBytes)
+}
+
+async function scanUnsent(
+  scan: CredentialScan,
+  root: string,
+  { from, to }: Sides,
+  unsent: readonly DiffEntry[],
+): Promise<void> {
+  const entries = new Map(unsent.flatMap((entry) => (entry.now?.kind === "file" ? [[entry.now.id, entry]] : [])))
+  if (entries.size === 0) return
+  await (await findMissingObjects(root, ["--no-walk", to])).fetch([...entries.keys()])
+  for await (const [id, bytes] of readBlobs(root, [...entries.keys()])) {
+    const { path = "", oldPath = "" } = entries.get(id) ?? {}
+    scan.noteUnsent(path, bytes, () => blobAt(root, from, oldPath))
+  }
+}
+
+/** Freezes what is to be reviewed. With `isNarrowed`, the commits' other files are none of its business. */
+export async function collectChange(collector: Collector, target: Target, isNarrowed = false): Promise<FrozenChange> {
+  const { root } = collector.guard.project
+  const unstored = target.workTree?.unstored ?? []
+  const scan = new CredentialScan(root, collector.mask)
+  const selection = await selectFiles(collector, target, unstored)
+  const edits = await readFiles(collector, target, selection, LIMITS.reviewBytes, scan)
+  if (!edits)
+    throw new Refusal(`The diff is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB. Review it in smaller steps.`)
+
+  await scanUnsent(scan, root, target, selection.unsent)
+  for (const path of unstored.filter(collector.isWanted)) scan.noteOnDisk(path, target.from)
+  const scanned = new Set([...selection.sent, ...selection.unsent].flatMap(({ now }) => now?.id ?? []))
+  if (!isNarrowed) await scan.noteCommits(target.commits, target.from, scanned)
+  return { ...edits, credentials: scan.added }
 }

@@ -1,7 +1,8 @@
 import { closeSync, openSync, readSync } from "node:fs"
-import { basename } from "node:path"
+import { basename, extname } from "node:path"
 import { LIMITS } from "../../../base/limits.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
+import { secretKindOf } from "../../../workspace/secret-files.ts"
 
 /* The only files that a review may leave out and still be complete: lock files, binary assets and secret files. */
 
@@ -19,8 +20,6 @@ const PROGRAM_START = /^(?:#!|.ELF|MZ|.asm|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe)/s
 /** Git looks at as much to tell text from binary. */
 export const HEAD_BYTES = 8000
 
-const KEY_FILE = /^id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$|\.(?:pem|key|p12|pfx|ppk|jks|keystore)$/i
-const LOGIN_FILE = /(?:^|\/)\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|aws\/credentials|kube\/config)$/i
 /** Only comments and lines such as `export NAME=value`. */
 const ASSIGNMENT = /^\s*(?:#.*|(?:export )?[A-Z_][A-Z\d_]* ?=.*)?\s*$/
 
@@ -59,8 +58,11 @@ export function isBinaryAsset(path: string, start: Head): boolean {
 /** A file that holds nothing but secrets, unlike `deploy.env.yml` or `.env.js`, which only share their name. */
 export function isSecretFile(path: string, start: Head): boolean {
   const name = basename(path)
-  if (/\.env$/i.test(name) || KEY_FILE.test(name) || LOGIN_FILE.test(path)) return true
-  if (!/^\.env/i.test(name)) return false
+  const kind = secretKindOf(name)
+  if (kind === "login" || /\.env$|(?:^|\/)\.(?:aws\/credentials|kube\/config)$/i.test(path)) return true
+  // "id_rsa.js" is code.
+  if (kind === "key") return !name.includes(".") || secretKindOf(`a${extname(name)}`) === "key"
+  if (kind !== "variables" || !name.startsWith(".")) return false
   const lines = new TextDecoder().decode(start() ?? undefined).split("\n")
   return lines.every((line) => ASSIGNMENT.test(line))
 }

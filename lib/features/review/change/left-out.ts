@@ -3,7 +3,6 @@ import { blobAt } from "../../../workspace/git.ts"
 import type { Guard } from "../../../workspace/guard.ts"
 import { DISMISSED_FILE } from "../dismissals/file.ts"
 import type { DiffEntry } from "./diff.ts"
-import { ABSENT, SUBMODULE, SYMLINK } from "./diff.ts"
 import type { Head } from "./harmless.ts"
 import { HEAD_BYTES, headOf, isAssetName, isBinaryAsset, isLockFile, isSecretFile, sizeLimit } from "./harmless.ts"
 import type { PathTest } from "./patterns.ts"
@@ -18,28 +17,21 @@ const LONGEST_POINTER = 1024
 export const gap = (path: string, reason: string): LeftOut => ({ path, reason, gap: true })
 export const onPurpose = (path: string, reason: string): LeftOut => ({ path, reason, gap: false })
 
-export const tooLarge = (path: string): LeftOut =>
-  gap(path, `it is over the limit of ${sizeLimit(path) / 2 ** 20} MiB a file`)
+const tooLarge = (path: string): LeftOut => gap(path, `it is over the limit of ${sizeLimit(path) / 2 ** 20} MiB a file`)
 
 type Names = Pick<DiffEntry, "path" | "oldPath">
 
 /** What is known without the file's content. */
-export function leaveOutByName(
-  { path, oldPath }: Names,
-  isIgnored: PathTest,
-  generated: ReadonlySet<string>,
-): LeftOut | undefined {
-  const names = [path, oldPath]
-  if (names.every((name) => name === DISMISSED_FILE)) return onPurpose(path, "the result names what it dismisses")
-  if (names.every(isIgnored)) return onPurpose(path, "review.ignore names it")
-  if (names.every((name) => generated.has(name))) return onPurpose(path, "the base marks it linguist-generated")
-  return names.every(isLockFile) ? onPurpose(path, "it is a lock file") : undefined
+export function leaveOutByName(path: string, isIgnored: PathTest, generated: ReadonlySet<string>): LeftOut | undefined {
+  if (path === DISMISSED_FILE) return onPurpose(path, "the result names what it dismisses")
+  if (isIgnored(path)) return onPurpose(path, "review.ignore names it")
+  if (generated.has(path)) return onPurpose(path, "the base marks it linguist-generated")
+  return isLockFile(path) ? onPurpose(path, "it is a lock file") : undefined
 }
 
 interface Content {
   head: Head
   kind: "file" | "link" | "repository"
-  /** Of its larger side. */
   size: number
 }
 
@@ -55,9 +47,9 @@ function leaveOutByContent(guard: Guard, { path, oldPath }: Names, { head, kind,
 }
 
 export function leaveOutStored(guard: Guard, to: string, entry: DiffEntry, size: number): LeftOut | undefined {
-  const { path, modes } = entry
-  const head: Head = () => (modes[1] === ABSENT ? null : blobAt(guard.project.root, to, path, HEAD_BYTES))
-  const kind = modes.includes(SUBMODULE) ? "repository" : modes[1] === SYMLINK ? "link" : "file"
+  const { path, old, now } = entry
+  const head: Head = () => now && blobAt(guard.project.root, to, path, HEAD_BYTES)
+  const kind = old?.kind === "repository" ? old.kind : (now?.kind ?? "file")
   return leaveOutByContent(guard, entry, { head, kind, size })
 }
 
@@ -72,14 +64,8 @@ export function leaveOutUnstored(guard: Guard, path: string): LeftOut {
 }
 
 /** Git LFS keeps a file's content elsewhere, and stores only a pointer to it. */
-export function leaveOutLfsPointer(
-  root: string,
-  to: string,
-  { path, oldPath }: Names,
-  patch: Buffer,
-): LeftOut | undefined {
-  if (!patch.includes("version https://git-lfs")) return undefined
-  if (!LFS_POINTER.test(blobAt(root, to, path, LONGEST_POINTER).toString())) return undefined
+export function leaveOutLfsPointer({ path, oldPath }: Names, bytes: Buffer): LeftOut | undefined {
+  if (bytes.length > LONGEST_POINTER || !LFS_POINTER.test(bytes.toString())) return undefined
   return [path, oldPath].every(isAssetName)
     ? onPurpose(path, "it is a binary asset")
     : gap(path, "Git LFS holds its content, which the reviewers cannot read")

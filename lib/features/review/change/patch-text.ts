@@ -1,6 +1,5 @@
-import type { Mask } from "../../../workspace/mask/mask.ts"
-import { hunkLines } from "./hunks.ts"
-import type { Credential } from "./schema.ts"
+import type { MaskedFile } from "../../../workspace/mask/mask.ts"
+import type { DiffEntry } from "./diff.ts"
 
 /* Makes one file's patch fit for a reviewer: credentials masked, and nothing in it that cannot be seen. */
 
@@ -9,7 +8,28 @@ const CARRIAGE_RETURN = "␍"
 /** Git adds a line feed before its "\ No newline at end of file". */
 const CRLF = /\r\n(?!\\)/g
 
-type Added = Omit<Credential, "file">
+/** "@@ -1,2 +1,3 @@", then the start of the line that git takes for the enclosing function. */
+const HUNK_HEADER = /^(@@ -(\d+)\S* \+(\d+)\S* @@)(.*)$/s
+
+/** A file's text on either side, and the patch between them. */
+export interface FileDiff {
+  old: string
+  now: string
+  patch: string
+}
+
+export function patchHeader({ path, oldPath, old, now }: DiffEntry, note: string): string {
+  const [from, to] = [old ? `a/${oldPath}` : "/dev/null", now ? `b/${path}` : "/dev/null"]
+  return `diff --git a/${oldPath} b/${path}\n(${note})\n--- ${from}\n+++ ${to}\n`
+}
+
+/** For a file whose earlier version cannot be shown. */
+export function wholeFilePatch(entry: DiffEntry, now: string): FileDiff {
+  const lines = now.match(/[^\n]*\n|[^\n]+/g) ?? []
+  const added = lines.map((line) => `+${line.replace(/\n?$/, "\n")}`).join("")
+  const hunk = lines.length ? `@@ -0,0 +1,${lines.length} @@\n${added}` : ""
+  return { old: "", now, patch: patchHeader(entry, "All of the file, without its earlier text.") + hunk }
+}
 
 /** Where all lines end alike, a note says so. Anywhere else the CR is itself the change, or hides a line, and is shown. */
 export function withLineEndsShown(patch: string): string {
@@ -27,37 +47,26 @@ export function withLineEndsShown(patch: string): string {
   return patch.slice(0, at) + notes.join("") + shown
 }
 
-/** The credentials that a patch adds. One that only moves within the file is not added. */
-function addedCredentials(patch: string, mask: Mask): Added[] {
-  const lines = hunkLines(patch)
-  const text = lines.map((line) => line.text).join("\n")
-  const spans = mask.find(text)
-  const masked = mask.apply(text, spans).split("\n")
-  let row = 0
-  let rowEnd = text.indexOf("\n")
-  const placed = spans.map((span) => {
-    for (; rowEnd >= 0 && rowEnd < span.start; row++) rowEnd = text.indexOf("\n", rowEnd + 1)
-    return { ...span, row, value: text.slice(span.start, span.end), isAdded: lines[row]?.sign === "+" }
-  })
-  const before = new Set(placed.filter(({ isAdded }) => !isAdded).map(({ value }) => value))
-  const fresh = placed.filter(({ isAdded, value }) => isAdded && !before.has(value))
-  return [...Map.groupBy(fresh, ({ id }) => id).values()].flatMap(([first]): Added[] => {
-    if (!first?.kind) return []
-    return [
-      { kind: first.kind, line: lines[first.row]?.number ?? 1, quote: (masked[first.row] ?? "").trim().slice(0, 300) },
-    ]
-  })
-}
-
-export function maskedPatch(patch: string, mask: Mask): { patch: string; added: Added[] } {
-  const lines = patch.split("\n")
-  // A line's sign would pass for part of a key.
-  const unsigned = lines.map((line) => line.slice(1)).join("\n")
-  const spans = mask.find(unsigned)
-  if (spans.length === 0) return { patch, added: [] }
-  const masked = mask.apply(unsigned, spans).split("\n")
-  return {
-    patch: lines.map((line, index) => line.slice(0, 1) + masked[index]).join("\n"),
-    added: addedCredentials(patch, mask),
+/** Takes each line of the patch from the masked files, since a hunk may hold a secret without the name that shows it. */
+export function maskPatch({ old: oldText, patch }: FileDiff, old: MaskedFile, now: MaskedFile): string {
+  if (old.spans.length + now.spans.length === 0) return patch
+  const oldLines = oldText.split("\n")
+  const secretLines = old.spans.map((span) => oldLines[old.lineOf(span)] ?? "")
+  let [oldAt, newAt] = [Number.NaN, Number.NaN]
+  const maskLine = (line: string): string => {
+    const [, range = "", oldStart, newStart, heading = ""] = HUNK_HEADER.exec(line) ?? []
+    if (range) {
+      ;[oldAt, newAt] = [Number(oldStart) - 1, Number(newStart) - 1]
+      // Git cuts the heading short, perhaps in the middle of a secret.
+      return secretLines.some((secret) => secret.startsWith(heading.slice(1, -1))) ? range : line
+    }
+    if (line.startsWith("diff --git ")) oldAt = Number.NaN
+    if (Number.isNaN(oldAt)) return line
+    if (line.startsWith("+")) return `+${now.line(newAt++)}`
+    if (line.startsWith("-")) return `-${old.line(oldAt++)}`
+    if (!line.startsWith(" ")) return line
+    const [before, after] = [old.line(oldAt++), now.line(newAt++)]
+    return ` ${after === line.slice(1) ? before : after}`
   }
+  return patch.split("\n").map(maskLine).join("\n")
 }

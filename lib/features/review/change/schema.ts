@@ -14,5 +14,16 @@ export const LeftOut = v.object({ path: v.string(), reason: v.string(), gap: v.b
 export type LeftOut = v.InferOutput<typeof LeftOut>
 
 /** One that the change adds. */
-export const Credential = v.object({ file: v.string(), line: Count, quote: v.string(), kind: v.string() })
+export const Credential = v.object({
+  file: v.string(),
+  line: Count,
+  quote: v.string(),
+  kind: v.string(),
+  /** Otherwise it is an ordinary finding, which a checker rules on. */
+  isCertain: v.optional(v.boolean(), true),
+  /** A short hash of its value, where the reviewers do not get its line. */
+  fingerprint: v.optional(v.string()),
+  /** The commit that adds it, if a later one takes it out. */
+  commit: v.optional(v.string()),
+})
 export type Credential = v.InferOutput<typeof Credential>

@@ -106,11 +106,13 @@ async function uncommittedTarget(
   return { ...start, to: workTree.tree, rulesAt: null, workTree }
 }
 
-/** For a work tree with nothing in it to review: the same state, from where its branch began. Null if it has no commits. */
-export async function branchTarget(root: string, clean: Target): Promise<Target | null> {
-  const head = await commitOf(root, "HEAD")
-  const fork = head === clean.from ? await guessFork(root, clean.from) : null
-  return fork && { ...clean, ...startAtFork(fork, clean.from, "the branch") }
+/** For a work tree with nothing in it to review: the same state, from where its branch began. */
+export async function branchTarget(root: string, clean: Target): Promise<Target> {
+  if ((await commitOf(root, "HEAD")) !== clean.from) return clean
+  const fork = await guessFork(root, clean.from)
+  if (!fork)
+    return { ...clean, remarks: ["No base was found for this branch. `--base` names one, to review its commits."] }
+  return { ...clean, ...startAtFork(fork, clean.from, fork.commit === clean.from ? clean.name : "the branch") }
 }
 
 export function requireRepository(root: string): void {

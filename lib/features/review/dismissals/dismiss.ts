@@ -38,6 +38,7 @@ function findReview(runs: RunStore, name: string | undefined): LoadedRun<Review>
 
 function findIssues(run: LoadedRun<Review>, named: string): ShownIssue[] {
   const issues = shownIssues(run)
+  if (issues.length === 0) throw new Refusal(`Review ${run.id} has no findings. Name another with --run.`)
   const found = (named.match(/[^\s,#]+/g) ?? [named]).map((name, index) => {
     const issue = issues.find(({ number, id }) => String(number) === name || id === name)
     if (issue?.state === "fixed") throw new Refusal(`Finding ${name} is fixed, so there is nothing to dismiss.`)

@@ -47,15 +47,26 @@ function isNear({ file, line, anchor: own }: Placed, { anchor }: Dismissal, code
   return places.some((at) => at < line + own.code.length + NEAR_LINES && line < at + anchor.code.length + NEAR_LINES)
 }
 
-export function linkToDismissals(
+/** Dismissals of this code under the name of a file that is gone, as when a new file is renamed. */
+async function findMoved(claim: Placed, dismissals: readonly Dismissal[], code: ReviewedCode): Promise<Dismissal[]> {
+  const alike = dismissals.filter(
+    ({ file, anchor }) => file !== claim.file && anchor?.block && isSameCode(anchor, claim.anchor),
+  )
+  await code.open(alike.map(({ file }) => file))
+  return alike.filter(({ file }) => code.lines(file).length === 0)
+}
+
+export async function linkToDismissals(
   claim: Placed,
   { dismissals, changes }: Pick<ReviewInput, "dismissals" | "changes">,
   code: ReviewedCode,
-): DismissalLink {
+): Promise<DismissalLink> {
   const names = [claim.file, changes.find(({ path }) => path === claim.file)?.oldPath]
   const inFile = dismissals.filter(({ file }) => names.includes(file))
   const exact = inFile.find((entry) => isVeryClaim(claim, entry) && isVeryCode(claim, entry, code))
   if (exact) return { kind: "exact", id: exact.id }
-  const near = claim.standing === "certain" ? [] : inFile.filter((entry) => isNear(claim, entry, code))
-  return near.length ? { kind: "near", keys: near.map(dismissalKey).sort(), answer: "pending" } : { kind: "none" }
+  if (claim.standing === "certain") return { kind: "none" }
+  const near = [...inFile.filter((entry) => isNear(claim, entry, code)), ...(await findMoved(claim, dismissals, code))]
+  const keys = [...new Set(near.map(dismissalKey))].sort()
+  return keys.length ? { kind: "near", keys, answer: "pending" } : { kind: "none" }
 }

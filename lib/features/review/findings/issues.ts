@@ -3,7 +3,7 @@ import { hashOf } from "../../../base/text.ts"
 import { SEVERITIES } from "../../../config/schema.ts"
 import type { ReviewInput } from "../schema.ts"
 import { duplicateGroups, plainlyNameOneFault } from "./duplicates.ts"
-import { isInChangedFile } from "./place.ts"
+import { isInChangedFile, isRaisedByCode } from "./place.ts"
 import type { Claim, Issue } from "./schema.ts"
 import { withClaims } from "./schema.ts"
 import { isAtLeast, isSerious, stands } from "./verdict.ts"
@@ -29,7 +29,8 @@ const opinionOf = ({ model }: Claim): string => shortName(model ?? "")
 /** A fault in a file that the change leaves alone may be older than the change, so it is always checked. */
 function corroborate(claims: readonly Claim[], input: ReviewInput): Claim[] {
   const able = claims.filter(
-    (claim) => claim.standing === "unchecked" && claim.verified && isInChangedFile(claim, input),
+    (claim) =>
+      claim.standing === "unchecked" && !isRaisedByCode(claim) && claim.verified && isInChangedFile(claim, input),
   )
   const backs = (other: Claim, claim: Claim): boolean =>
     opinionOf(other) !== opinionOf(claim) && (isSerious(other) || !isSerious(claim)) && isPlainlySame(other, claim)
@@ -37,7 +38,8 @@ function corroborate(claims: readonly Claim[], input: ReviewInput): Claim[] {
   return claims.map((claim) => (backed.has(claim) ? { ...claim, standing: "corroborated" } : claim))
 }
 
-const claimKey = ({ seat, file, line, title, why }: Claim): string => JSON.stringify([seat, file, line, title, why])
+const claimKey = ({ seat, file, line, title, why, anchor }: Claim): string =>
+  JSON.stringify([seat, file, line, title, why, anchor?.code[0]])
 
 /** Where a reviewer repeats a claim word for word, the latest counts, unless a check has just confirmed the one before. */
 function withoutRepeats(claims: readonly Claim[]): Claim[] {
@@ -86,7 +88,9 @@ function byRank({ claims: a }: Group, { claims: b }: Group): number {
 export function isRaisedAgain(earlier: Claim, claim: Claim): boolean {
   const isSamePlace = earlier.anchor?.code.some((hash) => claim.anchor?.code.includes(hash)) ?? !claim.anchor
   return (
-    earlier.file === claim.file && (isSamePlace || earlier.quote === claim.quote) && plainlyNameOneFault(earlier, claim)
+    earlier.file === claim.file &&
+    (isSamePlace || (claim.quote !== "" && earlier.quote === claim.quote)) &&
+    plainlyNameOneFault(earlier, claim)
   )
 }
 

@@ -129,7 +129,6 @@ export async function locateQuotes<Found extends Finding>(
       findQuote(finding, patches, SHORTEST_UNNAMED) ??
       findQuote(finding, await openStacks(await pathsHolding(longestLine(finding.quote))), SHORTEST_UNNAMED)
     const place = location ?? { file: named[0] ?? finding.file, line: finding.line, verified: false }
-    await code.open([place.file])
     located.push({ ...finding, ...place })
   }
   return located

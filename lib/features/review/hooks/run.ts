@@ -14,7 +14,8 @@ import { pushTargets } from "./pushed.ts"
 
 /* What the two git hooks run. */
 
-const SEATS_SHOWN = 3
+const NAMES_SHOWN = 3
+const TITLE_CHARS = 60
 
 /** Most reviewers, and at least two, read all of the change, nothing blocks, and only providers failed. */
 function passesProvisionally(review: LoadedRun<Review>): boolean {
@@ -30,15 +31,25 @@ function passesProvisionally(review: LoadedRun<Review>): boolean {
 
 function describePass(review: LoadedRun<Review> | null): string {
   if (!review) return "Nothing new to review."
-  const { changes, covers } = review.input
+  const { changes, covers, leftOut, dismissals } = review.input
+  const own = new Set(dismissals.filter(({ isOwn }) => isOwn).map(({ title }) => `"${oneLine(title, TITLE_CHARS)}"`))
   const issues = shownIssues(review)
   const standing = issues.filter(({ state }) => isStanding(state)).length
   const dismissed = issues.filter(({ state }) => state === "dismissed").length
-  const failed = firstFew(reviewResult(review).failed, SEATS_SHOWN) || "a check"
+  const failed = firstFew(reviewResult(review).failed, NAMES_SHOWN) || "a check"
   const verdict = isIncomplete(review) ? `Provisional pass, since ${failed} failed` : standing ? "Pass" : "Approve"
   const notes = [
     ...(standing ? [`${plural(standing, "finding")} standing, none blocking.`] : []),
     ...(dismissed ? [`${dismissed} dismissed.`] : []),
+    ...(own.size ? [`The change dismisses ${firstFew([...own], NAMES_SHOWN)}.`] : []),
+    ...(leftOut.length
+      ? [
+          `Left out: ${firstFew(
+            leftOut.map(({ path }) => path),
+            NAMES_SHOWN,
+          )}.`,
+        ]
+      : []),
     ...review.input.notices,
   ]
   return [`${verdict}: ${plural(changes.length, "file")}, ${covers}.`, ...notes, `\`moot show ${review.id}\``].join(" ")

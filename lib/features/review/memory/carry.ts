@@ -4,7 +4,7 @@ import type { ChangedFile } from "../change/schema.ts"
 import { linkToDismissals } from "../dismissals/match.ts"
 import { anchorAt, isSameCode, locateAnchor } from "../findings/anchor.ts"
 import { needsRecheck } from "../findings/checks.ts"
-import { isInChangedFile, isOnChangedLines } from "../findings/place.ts"
+import { isInChangedFile, isOnChangedLines, isRaisedByCode, isSameCredential } from "../findings/place.ts"
 import type { Claim, DismissalLink, Issue, Standing } from "../findings/schema.ts"
 import { withClaims } from "../findings/schema.ts"
 import type { ReviewInput } from "../schema.ts"
@@ -50,27 +50,29 @@ function standingNow(old: Claim, moved: Claim, isThere: boolean, earlier: Earlie
 }
 
 /** A checker's answer holds for as long as the dismissals and the code that it was shown do. */
-function linkNow(old: Claim, moved: Claim, input: ReviewInput, code: ReviewedCode): DismissalLink {
-  const link = linkToDismissals(moved, input, code)
+async function linkNow(old: Claim, moved: Claim, input: ReviewInput, code: ReviewedCode): Promise<DismissalLink> {
+  const link = await linkToDismissals(moved, input, code)
   const { dismissal: before } = old
   if (link.kind !== "near" || before.kind !== "near") return link
   return Bun.deepEquals(link.keys, before.keys) && isSameCode(old.anchor, moved.anchor) ? before : link
 }
 
-function carryClaim(old: Claim, earlier: Earlier, input: ReviewInput, code: ReviewedCode): Claim[] {
-  const { standing, file, quote } = old
-  // Code finds the credentials anew in every review.
-  if (standing === "certain")
-    return input.credentials.some((now) => now.file === renamed(file, earlier.edits) && now.quote === quote)
-      ? []
-      : [{ ...old, standing: "fixed" }]
+async function carryClaim(old: Claim, earlier: Earlier, input: ReviewInput, code: ReviewedCode): Promise<Claim[]> {
+  const { standing } = old
   if (standing === "fixed" || standing === "outside" || (standing === "refuted" && earlier.edits.length)) return []
+  // Code finds the credentials anew in every review.
+  if (isRaisedByCode(old)) {
+    const named = { ...old, file: renamed(old.file, earlier.edits) }
+    if (!input.credentials.some((credential) => isSameCredential(named, credential)))
+      return [{ ...old, standing: "fixed" }]
+    if (standing === "certain") return []
+  }
 
   const [moved, isThere] = moveClaim(old, earlier.edits, code)
   const claim = {
     ...moved,
     standing: standingNow(old, moved, isThere, earlier, input),
-    dismissal: linkNow(old, moved, input, code),
+    dismissal: await linkNow(old, moved, input, code),
     check: earlier.edits.length ? undefined : old.check,
   }
   return [needsRecheck(claim) ? { ...claim, code: code.around(claim, RECHECK_LINES) || "(The file is gone.)" } : claim]
@@ -78,10 +80,11 @@ function carryClaim(old: Claim, earlier: Earlier, input: ReviewInput, code: Revi
 
 export async function carryIssues(earlier: Earlier, input: ReviewInput, code: ReviewedCode): Promise<Issue[]> {
   await code.open(earlier.issues.flatMap(({ claims }) => claims.map(({ file }) => renamed(file, earlier.edits))))
-  return earlier.issues.flatMap((issue) =>
-    withClaims(
-      issue,
-      issue.claims.flatMap((claim) => carryClaim(claim, earlier, input, code)),
-    ),
-  )
+  const carried: Issue[] = []
+  for (const issue of earlier.issues) {
+    const claims: Claim[] = []
+    for (const claim of issue.claims) claims.push(...(await carryClaim(claim, earlier, input, code)))
+    carried.push(...withClaims(issue, claims))
+  }
+  return carried
 }

@@ -9,8 +9,8 @@ import { RunStore } from "../../../engine/store.ts"
 import { decisionsOf } from "../../../log/fold.ts"
 import { git } from "../../../workspace/git.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
-import type { Collector, FrozenChange } from "../change/collect.ts"
-import { collectWithin } from "../change/collect.ts"
+import type { Collector, Edits } from "../change/collect.ts"
+import { collectEdits } from "../change/collect.ts"
 import { ReviewedCode } from "../change/reviewed-code.ts"
 import type { ChangedFile } from "../change/schema.ts"
 import { groupForRecheck, MOST_CHECKS } from "../findings/checks.ts"
@@ -81,10 +81,10 @@ class Memory {
       .find(({ ending, foreign, parent }) => ending !== null && !foreign && !parent),
   )
 
-  readonly #compare = memoised((asked: string): Promise<FrozenChange | null> => {
+  readonly #compare = memoised((asked: string): Promise<Edits | null> => {
     const [from = "", to = "", maxBytes] = asked.split(" ")
     // Git prunes an uncommitted state after some weeks.
-    return collectWithin(this.present.collector, { from, to }, Number(maxBytes)).catch((error: unknown) => {
+    return collectEdits(this.present.collector, { from, to }, Number(maxBytes)).catch((error: unknown) => {
       if (error instanceof Refusal) return null
       throw error
     })
@@ -123,7 +123,7 @@ class Memory {
   }
 
   /** It passed over a file that is reviewed now. A notebook's outputs are never read, so they do not count. */
-  #skipsAFile({ changes, leftOut }: Pick<FrozenChange, "changes" | "leftOut">): boolean {
+  #skipsAFile({ changes, leftOut }: Pick<Edits, "changes" | "leftOut">): boolean {
     const read = pathsOf(changes)
     return leftOut.some(({ path, gap }) => this.#paths.has(path) && !read.has(path) && (gap || !isNotebookName(path)))
   }

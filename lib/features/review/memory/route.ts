@@ -1,4 +1,4 @@
-import type { FrozenChange } from "../change/collect.ts"
+import type { Edits } from "../change/collect.ts"
 
 /* Which earlier reviews lead from a change's start as near to its end as they can. */
 
@@ -12,7 +12,7 @@ export interface ReviewedStep {
 export interface Route {
   steps: ReviewedStep[]
   /** What differs from the last step's end to the change's. */
-  edits: FrozenChange
+  edits: Edits
 }
 
 export interface Way {
@@ -21,7 +21,7 @@ export interface Way {
   /** The trees of the change's commits, oldest first. */
   commitTrees(): Promise<string[]>
   /** Null if the patches are over `maxBytes`, or git no longer has the older state. */
-  compare(from: string, to: string, maxBytes: number): Promise<FrozenChange | null>
+  compare(from: string, to: string, maxBytes: number): Promise<Edits | null>
   /** Larger edits are not worth reading in place of the whole change. */
   mostEditBytes: number
   mostSteps: number

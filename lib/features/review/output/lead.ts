@@ -74,9 +74,10 @@ function firmness(state: RunState<Review>, blocking: readonly ShownIssue[]): str
     [...asked.values()].filter((turns) => turns.every(({ outcome }) => outcome?.ok)).length +
     (earlier?.seats.length ?? 0)
   const grounds = Object.entries(GROUNDS).flatMap(([key, ground]) => {
-    const count = blocking.filter((issue) => issue.state === key).length
+    const count = blocking.filter((issue) => issue.state === key && (issue.checker || issue.members[0].model)).length
     return count ? [`${count} ${ground}`] : []
   })
+  if (state.input.changes.length === 0) return ["Code found it, and no model was called."]
   return [
     asked.size || !later
       ? `${answered} of ${plural(seats.length, "reviewer")} answered.`
