@@ -41,6 +41,8 @@ describe("hook install", () => {
     t.git("config", "core.hooksPath", "tools/hooks")
     await t.moot("hook install")
     expect(textAt(t, "tools/hooks/pre-commit")).not.toContain("lib/cli")
+    t.git("config", "core.hooksPath", "/dev/null")
+    await expect(t.moot("hook install")).rejects.toThrow(/no folder. Check core.hooksPath/)
   })
 
   test.each([

@@ -1,5 +1,6 @@
-import { chmodSync, existsSync, lstatSync, readFileSync, rmSync } from "node:fs"
+import { chmodSync, existsSync, readFileSync, rmSync, statSync } from "node:fs"
 import { join, resolve } from "node:path"
+import { Refusal } from "../../../base/refusal.ts"
 import type { Context, Reply } from "../../../commands/context.ts"
 import { EXIT } from "../../../engine/protocol.ts"
 import type { Block } from "../../../render/blocks.ts"
@@ -8,6 +9,7 @@ import { toChat } from "../../../render/markdown.ts"
 import { git } from "../../../workspace/git.ts"
 import { within } from "../../../workspace/paths.ts"
 import { replaceFiles } from "../../../workspace/write.ts"
+import { statOf } from "../change/snapshot.ts"
 import { requireRepository } from "../change/target.ts"
 import type { HookCall } from "../index.ts"
 
@@ -32,7 +34,7 @@ const PRE_COMMIT_FILE = ".pre-commit-config.yaml"
 type Occupant = "none" | "moot" | "other"
 
 function findOccupant(file: string): Occupant {
-  const stat = lstatSync(file, { throwIfNoEntry: false })
+  const stat = statOf(file)
   if (!stat) return "none"
   const lines = stat.isFile() ? readFileSync(file, "utf8").split(/\r?\n/) : []
   return lines.includes(MARK) && lines.every((text) => text === MARK || OWN_LINE.test(text)) ? "moot" : "other"
@@ -103,6 +105,8 @@ async function findFolders({ project: { root } }: Context): Promise<{ hooks: str
 export async function installHooks({ failOn }: HookCall, context: Context): Promise<Reply> {
   const { root } = context.project
   const { hooks: folder, gitFolder } = await findFolders(context)
+  if (existsSync(folder) && !statSync(folder).isDirectory())
+    throw new Refusal(`Git looks for hooks in ${folder}, which is no folder. Check core.hooksPath.`)
   const isPrivate = within(gitFolder, folder) !== null
   const isShared = !isPrivate && within(root, folder) !== null
   const commandFor = (hook: Hook): string => `moot hook ${hook}${failOn ? ` --fail-on ${failOn}` : ""}`
