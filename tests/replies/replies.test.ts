@@ -20,16 +20,40 @@ test.each([
   ["<think>a</think>Strip `</think>` too.", "Strip `</think>` too."],
   ["<scratchpad>So VOTE: A", ""],
   ["[THINK]So VOTE: A", ""],
+  ["musing</think>NONE FOUND", "NONE FOUND"],
+  ["It strips `</think>` well.\n</think>\n\n```\nVOTE: A\n```", "```\nVOTE: A\n```"],
+  ["musing[/THINK]b", "b"],
+  ["<|channel|>analysis<|message|>a<|channel|>final<|message|>b", "b"],
+  ["<|channel|>analysis<|message|>a<|end|><|start|>assistant<|channel|>final<|message|>b<|return|>", "b"],
+  ["<|channel|>final<|message|>a <|channel|>final<|message|>b", "a <|channel|>final<|message|>b"],
+  ["<|channel|>analysis<|message|>So VOTE: A", ""],
+  ["<|channel>thought\na<channel|>b", "b"],
+  ["<|channel>thought\nSo VOTE: A", ""],
 ])("the reasoning of %j is removed", (reply, answer) => expect(withoutReasoning(reply)).toBe(answer))
 
 test.each([
   "Sure.<think>no</think>Yes.",
-  "musing</think>\nanswer",
+  "It leaks </think> to the user.\nVOTE: A",
+  "It leaks:\n```\n</think>\n```\nVOTE: A",
+  "VOTE: B\n</think>\nVOTE: A",
   "```xml\n<think>\n```\nDone.",
   "<review>It deletes every row.</review>\nNONE FOUND",
   "<plan>\n1. Back up.\n</plan>",
   "[CRITICAL] It deletes every row.",
 ])("%j is all text", (reply) => expect(withoutReasoning(reply)).toBe(reply))
+
+test("a finding before a lone </think> is read if it is meant, and sent back if it may be a draft", () => {
+  const titles = (reply) => readFindings(withoutReasoning(reply))?.findings.map(({ title }) => title) ?? "repair"
+  const [a, b] = ["A", "B"].map((title) => finding({ title }))
+  expect(titles(`${a}No, that is fine.</think>NONE FOUND`)).toBe("repair")
+  expect(titles(`${a}</think>\n${b}`)).toBe("repair")
+  expect(titles(`${a}</think>\n${a}${b}`)).toEqual(["A", "B"])
+  for (const mention of ["Strip `</think>`.", "Strip </think> too.", "\n```\n</think>\n```"])
+    expect(titles(a.replace("Mend it.", mention) + b)).toEqual(["A", "B"])
+  expect(titles(a.replace("`i <= list.length`", "<think>a</think>b") + b)).toEqual(["A", "B"])
+  expect(titles(a.replace("`i <= list.length`", "a</think>b") + b)).toEqual(["A", "B"])
+  expect(titles(a.replace("Mend it.", "Strip\n</think>\ntoo."))).toEqual(["A"])
+})
 
 test("a fence is closed only by a bare mark of its own kind and length", () => {
   const roles = scanFences("```a``` b\n````md\n```\n~~~~\n```` x\n`````\r\n  ~~~\nopen").map(({ role }) => role)

@@ -1,6 +1,7 @@
 import { SEVERITIES } from "../../../config/schema.ts"
 import { scanFences, unfencedLines } from "../../../replies/fences.ts"
 import { comparable, finalMarker, labelReader, wholeReply, withoutEmphasis } from "../../../replies/markers.ts"
+import { splitAtLoneClosingTag } from "../../../replies/reasoning.ts"
 import type { Check, Finding, Findings } from "./schema.ts"
 import { CHECK_RESULTS } from "./schema.ts"
 
@@ -63,13 +64,29 @@ function findingOf(block: Fields): Finding | null {
   return { title, severity, file, line, quote: quoteIn(field("QUOTE")), why: field("WHY"), fix: field("FIX") }
 }
 
-/** A review's findings. Null unless it has a block, or is nothing but NONE FOUND. */
-export function readFindings(reply: string): Findings | null {
+/** Null unless the text has a block, or is nothing but NONE FOUND. */
+function readBlocks(reply: string): Findings | null {
   if (saysNoneFound(reply)) return { kind: "findings", findings: [], unread: 0 }
   const isTitled = (block: Fields): boolean => block.has("FINDING") || block.has("SEVERITY")
   const blocks = stretchesOf(reply).flatMap(blocksIn).filter(isTitled)
   const findings = blocks.flatMap((block) => findingOf(block) ?? [])
   return blocks.length ? { kind: "findings", findings, unread: blocks.length - findings.length } : null
+}
+
+/** A review's findings. Null if it has none to read, or if some may be drafts that its reasoning went on to drop. */
+export function readFindings(reply: string): Findings | null {
+  const [before, after] = splitAtLoneClosingTag(reply) ?? []
+  // A tag that the rest of a finding follows is part of that finding.
+  const isInFinding = after
+    ?.split("\n")
+    .map(labelled)
+    .find(Boolean)
+    ?.label.match(/QUOTE|WHY|FIX/)
+  const answer = after && !isInFinding && readBlocks(after)
+  if (!before || !answer) return readBlocks(reply)
+  const drafts = readBlocks(before)
+  const isRepeated = ({ title }: Finding): boolean => answer.findings.some((finding) => finding.title === title)
+  return drafts?.unread === 0 && drafts.findings.every(isRepeated) ? answer : null
 }
 
 const finalCheck = finalMarker(["CHECK"])
