@@ -8,9 +8,14 @@ import type { SeatTurn } from "./seat.ts"
 /** Gemini names its wait in the body. */
 const RETRY_DELAY = /"retryDelay":\s*"(\d+(?:\.\d+)?)s"/
 const FINISH_REASON = /("finish_reason":\s*")([^"]+)"/
-/** Any other reason, such as "eos", is some server's word for a reply that the model ended. */
-const NO_PLAIN_ENDING =
-  /error|fail|length|limit|max|abort|cancel|filter|safe|sensitive|refus|resource|time|tool|function/i
+/** Servers' words for a reply that the model itself ended. A reason that is not listed never counts as that. */
+const PLAIN_ENDING = /^(?:stop|stop_sequence|eos|eos_token|end|end_turn|endoftext|completed?|finished|normal)$/i
+const FILTERED = /filter|safety|sensitive|refusal|recitation|blocklist|prohibited|guardrail|spii/i
+
+function standardFinish(reason: string): string {
+  if (PLAIN_ENDING.test(reason)) return "stop"
+  return FILTERED.test(reason) ? "content_filter" : reason
+}
 
 function messageIn(body: string): string {
   const quoted = /"message":\s*("(?:[^"\\]|\\.)*")/.exec(body)?.[1]
@@ -41,11 +46,12 @@ export function failureIn({ status, headers }: Response, body: string): HostFail
   return status === 429 ? httpFailure(status, messageIn(body), waitIn(headers, body)) : undefined
 }
 
-function withPlainEndings(): TransformStream<string, string> {
+function withStandardEndings(): TransformStream<string, string> {
   let rest = ""
   const mended = (lines: string): string =>
-    lines.replace(new RegExp(FINISH_REASON, "g"), (all, key: string, reason: string) =>
-      NO_PLAIN_ENDING.test(reason) ? all : `${key}stop"`,
+    lines.replace(
+      new RegExp(FINISH_REASON, "g"),
+      (_, key: string, reason: string) => `${key}${standardFinish(reason)}"`,
     )
   return new TransformStream({
     transform(chunk, stream) {
@@ -68,6 +74,6 @@ export async function seenResponse(turn: SeatTurn, url: string, response: Respon
   // If OpenCode 2 is interrupted before it reads a response, it leaves that open, and the provider writes on at a price.
   const body = response.body.pipeThrough(new TransformStream<Uint8Array<ArrayBuffer>>(), { signal: turn.over })
   if (!url.includes("/chat/completions")) return new Response(body, response)
-  const text = body.pipeThrough(new TextDecoderStream()).pipeThrough(withPlainEndings())
+  const text = body.pipeThrough(new TextDecoderStream()).pipeThrough(withStandardEndings())
   return new Response(text.pipeThrough(new TextEncoderStream()), response)
 }
