@@ -5,12 +5,13 @@ import { type Limits, Paused } from "./request.ts"
 
 /*
  * The one check that every provider request passes. A request holds the most that it could cost until it reports back,
- * and where the limit leaves less than the model's longest answer, the answer's length is capped.
+ * and where the limit leaves less than the model's longest answer, the answer's length is capped. If it cannot be
+ * capped, the request is made only when its longest answer fits.
  */
 
 type Limit = "max_cost" | "max_tokens"
 type Amount = Record<Limit, number>
-type Priced = Pick<ModelInfo, "price" | "output">
+type Priced = Pick<ModelInfo, "id" | "price" | "output" | "refusesCap">
 
 const LIMIT_NAMES: readonly Limit[] = ["max_cost", "max_tokens"]
 const NOTHING: Amount = { max_cost: 0, max_tokens: 0 }
@@ -86,10 +87,11 @@ export class Meter {
         this.#fit(this.#amount(0, 1), this.#amount(this.#fullInput, 0), roomOf)
       const free = outputWithin((most, limit) => most - spent[limit] - held[limit])
       const fair = outputWithin((most, limit) => (most - spent[limit]) / meters.size)
-      const roomy = Math.min(this.model.output, Math.max(ROOMY_OUTPUT, seen.output))
+      const least = this.model.refusesCap ? this.model.output : Math.min(this.model.output, seen.output)
+      const roomy = Math.min(this.model.output, Math.max(ROOMY_OUTPUT, least))
       const isAlone = held.max_tokens === 0
       if (free.count < roomy && !isAlone) continue
-      if (free.count < Math.min(this.model.output, seen.output)) throw this.pause(free.limit)
+      if (free.count < least) throw this.pause(free.limit)
       const output = Math.min(this.model.output, free.count, Math.max(fair.count, roomy))
       this.maxOutput = output < this.model.output ? output : null
       this.held = this.#amount(this.#fullInput, output)
@@ -138,10 +140,17 @@ export class Meter {
       limit === "max_cost"
         ? [`spent $${spent.max_cost.toFixed(4)}`, `$${this.limits.max_cost}`]
         : [`used ${Math.round(spent.max_tokens)} tokens`, this.limits.max_tokens]
-    return new Paused({
-      reason: "limit",
-      detail: `${subject} ${used}, and the next request could pass limits.${limit}, which is ${most}.`,
-    })
+    const detail = `${subject} ${used}, and the next request could pass limits.${limit}, which is ${most}.`
+    return new Paused({ reason: "limit", detail: detail + (this.model.refusesCap ? this.#uncappedAdvice(limit) : "") })
+  }
+
+  #uncappedAdvice(limit: Limit): string {
+    const whole = Math.ceil(this.#amount(this.#fullInput, this.model.output)[limit] * 100) / 100
+    const amount = limit === "max_cost" ? `$${whole.toFixed(2)}` : `${whole} tokens`
+    return (
+      ` The answers of ${this.model.id} cannot be capped, so each request needs room for the longest: ${amount}.` +
+      ` Set limits.${limit} well above that in moot.json before you resume, or seat another model.`
+    )
   }
 
   [Symbol.dispose](): void {

@@ -110,7 +110,7 @@ export class Attempts {
 
   async #attempt({ slot, request: given, model, timeouts, waitAfter }: Asked): Promise<AttemptResult> {
     const { allowance, limits, models, mask, signal } = this.options
-    const info = models.find(({ id }) => id === model.id) ?? UNKNOWN_MODEL
+    const info = models.find(({ id }) => id === model.id) ?? { ...UNKNOWN_MODEL, id: model.id }
     const request = fitFor(info, given, mask)
     const { system, prompt, tools, images } = request
     const tokens = tokensOf([system, ...prompt]) + imageTokens(images) + (tools ? TOOL_TOKENS : 0)

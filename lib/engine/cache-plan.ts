@@ -19,6 +19,12 @@ export interface CacheUse {
   kept: { tools?: unknown }
 }
 
+/** Tools come first in a cache's key, so a turn that has none still lists those of the opening, with the choice `none`. */
+export function keptTools(tools: readonly unknown[] | undefined, { kept }: CacheUse, none: unknown): object {
+  if (tools?.length) kept.tools = tools
+  return tools?.length || !kept.tools ? {} : { tools: kept.tools, tool_choice: none }
+}
+
 interface Entry extends Pick<CacheUse, "kept"> {
   usedAt: number
   isBeingWritten: boolean

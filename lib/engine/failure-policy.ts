@@ -65,6 +65,7 @@ export class FailurePolicy {
       // A fallback need not sit out a wait that the provider has named.
       return wait > longest || (kind === "rate_limit" && !isLast && retryAfterMs > 0) ? undefined : Math.round(wait)
     }
+    let wasCapRefused = false
     for (let request = first; ; ) {
       const attempt = await this.attempts.make({ slot, request, model, timeouts, waitAfter })
       const { failure } = attempt
@@ -85,6 +86,10 @@ export class FailurePolicy {
       }
       if (failure.refuses === "temperature" && request.seat.temperature !== null) {
         request = { ...request, seat: { ...request.seat, temperature: null } }
+        continue
+      }
+      if (failure.refuses === "cap" && !wasCapRefused) {
+        wasCapRefused = true
         continue
       }
       if (attempt.waitMs === undefined) {

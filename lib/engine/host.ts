@@ -20,6 +20,8 @@ export interface ModelInfo {
   usesTools: boolean
   /** Where the host would send it a temperature all the same. */
   refusesTemperature?: boolean
+  /** Its answer's length cannot be capped. The host also sets this when a request shows it. */
+  refusesCap?: boolean
 }
 
 export interface AgentInfo {
@@ -81,7 +83,7 @@ export interface HostFailure extends Failure {
   transient?: boolean
   retryAfterMs?: number | undefined
   /** The model turned the request down for having this. */
-  refuses?: "tools" | "temperature"
+  refuses?: "tools" | "temperature" | "cap"
 }
 
 export const TOO_LONG: HostFailure = {

@@ -4,6 +4,7 @@ import { dollars } from "./dollars.ts"
 import { evaluation } from "./eval.ts"
 import { faults } from "./faults.ts"
 import { footprint } from "./footprint.ts"
+import { limits } from "./limits.ts"
 import { log } from "./log.ts"
 import { monorepo } from "./monorepo.ts"
 import { readers } from "./readers.ts"
@@ -18,6 +19,7 @@ const PARTS = {
   workloads,
   monorepo,
   dollars,
+  limits,
   reviews,
   eval: evaluation,
   footprint,

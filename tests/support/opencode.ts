@@ -152,3 +152,19 @@ export function sharedServer(version, knowsModels) {
   if (!shared.has(key)) shared.set(key, serve(version, isolatedEnv(version, knowsModels)))
   return shared.get(key)
 }
+
+/** A server with OpenCode's own plugins for providers, and with a made-up ChatGPT login if `hasLogin`. */
+export function providerServer(version, hasLogin = false) {
+  async function start() {
+    const login = { type: "oauth", refresh: "made-up", access: "made-up", expires: 4e12 }
+    const env = { ...isolatedEnv(version), OPENCODE_DISABLE_DEFAULT_PLUGINS: "0" }
+    if (hasLogin && version === 1) write(env.XDG_DATA_HOME, { "opencode/auth.json": { openai: login } })
+    const server = await serve(version, env)
+    const credential = { integrationID: "openai", activate: true, value: { ...login, methodID: "chatgpt-browser" } }
+    if (hasLogin && version === 2) await server.request(env.HOME, "POST", "/api/credential", credential)
+    return server
+  }
+  const key = `${version} providers ${hasLogin}`
+  if (!shared.has(key)) shared.set(key, start())
+  return shared.get(key)
+}

@@ -1,5 +1,7 @@
 import * as v from "valibot"
-import type { Question } from "../../engine/host.ts"
+import { keptTools } from "../../engine/cache-plan.ts"
+import { withCacheBreakpoint } from "./cache-breakpoint.ts"
+import type { SeatTurn } from "./seat.ts"
 
 /*
  * Anthropic's models cache only up to a mark, and charge a quarter more for what is marked. OpenCode marks the end of
@@ -49,7 +51,9 @@ export function markedRequest(sizes: readonly number[], shared: number): number 
 }
 
 /** The body with only the marks that will pay. Null if it has none to begin with, or is in another form. */
-export function withCacheMarks(text: string, { cache, system }: Question): string | null {
+export function withCacheMarks(text: string, turn: SeatTurn): string | null {
+  const { cache, system } = turn.question
+  if (turn.usesOpenAiKey) return withCacheBreakpoint(text, turn)
   if (!text.includes('"cache_control"')) return null
   const parsed = v.safeParse(Body, JSON.parse(text))
   if (!parsed.success) return null
@@ -75,10 +79,7 @@ export function withCacheMarks(text: string, { cache, system }: Question): strin
     )
     const all = own.toSpliced(at, 0, { type: "text", text: cache.prefix, cache_control: MARK })
     Object.assign(opening ?? body, opening ? { content: all } : { system: all })
-    // Tools come first in the cache's key, so a turn that has none still lists those of the opening.
-    if (body.tools?.length) cache.kept.tools = body.tools
-    else if (cache.kept.tools)
-      Object.assign(body, { tools: cache.kept.tools, tool_choice: opening ? "none" : { type: "none" } })
+    Object.assign(body, keptTools(body.tools, cache, opening ? "none" : { type: "none" }))
   }
 
   const requestEnds = [...messages.keys()].filter((index) => (messages[index + 1]?.role ?? "assistant") === "assistant")

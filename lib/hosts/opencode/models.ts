@@ -13,13 +13,17 @@ export function modelInfo(
   limit: Parameters<typeof inputWindow>[0],
   cost: ModelInfo["price"] | undefined,
   abilities: Pick<ModelInfo, "seesImages" | "usesTools" | "refusesTemperature">,
+  hasChatGptLogin: boolean,
 ): ModelInfo {
+  const price = cost?.input || cost?.output ? cost : null
   return {
     id,
     variants,
     window: inputWindow({ ...limit, context: limit.context || (isLocalServer(providerOf(id)) ? LOCAL_CONTEXT : 0) }),
     output: limit.output || 32_000,
-    price: cost?.input || cost?.output ? cost : null,
+    price,
+    // ChatGPT's backend refuses a cap. Hosts list its models without a price, unless the user has set one.
+    refusesCap: providerOf(id) === "openai" && (hasChatGptLogin || !price),
     ...abilities,
   }
 }
@@ -27,10 +31,6 @@ export function modelInfo(
 export function splitModel(id: string): { providerID: string; modelID: string } {
   const slash = id.indexOf("/")
   return { providerID: id.slice(0, slash), modelID: id.slice(slash + 1) }
-}
-
-export function hasPrice(models: readonly ModelInfo[], id: string): boolean {
-  return models.some((model) => model.id === id && model.price !== null)
 }
 
 /**

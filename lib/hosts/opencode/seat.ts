@@ -1,8 +1,9 @@
 import * as v from "valibot"
 import { LIMITS } from "../../base/limits.ts"
 import { tokensOf } from "../../base/tokens.ts"
-import type { HostFailure, HostResponse, Question } from "../../engine/host.ts"
+import type { HostFailure, HostResponse, ModelInfo, Question } from "../../engine/host.ts"
 import { TOO_LONG } from "../../engine/host.ts"
+import { providerOf } from "../../engine/providers.ts"
 import type { Usage } from "../../log/events.ts"
 import { NO_USAGE } from "../../log/usage.ts"
 import type { ReadToolName } from "../../workspace/read-tools.ts"
@@ -10,6 +11,8 @@ import type { ReadToolName } from "../../workspace/read-tools.ts"
 export const READING_STEPS = 40
 /** Requests that follow no real reading, the first included. */
 const IDLE_REQUESTS = 5
+/** What a gateway to ChatGPT's backend says of the fields that only OpenAI's own API takes. */
+const REFUSED_FIELD = /(?:unsupported|unknown|unrecognized).{0,40}(?:max_output_tokens|prompt_cache_(?:options|break))/i
 
 export const Tokens = v.object({
   input: v.number(),
@@ -34,6 +37,7 @@ export class SeatTurn {
   failure: HostFailure | undefined
   readonly #over = new AbortController()
   readonly #started = Promise.withResolvers<void>()
+  readonly #model: ModelInfo | undefined
   #begun = false
   #steps = 0
   #idle = 0
@@ -42,10 +46,11 @@ export class SeatTurn {
 
   constructor(
     readonly question: Question,
-    private readonly hasPrice: boolean,
+    models: readonly ModelInfo[],
     /** Cancels the provider request that is under way. */
     private readonly interrupt: () => void,
   ) {
+    this.#model = models.find(({ id }) => id === question.model.id)
     if (question.signal.aborted) this.#cancel()
     question.signal.addEventListener("abort", this.#cancel)
   }
@@ -71,6 +76,23 @@ export class SeatTurn {
   /** How many the host has made, or tried to make. */
   get requests(): number {
     return this.#steps + this.#idle
+  }
+
+  /** OpenAI's own API, which takes fields that a ChatGPT login does not. */
+  get usesOpenAiKey(): boolean {
+    return providerOf(this.question.model.id) === "openai" && !this.#model?.refusesCap
+  }
+
+  /**
+   * The cap on the next answer, if the limits call for one. `own` is the length that the host would send. Where that
+   * is none, the provider may refuse one, so this throws, and the turn is asked again with its longest answer set aside.
+   */
+  outputCap(own: number | undefined): number | null {
+    const cap = this.question.maxOutput()
+    // OpenCode leaves the length out for all of OpenAI, for the sake of ChatGPT logins.
+    if (cap === null || own || this.usesOpenAiKey) return cap
+    this.failure ??= { kind: "provider_error", message: "its answer's length cannot be capped", refuses: "cap" }
+    throw new Error(this.failure.message)
   }
 
   end(failure: HostFailure): void {
@@ -139,11 +161,14 @@ export class SeatTurn {
       cached: Math.round(cache.read),
       output: sent === 0 ? tokensOf(text) : Math.round(output + reasoning),
       cost,
-      priced: !isUncounted && (sent === 0 || this.hasPrice || cost > 0),
+      priced: !isUncounted && (sent === 0 || Boolean(this.#model?.price) || cost > 0),
     }
   }
 
-  response(text: string, steps: readonly Step[], failure: HostFailure | undefined): HostResponse {
+  response(text: string, steps: readonly Step[], given: HostFailure | undefined): HostResponse {
+    const failure: HostFailure | undefined =
+      given && REFUSED_FIELD.test(given.message) ? { ...given, transient: false, refuses: "cap" } : given
+    if (failure?.refuses === "cap" && this.#model) this.#model.refusesCap = true
     const requests = steps.map((step) => this.#usageOf(step))
     // A provider may bill for a response that was cut short, or came without a count. Hosts record it as free.
     const cutShort = failure?.kind === "cancelled" && this.#idle > 0

@@ -94,7 +94,13 @@ const Model = v.looseObject({
 })
 
 export const Providers = v.object({
-  providers: v.array(v.looseObject({ id: v.string(), models: v.record(v.string(), Model) })),
+  providers: v.array(
+    v.looseObject({
+      id: v.string(),
+      options: v.optional(v.record(v.string(), v.unknown())),
+      models: v.record(v.string(), Model),
+    }),
+  ),
   default: v.record(v.string(), v.string()),
 })
 

@@ -15,6 +15,9 @@ export interface Caller {
   message?: string
 }
 
+/** What stands in a provider's key when the user has logged in. */
+const LOGIN_KEY = "opencode-oauth-dummy-key"
+
 function modelOf({ providerID, modelID, variant }: ModelRef): Model {
   return { id: `${providerID}/${modelID}`, variant: variant ?? null }
 }
@@ -53,12 +56,19 @@ async function identify(api: Api, caller: Caller): Promise<Caller> {
 export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["providers"]>): ModelInfo[] {
   return providers
     .filter(({ id }) => id !== RELAY.providerID)
-    .flatMap(({ id, models }) =>
+    .flatMap(({ id, models, options }) =>
       Object.entries(models).map(([name, { cost, limit, variants, capabilities }]) =>
-        modelInfo(`${id}/${name}`, Object.keys(variants ?? {}), limit, cost, {
-          seesImages: capabilities.input.image,
-          usesTools: capabilities.toolcall,
-        }),
+        modelInfo(
+          `${id}/${name}`,
+          Object.keys(variants ?? {}),
+          limit,
+          cost,
+          {
+            seesImages: capabilities.input.image,
+            usesTools: capabilities.toolcall,
+          },
+          options?.apiKey === LOGIN_KEY,
+        ),
       ),
     )
 }

@@ -4,7 +4,7 @@ import { toolMessage } from "../../../engine/conversation.ts"
 import type { Host, HostFailure, HostResponse, Question } from "../../../engine/host.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure } from "../failures.ts"
-import { dataUrl, hasPrice, splitModel } from "../models.ts"
+import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
 import type { SeatStarts } from "../seat-starts.ts"
@@ -115,7 +115,7 @@ export function hostFor(instance: Instance, caller: Caller): Host {
     sessions.set(sessionKey, session)
     using turn = new SeatTurn(
       question,
-      hasPrice(models, model.id),
+      models,
       () => void api.send("POST", `/session/${session}/abort`).catch(() => {}),
     )
     seats.set(session, turn)

@@ -30,7 +30,7 @@ export function watchSeatRequests(seats: ReadonlyMap<string, SeatTurn>): void {
     if (!turn) return plain(input, init)
     // A signed body must stay as it is.
     const isOpen = typeof init?.body === "string" && !new Headers(init.headers).has("x-amz-date")
-    const body = isOpen ? withCacheMarks(String(init.body), turn.question) : null
+    const body = isOpen ? withCacheMarks(String(init.body), turn) : null
     const response = await plain(input, body ? { ...init, body } : init)
     return seenResponse(turn, input instanceof Request ? input.url : String(input), response)
   }

@@ -1,5 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
+import { isRecord } from "../../../config/jsonc.ts"
 import { cacheHalves } from "../models.ts"
 import { WEB_TOOLS } from "../permissions.ts"
 import type { Cause, SeatTurn, Step } from "../seat.ts"
@@ -13,23 +14,26 @@ const Delta = v.object({
 })
 const Retry = v.object({ type: v.literal("retry"), message: v.string(), next: v.number() })
 
-const Thinking = v.looseObject({ budgetTokens: v.number() })
 /** Anthropic refuses a smaller budget. */
 const LEAST_THINKING = 1024
 
-/** The SDK adds a thinking budget to the answer's length, so a cap is shared between the two. */
+/** Shares a cap between the thinking, whose budget each SDK keeps under a name of its own, and the answer. */
 function capOutput(
   params: { maxOutputTokens: number | undefined; options: Record<string, unknown> },
-  cap: number | null,
+  cap: number,
 ): void {
-  const { maxOutputTokens, options } = params
-  // OpenCode leaves the length out for the providers that refuse one.
-  if (cap === null || !maxOutputTokens) return
-  const key = ["thinking", "reasoningConfig"].find((name) => v.is(Thinking, options[name]))
-  const thinking = key ? v.parse(Thinking, options[key]) : null
-  const budgetTokens = thinking ? Math.min(thinking.budgetTokens, Math.max(LEAST_THINKING, cap >> 1)) : 0
-  if (key) options[key] = { ...thinking, budgetTokens }
-  params.maxOutputTokens = Math.max(1, Math.min(maxOutputTokens, cap - budgetTokens))
+  let added = 0
+  const lowered = (value: unknown, key: string, parent: string): unknown => {
+    if (isRecord(value))
+      return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, lowered(inner, name, key)]))
+    if (typeof value !== "number" || !/budget/i.test(key)) return value
+    const budget = Math.min(value, Math.max(LEAST_THINKING, cap >> 1))
+    // Gemini counts its thinking within the answer's length. For the others it comes on top.
+    if (parent !== "thinkingConfig") added = Math.max(added, budget)
+    return budget
+  }
+  Object.assign(params.options, lowered(params.options, "", ""))
+  params.maxOutputTokens = Math.max(1, Math.min(params.maxOutputTokens ?? cap, cap - added))
 }
 
 /** The hooks that keep a seat to its prompt and its caps. They leave every other session alone. */
@@ -105,8 +109,9 @@ export function seatHooks(
       if (!turn) return
       const { cause = "nothing", steps = [] } = previousStep.get(turn) ?? {}
       await turn.admit(agent === "compaction" ? "overflow" : cause, async () => steps)
-      const { temperature, cache, maxOutput } = turn.question
-      capOutput(output, maxOutput())
+      const { temperature, cache } = turn.question
+      const cap = turn.outputCap(output.maxOutputTokens)
+      if (cap !== null) capOutput(output, cap)
       // OpenCode sets this to the session's id, which would send each turn to a cache of its own.
       if (output.options.promptCacheKey) output.options.promptCacheKey = cache.key
       if (temperature !== null && model.capabilities.temperature) output.temperature = temperature

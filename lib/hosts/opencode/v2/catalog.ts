@@ -4,7 +4,7 @@ import { isLocalServer } from "../../../engine/providers.ts"
 import type { Model } from "../../../log/input.ts"
 import { modelInfo, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
-import { Agents, DefaultModel, type ModelRef, Models, Session } from "./context.ts"
+import { Agents, DefaultModel, Login, type ModelRef, Models, Session } from "./context.ts"
 import type { Instance } from "./host.ts"
 
 /** OpenCode's own agents. Their prompts describe tools that seats do not have. */
@@ -18,7 +18,7 @@ function modelOf({ providerID, id, variant }: ModelRef): Model {
   return { id: `${providerID}/${id}`, variant: variant && variant !== "default" ? variant : null }
 }
 
-export function modelsOf({ data }: v.InferOutput<typeof Models>): ModelInfo[] {
+export function modelsOf({ data }: v.InferOutput<typeof Models>, hasChatGptLogin = false): ModelInfo[] {
   return data.map((model) =>
     modelInfo(
       modelOf(model).id,
@@ -30,17 +30,19 @@ export function modelsOf({ data }: v.InferOutput<typeof Models>): ModelInfo[] {
         usesTools: model.capabilities.tools,
         refusesTemperature: model.capabilities.temperature === false,
       },
+      hasChatGptLogin,
     ),
   )
 }
 
 export async function readCatalog({ ctx, isOwnAgent }: Instance, sessionID: string | null): Promise<Catalog> {
-  const [session, models, preferred, agents, providers] = await Promise.all([
+  const [session, models, preferred, agents, providers, openAi] = await Promise.all([
     sessionID ? ctx.session.get({ sessionID }).then(v.parser(Session)) : null,
     ctx.model.list().then(v.parser(Models)),
     ctx.model.default().then(v.parser(DefaultModel)),
     ctx.agent.list().then(v.parser(Agents)),
     ctx.provider.list(),
+    ctx.integration.connection.active("openai"),
   ])
   // OpenCode lists the default agent first.
   const lead = agents.data.find(({ id, mode, hidden }) =>
@@ -50,7 +52,7 @@ export async function readCatalog({ ctx, isOwnAgent }: Instance, sessionID: stri
   return {
     version: ctx.app.version,
     chatModel: chatModel ? modelOf(chatModel) : null,
-    models: modelsOf(models),
+    models: modelsOf(models, v.is(Login, openAi)),
     agents: agents.data
       .filter(({ id, hidden }) => !(NATIVE.has(id) && hidden) && !isOwnAgent(id))
       .map(({ id, system, model, request }) => ({

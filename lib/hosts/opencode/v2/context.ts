@@ -42,11 +42,12 @@ interface SessionEvents {
     agent: string
     system: TextPart[]
     messages: { content: TextPart[] }[]
-    options: Record<string, unknown>
+    options: { maxTokens?: number; temperature?: number }
     tools: Record<string, { description: string }>
   }
   "http.request": { sessionID: string; request: Request }
   "http.response": { sessionID: string; request: Request; response: Response }
+  "experimental.ws.send": { sessionID: string; frame: string }
   compaction: { sessionID: string }
   retry: { sessionID: string; decision: { retry: boolean } }
 }
@@ -92,6 +93,7 @@ export interface PluginContext {
   model: { list(): Promise<unknown>; default(): Promise<unknown> }
   mcp: { transform: Transform<{ list(): [name: string, server: unknown][]; remove(name: string): void }> }
   plugin: { list(): Promise<{ data: unknown[] }> }
+  integration: { connection: { active(provider: string): Promise<unknown> } }
   provider: { list(): Promise<unknown> }
   event: {
     subscribe(options: {
@@ -118,6 +120,8 @@ export const Models = v.object({
     }),
   ),
 })
+
+export const Login = v.object({ method: v.literal("oauth") })
 
 export const DefaultModel = v.object({ data: v.nullish(ModelRef) })
 

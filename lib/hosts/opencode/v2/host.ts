@@ -5,7 +5,7 @@ import type { Catalog, Host, HostFailure, HostResponse, Question } from "../../.
 import type { Model } from "../../../log/input.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts"
-import { dataUrl, hasPrice, splitModel } from "../models.ts"
+import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
 import type { SeatStarts } from "../seat-starts.ts"
@@ -137,11 +137,7 @@ export function hostFor(instance: Instance, chat: string | null): Host {
         chat ?? parentFor(parentKey ?? sessionKey),
         instance.seatsFolder(),
       ])
-      using turn = new SeatTurn(
-        question,
-        hasPrice(models, question.model.id),
-        () => void ctx.session.interrupt({ sessionID }).catch(() => {}),
-      )
+      using turn = new SeatTurn(question, models, () => void ctx.session.interrupt({ sessionID }).catch(() => {}))
       // This host is a little quicker with seats that start together, so they give way only in a large repository.
       if (directory) await instance.starts.next(turn)
       await ctx.session.create({

@@ -30,7 +30,7 @@ export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): 
     const onRequest = async (event: { sessionID: string; request: Request }): Promise<void> => {
       const turn = seats.get(event.sessionID)
       const isOpen = turn && !event.request.headers.has("x-amz-date")
-      const body = isOpen && withCacheMarks(await event.request.clone().text(), turn.question)
+      const body = isOpen && withCacheMarks(await event.request.clone().text(), turn)
       if (!body) return
       event.request = new Request(event.request, { body })
       event.request.headers.delete("content-length")
@@ -39,11 +39,17 @@ export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): 
       const turn = seats.get(event.sessionID)
       if (turn) event.response = await seenResponse(turn, event.request.url, event.response)
     }
+    // OpenAI is tried over a WebSocket first.
+    const onFrame = (event: { sessionID: string; frame: string }): void => {
+      const turn = seats.get(event.sessionID)
+      if (turn) event.frame = withCacheMarks(event.frame, turn) ?? event.frame
+    }
     const hooks =
       watched.get(providerID) ??
       Promise.all([
         ctx.session.hook("http.request", onRequest, { providerID }),
         ctx.session.hook("http.response", onResponse, { providerID }),
+        ctx.session.hook("experimental.ws.send", onFrame, { providerID }),
       ])
     watched.set(providerID, hooks)
     return hooks
@@ -62,8 +68,9 @@ export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): 
     // OpenCode tells a session that it has moved, which is nothing to a seat.
     const asked = request.messages.findIndex(({ content }) => content.some(({ text }) => text === turn.question.prompt))
     request.messages.splice(0, Math.max(0, asked))
-    const maxOutput = turn.question.maxOutput()
-    if (maxOutput !== null) request.options.maxTokens = maxOutput
+    // The host's own length is what the context still has room for.
+    const cap = turn.outputCap(request.options.maxTokens)
+    if (cap !== null) request.options.maxTokens = Math.min(cap, request.options.maxTokens ?? cap)
     request.system = [{ type: "text", text: turn.question.system }]
     const [first] = request.messages
     const halves = cacheHalves(turn.question)
