@@ -1,4 +1,3 @@
-import { resolve } from "node:path"
 import { createInterface } from "node:readline"
 import { Readable } from "node:stream"
 import * as v from "valibot"
@@ -45,7 +44,8 @@ function environment(password: string): NodeJS.ProcessEnv {
       // Nothing in this OpenCode writes a file.
       snapshot: false,
       lsp: false,
-      plugin: [...config.plugin, resolve(import.meta.dir, "../../..")],
+      // The path is left unresolved, since an entry that is spelled as the user's own would replace it and its options.
+      plugin: [...config.plugin, `${import.meta.dir}/../../..`],
     }),
     OPENCODE_SERVER_USERNAME: "opencode",
     OPENCODE_SERVER_PASSWORD: password,
@@ -53,10 +53,36 @@ function environment(password: string): NodeJS.ProcessEnv {
   }
 }
 
-/** Either version loads a project's plugins at the first request for it, and ignores the other's path. */
-function wake(url: string, password: string): void {
+const Entries = v.optional(v.array(v.unknown()), [])
+/** The settings' list of plugins, from OpenCode 2 or from OpenCode 1. */
+const Plugins = v.union([
+  v.pipe(
+    v.array(v.object({ info: v.optional(v.object({ plugins: Entries }), {}) })),
+    v.transform((documents) => documents.flatMap(({ info }) => info.plugins)),
+  ),
+  v.pipe(
+    v.object({ plugin: v.array(v.unknown()) }),
+    v.transform(({ plugin }) =>
+      plugin.map((entry) => (Array.isArray(entry) ? { package: entry[0], options: entry[1] } : entry)),
+    ),
+  ),
+])
+const OwnEntry = v.object({
+  package: v.pipe(v.string(), v.regex(/opencode-moot(?:@|\/?$)/)),
+  options: v.looseObject({}),
+})
+
+/**
+ * Gives the options of the user's entry for this plugin, which hold even if OpenCode cannot load that entry. Either
+ * version loads a project's plugins at the first request for it, and ignores the other's paths.
+ */
+async function wake(url: string, password: string): Promise<unknown> {
   const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}` }
-  for (const path of ["/config", "/api/plugin"]) fetch(url + path, { headers, proxy: "" }).catch(() => {})
+  const get = async (path: string): Promise<unknown> => (await fetch(url + path, { headers, proxy: "" })).json()
+  get("/api/plugin").catch(() => {})
+  const lists = ["/config", "/api/config"].map((path) => get(path).then(v.parser(Plugins)))
+  const entries: unknown[] = await Promise.any(lists).catch(() => [])
+  return entries.findLast((entry) => v.is(OwnEntry, entry))?.options
 }
 
 /** Runs a `moot` command inside a private OpenCode, which has the user's settings and logins. */
@@ -72,8 +98,11 @@ export async function runHeadless(
   Readable.from(server.stderr).on("data", (chunk: Uint8Array) => {
     complaints = (complaints + Buffer.from(chunk)).slice(-1000)
   })
-  server.stdin.write(`${JSON.stringify({ ...job, isLive: isTerminal(process.stderr) })}\n`)
-  void server.stdin.flush()
+  const sendJob = async (options: unknown): Promise<void> => {
+    if (signal.aborted) return
+    await server.stdin.write(`${JSON.stringify({ ...job, options, isLive: isTerminal(process.stderr) })}\n`)
+    await server.stdin.flush()
+  }
 
   let taken = false
   let giveUp = setTimeout(() => endServer(server), START_MS)
@@ -85,7 +114,11 @@ export async function runHeadless(
   try {
     for await (const line of createInterface({ input: Readable.from(server.stdout) })) {
       const url = taken ? undefined : /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0]
-      if (url) wake(url, password)
+      // A server that has ended takes no job, and that is reported below.
+      if (url)
+        wake(url, password)
+          .then(sendJob)
+          .catch(() => {})
       if (!line.startsWith(REPORT_MARK)) continue
       const report = v.parse(Report, JSON.parse(line.slice(REPORT_MARK.length)))
       if (report.type === "reply") return report

@@ -18,8 +18,16 @@ export const REPORT_MARK = "\u001emoot "
 
 const LIVE_MS = 200
 
-/** `piped` is the shell's standard input, in base64. `isLive` asks for the state of each seat, several times a second. */
-const ShellJob = v.object({ args: v.array(v.string()), piped: v.optional(v.string()), isLive: v.optional(v.boolean()) })
+/**
+ * `piped` is the shell's standard input, in base64. `isLive` asks for the state of each seat, several times a second.
+ * `options` are those of the user's own entry for this plugin, in case that entry has not loaded.
+ */
+const ShellJob = v.object({
+  args: v.array(v.string()),
+  piped: v.optional(v.string()),
+  isLive: v.optional(v.boolean()),
+  options: v.optional(v.unknown()),
+})
 export type ShellJob = v.InferOutput<typeof ShellJob>
 
 const LiveReport = v.object({
@@ -70,7 +78,8 @@ async function work(plugin: PluginParts, host: Promise<Host>, line: string, sign
   try {
     const { progressLine } = await import("../../render/timeline.ts")
     const { liveView } = await import("../../render/live.ts")
-    const { args, piped, isLive } = v.parse(ShellJob, JSON.parse(line))
+    const { args, piped, isLive, options } = v.parse(ShellJob, JSON.parse(line))
+    if (Bun.deepEquals(plugin.place.options ?? {}, {})) plugin.place.options = options
     const { wantedInput } = await import("../../workspace/wanted.ts")
     const attached = piped ? [wantedInput(Buffer.from(piped, "base64"))] : []
     const onEvent: Context["onEvent"] = (event, state) => {
