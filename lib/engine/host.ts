@@ -34,7 +34,12 @@ export interface AgentInfo {
 /** What the host offers to the chat that made a call. */
 export interface Catalog {
   version: string
+  /** It need not be connected. */
   chatModel: Model | null
+  /** Nobody has named or picked the chat's model, so the host took the first that it found. */
+  isChatModelGuessed?: boolean | undefined
+  /** The environment's variables for API keys that are set to nothing, as a missing secret is in CI. */
+  emptyKeys?: string[] | undefined
   models: ModelInfo[]
   agents: AgentInfo[]
   readRules: ReadRule[]

@@ -5,6 +5,7 @@ import { Refusal, unknownChoice } from "../base/refusal.ts"
 import { entryOf, type ModelEntry, type Settings } from "../config/schema.ts"
 import type { Model, Seat } from "../log/input.ts"
 import type { AgentInfo, Catalog, ModelInfo } from "./host.ts"
+import { isZenFree, providerOf } from "./providers.ts"
 import { selected } from "./selector.ts"
 
 /** A model with its fallbacks, all connected. */
@@ -16,6 +17,7 @@ export class Roster {
   readonly notices = new Set<string>()
 
   readonly #stems = new Map<ModelChain, string>()
+  #firstSeat: ModelChain | undefined
 
   constructor(
     private readonly catalog: Catalog,
@@ -26,10 +28,13 @@ export class Roster {
   fromEntry(given: ModelEntry): ModelChain | null {
     const { model, variant, fallback = [] } = entryOf(given)
     const [first, ...rest] = [model, ...fallback].flatMap((id) => this.#info(id) ?? [])
+    const hasProvider = this.catalog.models.some(({ id }) => providerOf(id) === providerOf(model))
+    // With a secret gone missing, the other providers must not quietly take its seats.
+    if (!first && !hasProvider && this.#emptyKeys()) throw this.#notConnected(model, "a model of your settings")
     if (first?.id !== model) {
       const instead = first ? `${first.id} took its place` : "it was left out"
       const others = this.#connected(model).filter((id) => id !== first?.id)
-      this.notices.add(`${model} is not connected, so ${instead}.${didYouMean(model, others)}`)
+      this.notices.add(`${model} is not connected, so ${instead}.${didYouMean(model, others)}${this.#emptyKeys()}`)
     }
     if (!first) return null
     return {
@@ -68,9 +73,11 @@ export class Roster {
 
   /** The models that take the seats, in order: those of the call, or of the settings, or the chat's own. */
   seats(names: readonly string[] = [], entries: readonly ModelEntry[] = this.settings.models): ModelChain[] {
-    if (names.length) return names.map((name) => this.named(name))
-    if (entries.length === 0) return [this.chat()]
-    return this.#atLeastOne(entries, "models")
+    if (names.length + entries.length === 0) return [this.chat()]
+    const key = entries === this.settings.review.models ? "review.models" : "models"
+    const chains = names.length ? names.map((name) => this.named(name)) : this.#atLeastOne(entries, key)
+    this.#firstSeat ??= chains[0]
+    return chains
   }
 
   judge(entry: ModelEntry | null = this.settings.judge, key = "judge"): ModelChain {
@@ -81,17 +88,49 @@ export class Roster {
     return this.settings.judge !== null
   }
 
-  ofAgent({ model }: AgentInfo): ModelChain | null {
-    return model && this.fromEntry({ model: model.id, ...(model.variant ? { variant: model.variant } : {}) })
+  /** Null for an agent that names no model. */
+  ofAgent({ name, model }: AgentInfo): ModelChain | null {
+    if (!model) return null
+    if (!this.#info(model.id)) throw this.#notConnected(model.id, `the model of your agent ${name}`)
+    return this.fromEntry({ model: model.id, ...(model.variant ? { variant: model.variant } : {}) })
   }
 
+  /** The chat's model. Where the host could only guess at one, a model that the user chose stands in. */
   chat(): ModelChain {
     const { chatModel } = this.catalog
-    const info = chatModel && this.#info(chatModel.id)
-    if (!info)
-      throw new Refusal("OpenCode has no model to use. Connect a provider, or set `models` and `judge` in moot.json.")
+    if (!chatModel || this.#isDoubtfulGuess()) {
+      const chosen = this.#firstSeat ?? (this.settings.models.length ? this.seats()[0] : undefined)
+      if (chosen) return chosen
+      const found = chatModel
+        ? `No model is chosen, and OpenCode would take ${chatModel.id}.`
+        : "OpenCode has no model to use."
+      throw new Refusal(
+        `${found}${this.#emptyKeys()} Connect a provider, and set \`model\` in opencode.json, or \`models\` and \`judge\` in moot.json.`,
+      )
+    }
+    const info = this.#info(chatModel.id)
+    if (!info) throw this.#notConnected(chatModel.id, "the model that OpenCode is set to use")
     const variant = info.variants.find((offered) => offered === chatModel.variant)
     return { models: [this.#model(info, variant)], window: info.window }
+  }
+
+  /** A guess stands only if it is of the one provider that the user has connected, and no key has gone missing. */
+  #isDoubtfulGuess(): boolean {
+    const { isChatModelGuessed, chatModel, models, emptyKeys = [] } = this.catalog
+    if (!isChatModelGuessed) return false
+    const own = models.filter((model) => !isZenFree(model)).map(({ id }) => id)
+    return emptyKeys.length > 0 || !own.includes(chatModel?.id ?? "") || new Set(own.map(providerOf)).size > 1
+  }
+
+  #emptyKeys(): string {
+    return (this.catalog.emptyKeys ?? []).map((name) => ` ${name} is empty.`).join("")
+  }
+
+  #notConnected(id: string, role: string): Refusal {
+    const hints = didYouMean(id, this.#connected(id)) + this.#emptyKeys()
+    return new Refusal(
+      `${id} is not connected, and it is ${role}.${hints} Connect ${providerOf(id)}, or name another model.`,
+    )
   }
 
   #atLeastOne(entries: readonly ModelEntry[], key: string): [ModelChain, ...ModelChain[]] {

@@ -19,6 +19,8 @@ export const HostSetup = v.object({
   catalog: v.object({
     version: v.string(),
     chatModel: v.nullable(Model),
+    isChatModelGuessed: v.optional(v.boolean()),
+    emptyKeys: v.optional(v.array(v.string())),
     models: v.array(ModelInfo),
     readRules: Rules,
     searchRules: v.object({ grep: Rules, glob: Rules }),

@@ -53,6 +53,10 @@ export function secretsIn(record: unknown, name = ""): string[] {
   return Object.entries(record).flatMap(([key, value]) => secretsIn(value, key))
 }
 
+export function findEmptyKeys(): string[] {
+  return Object.keys(process.env).filter((name) => name.endsWith("_API_KEY") && !process.env[name]?.trim())
+}
+
 export function dataUrl({ mime, data }: Image): string {
   return `data:${mime};base64,${data}`
 }

@@ -36,7 +36,8 @@ test("doctor checks the models of agents that replace a role, and a set judge go
     1,
   ])
   t.settings = { judge: "scripted/beta" }
-  expect((await t.json("debate Which?")).seats.at(-1).model).toBe("scripted/beta")
+  await expect(t.moot("debate Which?")).rejects.toThrow("gone/one is not connected, and it is the model of your agent")
+  expect((await t.json("debate --agents critic,reviewer Which?")).seats.at(-1).model).toBe("scripted/beta")
 })
 
 test("without OpenCode, doctor still reports, and a debate says what is missing", async () => {

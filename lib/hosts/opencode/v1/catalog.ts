@@ -1,9 +1,10 @@
+import { join } from "node:path"
 import * as v from "valibot"
 import type { Catalog, ModelInfo } from "../../../engine/host.ts"
 import type { Model } from "../../../log/input.ts"
-import { modelInfo, secretsIn } from "../models.ts"
+import { findEmptyKeys, modelInfo, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
-import { Agents, type Api, Message, type ModelRef, Providers, Session } from "./api.ts"
+import { Agents, type Api, Message, ModelRef, Providers, Session } from "./api.ts"
 import type { Instance } from "./host.ts"
 import { RELAY } from "./relay.ts"
 
@@ -53,6 +54,16 @@ async function identify(api: Api, caller: Caller): Promise<Caller> {
   return { ...caller, agent: info.agent, model: info.role === "user" ? info.model : info }
 }
 
+/** Whether a shell's default is the `model` in the settings, or of the provider that the user picked last. */
+async function isDefaultChosen(api: Api, providerID: string | undefined): Promise<boolean> {
+  if ((await api.lasting(v.object({ model: v.nullish(v.string()) }), "/config")).model) return true
+  const { state } = await api.lasting(v.object({ state: v.string() }), "/path")
+  const picks = await Bun.file(join(state, "model.json"))
+    .json()
+    .catch(() => null)
+  return v.is(v.object({ recent: v.array(ModelRef) }), picks) && picks.recent[0]?.providerID === providerID
+}
+
 export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["providers"]>): ModelInfo[] {
   return providers
     .filter(({ id }) => id !== RELAY.providerID)
@@ -80,11 +91,15 @@ export async function readCatalog({ api, instructions, isOwnAgent }: Instance, g
     api.lasting(Agents, "/agent"),
     api.lasting(v.object({ version: v.string() }), "/global/health"),
   ])
-  const chatModel = caller.model?.providerID === RELAY.providerID ? await realDefault(api) : caller.model
-  const lead = agents.find(({ name }) => name === caller.agent)?.permission
+  const isRelay = caller.model?.providerID === RELAY.providerID
+  const chatModel = isRelay ? await realDefault(api) : caller.model
+  const lead = agents.find(({ name }) => name === caller.agent)
+  const isChosen = given.session || lead?.model || (await isDefaultChosen(api, chatModel?.providerID))
   return {
     version,
     chatModel: chatModel ? modelOf(chatModel) : null,
+    isChatModelGuessed: isRelay || !isChosen,
+    emptyKeys: findEmptyKeys(),
     models: modelsOf(providers),
     agents: agents
       .filter(({ name, native, hidden }) => !(native && hidden) && !isOwnAgent(name))
@@ -95,7 +110,9 @@ export async function readCatalog({ api, instructions, isOwnAgent }: Instance, g
         temperature: temperature ?? null,
         model: model ? modelOf({ ...model, variant }) : null,
       })),
-    ...rulesOfLead(lead?.map(({ permission, pattern, action }) => ({ tool: permission, pattern, effect: action }))),
+    ...rulesOfLead(
+      lead?.permission.map(({ permission, pattern, action }) => ({ tool: permission, pattern, effect: action })),
+    ),
     instructions,
     secrets: secretsIn(providers),
   }

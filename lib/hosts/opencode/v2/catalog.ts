@@ -2,9 +2,19 @@ import * as v from "valibot"
 import type { Catalog, ModelInfo } from "../../../engine/host.ts"
 import { isLocalServer } from "../../../engine/providers.ts"
 import type { Model } from "../../../log/input.ts"
-import { modelInfo, secretsIn } from "../models.ts"
+import { findEmptyKeys, modelInfo, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
-import { Agents, DefaultModel, Login, type ModelRef, Models, Session } from "./context.ts"
+import {
+  Agents,
+  DefaultModel,
+  Login,
+  type ModelEditor,
+  type ModelRef,
+  Models,
+  type PluginContext,
+  Session,
+} from "./context.ts"
+import { refuseDroppedSettings } from "./dropped-settings.ts"
 import type { Instance } from "./host.ts"
 
 /** OpenCode's own agents. Their prompts describe tools that seats do not have. */
@@ -35,7 +45,25 @@ export function modelsOf({ data }: v.InferOutput<typeof Models>, hasChatGptLogin
   )
 }
 
-export async function readCatalog({ ctx, isOwnAgent }: Instance, sessionID: string | null): Promise<Catalog> {
+/**
+ * Gives a reader of the `model` in the user's settings. OpenCode's own default hides it, by moving on to any other model
+ * if that one is not connected. The settings are applied after this plugin's turn, so the editor is asked later.
+ */
+export async function watchConfiguredModel(ctx: PluginContext): Promise<Instance["configuredModel"]> {
+  let editor: ModelEditor | undefined
+  await ctx.model.transform((latest) => {
+    editor = latest
+  })
+  return () => {
+    const model = editor?.default.get()
+    return model && { providerID: model.providerID, id: model.modelID }
+  }
+}
+
+export async function readCatalog(
+  { ctx, isOwnAgent, configuredModel }: Instance,
+  sessionID: string | null,
+): Promise<Catalog> {
   const [session, models, preferred, agents, providers, openAi] = await Promise.all([
     sessionID ? ctx.session.get({ sessionID }).then(v.parser(Session)) : null,
     ctx.model.list().then(v.parser(Models)),
@@ -48,10 +76,14 @@ export async function readCatalog({ ctx, isOwnAgent }: Instance, sessionID: stri
   const lead = agents.data.find(({ id, mode, hidden }) =>
     session?.agent ? id === session.agent : mode !== "subagent" && !hidden,
   )
-  const chatModel = session?.model ?? lead?.model ?? preferred.data
+  if (!session?.model) refuseDroppedSettings(ctx.location.directory)
+  const chosen = session?.model ?? lead?.model ?? configuredModel()
+  const chatModel = chosen ?? preferred.data
   return {
     version: ctx.app.version,
     chatModel: chatModel ? modelOf(chatModel) : null,
+    isChatModelGuessed: !chosen,
+    emptyKeys: findEmptyKeys(),
     models: modelsOf(models, v.is(Login, openAi)),
     agents: agents.data
       .filter(({ id, hidden }) => !(NATIVE.has(id) && hidden) && !isOwnAgent(id))

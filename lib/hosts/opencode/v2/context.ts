@@ -72,6 +72,10 @@ interface CommandDefinition {
   execute(call: { sessionID: string; prompt: Prompt }): Promise<void>
 }
 
+export interface ModelEditor {
+  default: { get(): { providerID: string; modelID: string } | undefined }
+}
+
 export interface PluginContext {
   app: { version: string }
   location: { directory: string }
@@ -90,7 +94,7 @@ export interface PluginContext {
       add(skill: { id: string; name: string; description: string; path: string; content: string }): void
     }>
   }
-  model: { list(): Promise<unknown>; default(): Promise<unknown> }
+  model: { list(): Promise<unknown>; default(): Promise<unknown>; transform: Transform<ModelEditor> }
   mcp: { transform: Transform<{ list(): [name: string, server: unknown][]; remove(name: string): void }> }
   plugin: { list(): Promise<{ data: unknown[] }> }
   integration: { connection: { active(provider: string): Promise<unknown> } }

@@ -81,6 +81,7 @@ export interface Instance {
   ctx: PluginContext
   /** Null where seats are quick enough in the chat's own folder. */
   seatsFolder(): Promise<string | null>
+  configuredModel(): ModelRef | undefined
   starts: SeatStarts
   isOwnAgent(name: string): boolean
   /** The turns under way, by session. */

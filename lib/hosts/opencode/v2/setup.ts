@@ -11,6 +11,7 @@ import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { readSkill } from "../skills.ts"
 import { isUntitled, titleFor } from "../titles.ts"
 import { jsonSchemaOf } from "../tool-schema.ts"
+import { watchConfiguredModel } from "./catalog.ts"
 import type { Prompt } from "./context.ts"
 import { type PluginContext, Session } from "./context.ts"
 import type { Instance } from "./host.ts"
@@ -37,7 +38,14 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     size ??= sizeOfRepository(project)
     return !isShellServer && (await size) === "large" ? makeSeatsFolder(project.directory) : null
   }
-  const instance: Instance = { ctx, seats, seatsFolder, starts: new SeatStarts(), isOwnAgent: plugin.isOwnAgent }
+  const instance: Instance = {
+    ctx,
+    seats,
+    seatsFolder,
+    starts: new SeatStarts(),
+    isOwnAgent: plugin.isOwnAgent,
+    configuredModel: await watchConfiguredModel(ctx),
+  }
   /** The sessions whose next prompt is a command's own, and no message of the user's. */
   const briefed = new Map<string, "by the user" | "by the plugin">()
   const unloading = new AbortController()
