@@ -129,7 +129,7 @@ export class Roster {
   #notConnected(id: string, role: string): Refusal {
     const hints = didYouMean(id, this.#connected(id)) + this.#emptyKeys()
     return new Refusal(
-      `${id} is not connected, and it is ${role}.${hints} Connect ${providerOf(id)}, or name another model.`,
+      `${id} is not connected, and it is ${role}.${hints} Connect its provider, or name another model.`,
     )
   }
 

@@ -67,7 +67,7 @@ test.concurrent("OpenCode 1's shell takes the model that was picked last, and no
 
 test.concurrent.each([
   ['{ "model": "scripted/beta", "share": }', /opencode\.json:1: not valid JSON/],
-  ['{ "model": "{env:HOUSE_MODEL}", "snapshot": {env:SNAPSHOT} }', /opencode\.json:1: .*HOUSE_MODEL\} gives ""/],
+  ['{ "model": "{env:HOUSE_MODEL}", "snapshot": {env:SNAPSHOT} }', /HOUSE_MODEL\} is not connected/],
 ])("OpenCode 2 would skip the settings %s, so the run is refused", async (text, fault) => {
   const files = { ".opencode/opencode.json": text }
   expect(await inShell(2, { files, env: { SNAPSHOT: "false" } })).toEqual(refusal(fault))

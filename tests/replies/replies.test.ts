@@ -5,7 +5,7 @@ import { nextPoll } from "../../lib/features/discuss/tally.ts"
 import { readCheck, readFindings } from "../../lib/features/review/findings/read.ts"
 import { readApproval } from "../../lib/features/ricks/read.ts"
 import { scanFences } from "../../lib/replies/fences.ts"
-import { withoutReasoning } from "../../lib/replies/reasoning.ts"
+import { splitAtLoneClosingTag, withoutReasoning } from "../../lib/replies/reasoning.ts"
 import { cases } from "../support/cases.ts"
 import { READERS } from "../support/readers.ts"
 import { finding } from "../support/scripts.ts"
@@ -141,6 +141,8 @@ test.each([
   expect(yeses.some((yes) => isYes(yes.trim()))).toBe(true)
   fc.assert(
     fc.property(fc.constantFrom(...noes), text, fc.constantFrom("", " ", "\n"), (no, other, gap) => {
+      // Before a lone </think>, prose with no label is reasoning.
+      fc.pre(/^\W*[A-Z]+:/m.test(no) || !splitAtLoneClosingTag(no + gap + other))
       for (const reply of [other + gap + no, no + gap + other]) expect(isYes(withoutReasoning(reply))).toBeFalsy()
     }),
     { seed: 12, numRuns: 1500 },

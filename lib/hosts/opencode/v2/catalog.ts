@@ -14,7 +14,7 @@ import {
   type PluginContext,
   Session,
 } from "./context.ts"
-import { refuseDroppedSettings } from "./dropped-settings.ts"
+import { findDroppedModel } from "./dropped-settings.ts"
 import type { Instance } from "./host.ts"
 
 /** OpenCode's own agents. Their prompts describe tools that seats do not have. */
@@ -76,13 +76,13 @@ export async function readCatalog(
   const lead = agents.data.find(({ id, mode, hidden }) =>
     session?.agent ? id === session.agent : mode !== "subagent" && !hidden,
   )
-  if (!session?.model) refuseDroppedSettings(ctx.location.directory)
+  const dropped = !session?.model && findDroppedModel(ctx.location.directory)
   const chosen = session?.model ?? lead?.model ?? configuredModel()
   const chatModel = chosen ?? preferred.data
   return {
     version: ctx.app.version,
-    chatModel: chatModel ? modelOf(chatModel) : null,
-    isChatModelGuessed: !chosen,
+    chatModel: dropped && !lead?.model ? { id: dropped, variant: null } : chatModel ? modelOf(chatModel) : null,
+    isChatModelGuessed: !chosen && !dropped,
     emptyKeys: findEmptyKeys(),
     models: modelsOf(models, v.is(Login, openAi)),
     agents: agents.data

@@ -1,12 +1,14 @@
 import { readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { projectAt } from "../../../base/project.ts"
-import { Refusal } from "../../../base/refusal.ts"
 import { parseJsonc, valueAt } from "../../../config/jsonc.ts"
 import { globalFolder } from "../../../config/layers.ts"
 
-/** OpenCode 2 skips a settings file or a `model` that it cannot parse, and goes on with the model of a lower layer. */
-export function refuseDroppedSettings(directory: string): void {
+/**
+ * OpenCode 2 skips a settings file or a `model` that it cannot parse, and goes on with the model of a lower layer.
+ * This refuses such a file, and gives such a `model` as it is written.
+ */
+export function findDroppedModel(directory: string): string | null {
   const { env } = process
   const { folders } = projectAt(directory)
   const named = (folder: string): string[] => ["opencode.json", "opencode.jsonc"].map((name) => join(folder, name))
@@ -20,10 +22,8 @@ export function refuseDroppedSettings(directory: string): void {
       const filled = text.replace(/(?<=[:[,]\s{0,9})\{(?:env|file):[^}]+\}/g, "0")
       return parseJsonc(file, filled)
     })
-  const highest = parsed.findLast(({ value }) => valueAt(value, ["model"]) !== undefined)
-  const written = valueAt(highest?.value, ["model"])
-  if (!highest || typeof written !== "string" || written.includes("{file:")) return
+  const written = parsed.map(({ value }) => valueAt(value, ["model"])).findLast((model) => model !== undefined)
+  if (typeof written !== "string" || written === "" || written.includes("{file:")) return null
   const model = written.replace(/\{env:([^}]+)\}/g, (_, name: string) => env[name] ?? "")
-  if (!/^[^/]+\/./.test(model))
-    throw new Refusal(`${highest.where(["model"])}: \`model\` must be provider/model, and ${written} gives "${model}".`)
+  return /^[^/]+\/./.test(model) ? null : written
 }
