@@ -12,6 +12,8 @@ export interface Repair {
   ask: string[]
   /** The seat also sees again what it was asked. Without that the turn is short. */
   withPrompt: boolean
+  /** In place of the first turn's reader. */
+  read?: TurnRequest["read"]
 }
 
 export interface RepairTerms<P extends Payloads> extends Quorum {
@@ -45,7 +47,8 @@ export async function turnsWithRepairs<P extends Payloads>(
     const prompt = [...before, ...tagged("your-reply", reply), ...repair.ask]
     const sharedChars = repair.withPrompt ? request.sharedChars : 0
     const images = repair.withPrompt ? request.images : undefined
-    return [{ ...request, images, phase: "repair", tools: false, system, prompt, sharedChars, mustRead }]
+    const read = repair.read ?? request.read
+    return [{ ...request, read, images, phase: "repair", tools: false, system, prompt, sharedChars, mustRead }]
   })
   const counted = results.filter((result) => (result.ok ? result.reading : quorum.tolerates?.(result.failure))).length
   const need = mustRead ? Math.min(repairs.length, quorum.need - counted) : 0

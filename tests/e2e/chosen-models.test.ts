@@ -72,3 +72,10 @@ test.concurrent.each([
   const files = { ".opencode/opencode.json": text }
   expect(await inShell(2, { files, env: { SNAPSHOT: "false" } })).toEqual(refusal(fault))
 })
+
+test.concurrent.each([
+  ['{ "model": "scripted/beta", "share": }', /cannot read .*opencode\.json\. Run `opencode`/],
+  ['{ "model": 3 }', /cannot read .*opencode\.json\. Mend its model/],
+])("OpenCode 1 loads no plugin with the settings %s, and the shell says so", async (text, fault) => {
+  expect(await inShell(1, { files: { ".opencode/opencode.json": text } })).toEqual(refusal(fault))
+})

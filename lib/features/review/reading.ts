@@ -9,7 +9,7 @@ import type { Seat } from "../../log/input.ts"
 import { numbered } from "./change/hunks.ts"
 import type { ChangedFile } from "./change/schema.ts"
 import { roomFor, splitDiff } from "./change/split.ts"
-import { readFindings, saysNoneFound } from "./findings/read.ts"
+import { readFindings, readRepairedFindings, saysNoneFound } from "./findings/read.ts"
 import type { Findings, Raised } from "./findings/schema.ts"
 import * as prompts from "./prompts.ts"
 import type { Review, ReviewInput } from "./schema.ts"
@@ -60,7 +60,7 @@ function planRepair(answer: Answer<Review>): Repair | null {
   // A reviewer that has reached a conclusion need not be sent the diff again to put it in form.
   const hasConcluded = reading !== null || answer.text.split("\n").some(saysNoneFound)
   const ask = reading ? prompts.repairBlocks(reading.findings) : prompts.REPAIR
-  return { ask: [ask + prompts.FORMAT], withPrompt: !hasConcluded }
+  return { ask: [ask + prompts.FORMAT], withPrompt: !hasConcluded, read: readRepairedFindings }
 }
 
 /** One reviewer's answer on one part of the diff. */

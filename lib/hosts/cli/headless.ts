@@ -8,6 +8,7 @@ import { parseJsonc } from "../../config/jsonc.ts"
 import type { HostSetup } from "../opencode/host-setup.ts"
 import type { ShellJob } from "../opencode/shell-job.ts"
 import { REPORT_MARK, Report, SHELL_VARIABLE } from "../opencode/shell-job.ts"
+import { readOpenCodeSettings } from "./opencode-settings.ts"
 import { startProgress } from "./progress.ts"
 import { isTerminal } from "./screen.ts"
 
@@ -53,38 +54,6 @@ function environment(password: string): NodeJS.ProcessEnv {
   }
 }
 
-const Entries = v.optional(v.array(v.unknown()), [])
-/** The settings' list of plugins, from OpenCode 2 or from OpenCode 1. */
-const Plugins = v.union([
-  v.pipe(
-    v.array(v.object({ info: v.optional(v.object({ plugins: Entries }), {}) })),
-    v.transform((documents) => documents.flatMap(({ info }) => info.plugins)),
-  ),
-  v.pipe(
-    v.object({ plugin: v.array(v.unknown()) }),
-    v.transform(({ plugin }) =>
-      plugin.map((entry) => (Array.isArray(entry) ? { package: entry[0], options: entry[1] } : entry)),
-    ),
-  ),
-])
-const OwnEntry = v.object({
-  package: v.pipe(v.string(), v.regex(/opencode-moot(?:@|\/?$)/)),
-  options: v.looseObject({}),
-})
-
-/**
- * Gives the options of the user's entry for this plugin, which hold even if OpenCode cannot load that entry. Either
- * version loads a project's plugins at the first request for it, and ignores the other's paths.
- */
-async function wake(url: string, password: string): Promise<unknown> {
-  const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}` }
-  const get = async (path: string): Promise<unknown> => (await fetch(url + path, { headers, proxy: "" })).json()
-  get("/api/plugin").catch(() => {})
-  const lists = ["/config", "/api/config"].map((path) => get(path).then(v.parser(Plugins)))
-  const entries: unknown[] = await Promise.any(lists).catch(() => [])
-  return entries.findLast((entry) => v.is(OwnEntry, entry))?.options
-}
-
 /** Runs a `moot` command inside a private OpenCode, which has the user's settings and logins. */
 export async function runHeadless(
   job: ShellJob,
@@ -98,8 +67,12 @@ export async function runHeadless(
   Readable.from(server.stderr).on("data", (chunk: Uint8Array) => {
     complaints = (complaints + Buffer.from(chunk)).slice(-1000)
   })
-  const sendJob = async (options: unknown): Promise<void> => {
-    if (signal.aborted) return
+  let settingsFault: string | undefined
+  const sendJob = async (url: string): Promise<void> => {
+    const { options, fault } = await readOpenCodeSettings(url, password)
+    settingsFault = fault
+    if (fault) await endServer(server)
+    if (fault || signal.aborted) return
     await server.stdin.write(`${JSON.stringify({ ...job, options, isLive: isTerminal(process.stderr) })}\n`)
     await server.stdin.flush()
   }
@@ -115,10 +88,7 @@ export async function runHeadless(
     for await (const line of createInterface({ input: Readable.from(server.stdout) })) {
       const url = taken ? undefined : /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0]
       // A server that has ended takes no job, and that is reported below.
-      if (url)
-        wake(url, password)
-          .then(sendJob)
-          .catch(() => {})
+      if (url) sendJob(url).catch(() => {})
       if (!line.startsWith(REPORT_MARK)) continue
       const report = v.parse(Report, JSON.parse(line.slice(REPORT_MARK.length)))
       if (report.type === "reply") return report
@@ -129,6 +99,7 @@ export async function runHeadless(
       taken = true
     }
     if (signal.aborted) throw new Refusal("Interrupted.")
+    if (settingsFault) throw new NoHost(settingsFault)
     if (taken)
       throw new Refusal(
         `OpenCode ended in the middle of the run. Recorded turns are kept: \`moot resume\` continues it. ${complaints}`,

@@ -361,6 +361,12 @@ describe("a review that is not in form", () => {
     ])
     expect(t.calls.find(isRepair).prompt).not.toContain("<diff>")
   })
+
+  test("a repair that again drafts a finding in its reasoning keeps the one that it stands by", async () => {
+    const reply = `${finding({ title: "A draft", severity: "minor" })}\nNo, that is fine.\n</think>\n${finding()}`
+    const t = changed((call) => (isRepair(call) ? reply : codeReviewing({ alpha: reply })(call)))
+    expect([(await t.moot("review")).exit, t.calls.filter(isRepair).length]).toEqual([1, 1])
+  })
 })
 
 describe("the verdict", () => {

@@ -89,6 +89,11 @@ export function readFindings(reply: string): Findings | null {
   return drafts?.unread === 0 && drafts.findings.every(isRepeated) ? answer : null
 }
 
+/** There is no third turn to ask which findings were only drafts, so all of them stand, to be checked. */
+export function readRepairedFindings(reply: string): Findings | null {
+  return readFindings(reply) ?? readBlocks(reply)
+}
+
 const finalCheck = finalMarker(["CHECK"])
 const severityLabel = labelReader(["SEVERITY"])
 const evidenceLabel = labelReader(["EVIDENCE"])
