@@ -1,8 +1,10 @@
 import { basename } from "node:path"
+import { projectAt } from "../../lib/base/project.ts"
 import { CredentialScan } from "../../lib/features/review/change/credentials.ts"
 import { changedEntries } from "../../lib/features/review/change/diff.ts"
 import { isLockFile } from "../../lib/features/review/change/harmless.ts"
 import { git, pathsIn, readBlobs } from "../../lib/workspace/git.ts"
+import { Guard } from "../../lib/workspace/guard.ts"
 import { Mask } from "../../lib/workspace/mask/mask.ts"
 import { secretKindOf } from "../../lib/workspace/secret-files.ts"
 
@@ -43,7 +45,7 @@ async function findingsInHistory(root) {
         ),
       ),
     )
-    const scan = new CredentialScan(root, mask)
+    const scan = new CredentialScan(new Guard(projectAt(root), []), mask)
     for (const { path, old, now } of entries) {
       const [before, after] = [old, now].map((side) => blobs.get(side?.id) ?? Buffer.alloc(0))
       if (after.includes(0) || isLockFile(path) || secretKindOf(basename(path)))

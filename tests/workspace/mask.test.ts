@@ -73,6 +73,23 @@ const ASSIGNMENTS = [
   "Server=db;Password=%;Database=shop",
   "https://api.host.io/v1?access_token=%&page=2",
   ":secret_key_base => '%'",
+  'public string ApiKey { get; set; } = "%";',
+  'variable "db_password" {\n  type = string\n  default = "%"\n}',
+  'api_key: Optional[str] = Field(default="%")',
+  'parser.add_argument("--api-key", default="%")',
+  "<key>API_KEY</key>\n<string>%</string>",
+  "<password><![CDATA[%]]></password>",
+  '<meta-data\n android:name="com.foo.API_KEY"\n android:value="%" />',
+  'const secret = new TextEncoder().encode("%");',
+  'API_KEYS = {\n "prod": "%",\n}',
+  'Dim password As String = "%"',
+  'val apiKey by lazy { "%" }',
+  'smtp.login("bob", "%")',
+  'jwt.sign(payload, "%")',
+  "CREATE USER app IDENTIFIED BY '%'",
+  "requirepass %",
+  "root:%@tcp(db.corp.io:3306)/app",
+  "https://%@git.corp.io/a.git",
 ]
 
 test("a random value is masked whole in every kind of assignment, and nothing else is", () => {
@@ -89,6 +106,12 @@ test.each([
   ['password = "%"', "Tr0ub4dor&3"],
   ["DB_PASSWORD=%", `${noise("p", 8)}#(${noise("q", 8)}`],
   ['secret = "%" +\n  "%"', noise("long", 40)],
+  ['DB_PASSWORD = "%"\nconnect("db", "app", "%")', noise("again", 20)],
+  ["private_key: |\n  %\n  %\nnext: 1", noise("block", 64, "base64")],
+  ['EMAIL_HOST_PASSWORD = "%"', "wkqz mvtr bxhp ldnj"],
+  ["postgres://a:%@db/x", "jdoer8/G7d0rrtY3IFC"],
+  ["tls.crt: %", btoa(PRIVATE_KEY)],
+  ["DATABASE_URL: %", btoa(`postgres://app:${noise("encoded", 20)}@db.corp.io/app`)],
 ])("%s loses all of %s", (form, secret) =>
   expect(new Mask([]).apply(form.replaceAll("%", secret))).toBe(form.replaceAll("%", "[redacted]")),
 )
@@ -110,6 +133,13 @@ test("ordinary code is left alone", () => {
     `publicKey: "${noise("public", 44)}", keyId: "${noise("id", 24)}"`,
     'password = "Password123!"',
     "api_key: sk-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+    '"@inquirer/password":"^4.0.0-beta.12", "secure-password":"npm:sp@4.0.0"',
+    "existingSecret: pg-auth-v2-8f3a2c",
+    "DB_PASSWORD: arn:aws:secretsmanager:us-east-1:839201746512:secret:prod/db-Ab3xQ9",
+    `checksum/secret: ${noise("sum", 64, "hex")}`,
+    `token: "0x${noise("contract", 40, "hex")}"`,
+    `auth({ client_id: "${noise("client", 32)}" })`,
+    "http://registry.corp.io:4873/packages/@scope/name",
     "class sk-learn-compatible-estimator-base-class-name",
   ].join("\n")
   expect(new Mask(["ollama", "not-needed"].flatMap(asProviderKey)).apply(`${code} ollama not-needed`)).toBe(

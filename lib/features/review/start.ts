@@ -26,7 +26,7 @@ function nothingToReview(subject: Subject, format: ReviewCall["format"]): Reply 
   const complete = !leftOut.some(({ gap }) => gap)
   const said = complete
     ? `There are no changes to review (${describeSubject(subject)}), so no model was called.`
-    : "The review is incomplete: no changed file could be read, so no model was called."
+    : "The review is incomplete: no changed file could be read, so no model was called. Check them yourself. To pass over them for good, name them in `review.ignore`."
   return {
     text: format
       ? gapAnnotations(leftOut)

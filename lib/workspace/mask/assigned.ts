@@ -1,14 +1,15 @@
 import { classifyName, looksLikePassword, looksRandom, type NameKind } from "./looks.ts"
 import { type Span, spanOfGroup } from "./span.ts"
+import { type Literal, Statements } from "./statements.ts"
 
 /* Finds a secret by the name that it is given, in any common language or format of settings. */
 
-const NAME_HINT = /key|token|secret|pass|pwd?|cred|auth|salt|pepper|bearer|cookie|_pat\b/gi
+const NAME_HINT = /key|token|secret|pass|pwd?|cred|auth|salt|pepper|bearer|cookie|_pat\b|psk|login|jwt|identified/gi
 const NAME_END = /[\w-]{0,60}/y
 /** A value without quotes is judged by its start, or a text of nothing but names would take too long. */
 const JUDGED_CHARS = 120
 const REST_OF_TOKEN = /[^\s"'`<>\\&;,]*/y
-const NAME_START = /[\w.-]{0,60}$/
+const NAME_START = /[\w./-]{0,60}$/
 
 /** After the name: its closing quote or bracket, or C's `[]`. */
 const CLOSE = String.raw`(?:\\?["'\`])?(?:\]|\)|\[\d*\])?`
@@ -23,11 +24,13 @@ const BARE = String.raw`(?:Bearer |Basic |[Tt]oken )?(?<bare>[^\s"'\`<>\\]{8,${J
 
 const ASSIGNED = new RegExp(`${CLOSE}(?:${TYPE})?(?:${OPERATOR})${OPENING}(?:${QUOTED}|${BARE})`, "dy")
 /** `#define KEY "…"`, `ENV KEY …`, `--token …`, or a sentence. */
-const AFTER_SPACE = new RegExp(`[ \\t]+(?:is )?(?:${QUOTED}|${BARE})`, "dy")
+const AFTER_SPACE = new RegExp(`[ \\t]+(?:is |BY |by )?(?:${QUOTED}|${BARE})`, "dy")
 
-/** A long literal goes on in the next string, after `+`, `.`, a backslash or nothing. */
-const CONTINUED = /["'`][ \t]*[+.\\]?\s{0,80}[+.]?[ \t]*["'`]([\w+/=.-]{8,4096})(?=["'`])/dy
+/** A long literal goes on in the next string, after `+`, `.`, a backslash or nothing, or in a YAML block's next line. */
+const CONTINUED =
+  /(?:["'`][ \t]*[+.\\]?\s{0,80}[+.]?[ \t]*["'`](?=[\w+/=.-]{8,4096}["'`])|(?<=[A-Za-z\d+/]{40})\r?\n[ \t]*(?=[A-Za-z\d+/]{3,4096}=*\r?$))([\w+/=.-]+)/dmy
 
+const ASSIGNED_KIND = "assigned to a secret's name"
 const SHORTEST = { secret: 12, weak: 20 }
 
 function isSecretFor(kind: NameKind, value: string): boolean {
@@ -63,7 +66,7 @@ function spanAt(text: string, pattern: RegExp, nameStart: number, nameEnd: numbe
   REST_OF_TOKEN.lastIndex = start + id.length
   const whole = id + (!quoted && id.length === JUDGED_CHARS ? (REST_OF_TOKEN.exec(text)?.[0] ?? "") : "")
   const certainty = kind === "weak" ? "possible" : "likely"
-  return { start, end: start + whole.length, id: whole, kind: "assigned to a secret's name", certainty }
+  return { start, end: start + whole.length, id: whole, kind: ASSIGNED_KIND, certainty }
 }
 
 function withContinuations(text: string, first: Span): Span[] {
@@ -74,8 +77,16 @@ function withContinuations(text: string, first: Span): Span[] {
   return spans
 }
 
+/** The name is further away than in a plain assignment, so the value has to look more like a secret. */
+function asSecretOf(kind: NameKind, { start, value, isDrawn }: Literal): Span[] {
+  if (!isDrawn && kind !== "password") return []
+  const certainty = kind === "weak" ? "possible" : "likely"
+  return [{ start, end: start + value.length, id: value, kind: ASSIGNED_KIND, certainty }]
+}
+
 export function findAssignedSecrets(text: string): Span[] {
   const spans: Span[] = []
+  const statements = new Statements(text)
   let from = 0
   for (const { index, 0: hint } of text.matchAll(NAME_HINT)) {
     if (index < from) continue
@@ -86,12 +97,15 @@ export function findAssignedSecrets(text: string): Span[] {
     const patterns = [ASSIGNED, AFTER_SPACE].filter((pattern) =>
       Object.assign(pattern, { lastIndex: nameEnd }).test(text),
     )
-    if (patterns.length === 0) continue
+    const literals = statements.literalsAfter(nameEnd)
+    if (patterns.length + literals.length === 0) continue
     const nameStart = index - (NAME_START.exec(text.slice(Math.max(0, index - 60), index))?.[0].length ?? 0)
     const kind = classifyName(text.slice(nameStart, nameEnd))
-    if (kind === "public" || kind === "other") continue
+    const isInArn = /:\d{12}:$/.test(text.slice(Math.max(0, nameStart - 14), nameStart))
+    if (kind === "public" || kind === "other" || isInArn) continue
     const span = patterns.map((pattern) => spanAt(text, pattern, nameStart, nameEnd, kind)).find(Boolean)
     if (span) spans.push(...withContinuations(text, span))
+    spans.push(...literals.flatMap((literal) => asSecretOf(kind, literal)))
     from = span?.end ?? from
   }
   return spans

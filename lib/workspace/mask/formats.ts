@@ -13,11 +13,13 @@ const OTHER_FORMS: [kind: string, certainty: Span["certainty"], form: RegExp][] 
   ["google", "certain", /\b(AIza[\w-]{35})/dg],
   ["API key", "likely", /\b((?:sk|xai)-[\w-]{32,300})/dg],
   ["JSON web token", "possible", /\b(eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{10,2000})/dg],
+  ["login before a host", "possible", /[:/]([\w+=!-]{20,200})@(?=[a-z][\w-]*[.(:])/dg],
+  ["login in a command", "possible", /\s(?:-p ?|-u \w{1,40}:|--user \w{1,40}:)([A-Za-z\d]{20,200})(?=\s|$)/dg],
   ["bearer token", "possible", /\b(?:Bearer|Basic) ([\w.~+/-]{20,2000}=*)/dg],
 ]
 
 /** "scheme://user:password@host". A password may hold an @ of its own. */
-const URL_PASSWORD = /:\/\/[^\s:/@"'`]{0,100}:([^\s/"'`<>]{6,200})@([\w.-]*)/dg
+const URL_PASSWORD = /:\/\/[^\s:/@"'`]{0,100}:(?![\d$%{]\w*\}?\/)([^\s"'`<>]{6,200})@([\w.-]*)/dg
 const SAMPLE_HOST = /^[^.]*$|^127\.|(?:^|[.-])(?:example|test|invalid|localhost|local|host|domain|foo|acme)(?:[.-]|$)/i
 
 /** A token's prefix, as in `xoxb-your-bot-token`, is no word either, so only what follows it counts. */

@@ -8,6 +8,7 @@ import { isRepository } from "../../base/project.ts"
 import { isTemplateName, secretKindOf } from "../secret-files.ts"
 import { type Source, WorkTree } from "../source.ts"
 import { findAssignedSecrets } from "./assigned.ts"
+import { findByFormat } from "./formats.ts"
 import { classifyName, isAddress, isPlaceholder, isStockPassword, looksLikePassword, looksRandom } from "./looks.ts"
 import type { Span } from "./span.ts"
 
@@ -18,7 +19,7 @@ export interface KnownSecret extends Pick<Span, "certainty"> {
   value: string
 }
 
-const PASSPHRASE = /^(?:\p{L}{16,}|(?=.{20})(?:\p{L}+[ -]){3,}\p{L}+)$/u
+const PASSPHRASE = /^(?:\p{L}{16,}|(?=.{19})(?:\p{L}+[ -]){3,}\p{L}+)$/u
 
 /** For a value that is given as a secret. Words and placeholders, such as "ollama" or "not-needed", must stay readable. */
 function asKnownSecret(value: string): KnownSecret[] {
@@ -59,7 +60,11 @@ export function secretsOfFile(path: string, text: string): KnownSecret[] {
   }
   // Rails keeps its master key as one bare line.
   if (kind === "key") return looksRandom(text.trim(), 32) ? [{ value: text.trim(), certainty: "certain" }] : []
-  return kind ? findAssignedSecrets(text).flatMap(({ id }) => asKnownSecret(id)) : []
+  if (!kind) return []
+  // The last field of a line of .pgpass.
+  const fields = [...text.matchAll(/^(?:[^\s:#]+:){4}(\S+)/gm)].map(([, password = ""]) => password)
+  const found = [...findAssignedSecrets(text), ...findByFormat(text)].map(({ id }) => id)
+  return [...found, ...(kind === "login" ? fields : [])].flatMap(asKnownSecret)
 }
 
 /** Hosts also take keys from the environment, and do not always show those. */

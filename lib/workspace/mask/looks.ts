@@ -38,7 +38,9 @@ const SEQUENCE = /abcdef|012345|123456|qwerty|(.)\1{5}/i
 /** What tests and manuals use, with or without digits. */
 const STOCK_PASSWORD =
   /p[a@][s$]{2}|secr[e3]t|test|admin|user|root|demo|foo|default|postgres|mysql|invalid|wrong|sesame/i
-const ADDRESS = /^(?:[\w+.-]+:\/\/|[.~]{0,2}\/[a-z][\w.-]*(?:\/[\w.-]+)*\/?$|[A-Z]:\\)|^[\w./-]+\.[a-z]{2,5}$/
+/** A URL, a path, a file's name, or a reference such as an ARN, a version, an XPath or an Ethereum address. */
+const ADDRESS =
+  /^(?:arn|npm|workspace|vault):|^[~^]?\d+\.\d+\.\d|^\/\/\w+\[|^0x[\da-fA-F]{40}$|^(?:[\w+.-]+:\/\/|[.~]{0,2}\/[a-z][\w.-]{0,23}(?:\/[\w.-]+)*\/?$|[A-Z]:\\)|^[\w./-]+\.[a-z]{2,5}$/
 
 /** It stands in for a secret, as in a manual, a template or a pattern. */
 export const isPlaceholder = (value: string): boolean => PLACEHOLDER.test(value)
@@ -77,16 +79,16 @@ export function looksLikePassword(value: string): boolean {
 /** "weak" is a name such as `key`, which most often holds no secret. "public" says that its value is none. */
 export type NameKind = "password" | "secret" | "weak" | "public" | "other"
 
-const PASSWORD_WORD = /(?:passw(?:or)?d|passphrase|^pass|^pwd?|^dbpass)s?$/
+const PASSWORD_WORD = /(?:passw(?:or)?d|passphrase|^(?:db|require|ssh|store|key)?pass|^pwd?|^psk|^identified)s?$/
 const SECRET_WORD =
-  /(?:secret|token|credential|^creds?|^pat|^dsn|^webhook|^pepper|^authorization|(?:api|secret|access|private|auth|app)key)s?$/
-const WEAK_WORD = /^(?:key|auth|salt|bearer|cookie)s?$/
+  /(?:secret|token|credential|^creds?|^pat|^dsn|^webhook|^pepper|^authorization|^masterauth|(?:api|secret|access|private|auth|app)key)s?$/
+const WEAK_WORD = /^(?:key|auth|salt|bearer|cookie|login|jwt)s?$/
 const MAKES_KEY_SECRET =
   /^(?:api|secret|access|private|auth|app|master|signing|encryption|license|client|account|service|admin|consumer|subscription|jwt|hmac|aes|session)$/
 const MAKES_PUBLIC =
-  /^(?:pub|public|publishable|primary|foreign|cache|partition|sort|idempotency|page|next|continuation|cancellation|csrf|xsrf|socket|gpg|pgp|site)$/
+  /^(?:pub|public|publishable|primary|foreign|cache|partition|sort|idempotency|page|next|continuation|cancellation|csrf|xsrf|socket|gpg|pgp|apt|kms|site|existing|checksum)$/
 const DESCRIBES =
-  /^(?:ids?|sid|uuid|names?|path|file|dir|url|uri|endpoint|host|address|region|type|kind|len|length|size|hash|hasher|digest|sha\d*|checksum|fingerprint|thumbprint|alg|algorithm|version|prefix|pattern|regex|chars|alphabet|field|header|label|arn|ref|commit|model)$/
+  /^(?:ids?|sid|uuid|names?|path|file|dir|url|uri|endpoint|host|address|region|type|kind|len|length|size|hash|hasher|digest|sha\d*|checksum|fingerprint|thumbprint|alg|algorithm|version|prefix|pattern|regex|chars|alphabet|field|header|label|arn|ref|commit|model|contract|integrity|rev|revision|etag)$/
 
 export function classifyName(name: string): NameKind {
   const words = name.match(PIECE)?.map((word) => word.toLowerCase()) ?? []

@@ -1,4 +1,5 @@
 import { findAssignedSecrets } from "./assigned.ts"
+import { findEncoded } from "./encoded.ts"
 import { findByFormat } from "./formats.ts"
 import type { KnownSecret } from "./known.ts"
 import { findPrivateKeys } from "./private-keys.ts"
@@ -6,6 +7,8 @@ import type { Span } from "./span.ts"
 
 export const MASKED = "[redacted]"
 const SHORTEST_SECRET = 7
+/** Each costs a search of the whole text. */
+const MOST_REPEATED = 200
 const MOST_CERTAIN_FIRST: Span["certainty"][] = ["certain", "likely", "possible"]
 
 /** A file's lines, masked with the whole file in view, so that no cut can part a secret from its name. */
@@ -26,6 +29,14 @@ function findKnown(text: string, { value, certainty }: KnownSecret): Span[] {
     spans.push({ start, end, id: value, kind: "a secret of this machine", certainty })
   }
   return spans
+}
+
+/** A value that one line shows to be secret is so in the others too, where nothing else may say so. */
+function findRepeats(text: string, spans: readonly Span[]): Span[] {
+  const likely = new Map(spans.flatMap((span) => (span.certainty === "likely" ? [[span.id, span]] : [])))
+  return [...likely.values().take(MOST_REPEATED)].flatMap((span) =>
+    findKnown(text, { value: span.id, certainty: "likely" }).map(({ start, end }) => ({ ...span, start, end })),
+  )
 }
 
 function joinOverlapping(spans: Span[]): Span[] {
@@ -61,11 +72,13 @@ export class Mask {
   /** Where the credentials in a text are: in order, and with no overlap. `more` are secret in this text alone. */
   find(text: string, more: readonly KnownSecret[] = []): Span[] {
     if (text.length < SHORTEST_SECRET || this.#clean.has(text)) return []
+    const named = [...findByFormat(text), ...findAssignedSecrets(text)]
     return joinOverlapping([
-      ...findByFormat(text),
+      ...named,
       ...findPrivateKeys(text),
+      ...findEncoded(text),
       ...[...this.known, ...more].flatMap((secret) => findKnown(text, secret)),
-      ...findAssignedSecrets(text),
+      ...findRepeats(text, named),
     ])
   }
 

@@ -1,3 +1,4 @@
+import { createPrivateKey } from "node:crypto"
 import type { Span } from "./span.ts"
 
 const KEY_HEADER =
@@ -25,4 +26,20 @@ export function findPrivateKeys(text: string): Span[] {
       return { start: from + at, end: from + at + piece.length, id, kind: "private key", certainty: "certain" }
     })
   })
+}
+
+/** The object ids of PKCS #12's two bags for a key. A file of certificates alone has neither. */
+const KEY_BAGS = ["2a864886f70d010c0a0101", "2a864886f70d010c0a0102"].map((id) => Buffer.from(id, "hex"))
+
+/** A key in DER form, or a PKCS #12 file that holds one. */
+export function isBinaryPrivateKey(key: Buffer): boolean {
+  const parsesAs = (type: "pkcs8" | "pkcs1" | "sec1"): boolean => {
+    try {
+      return Boolean(createPrivateKey({ key, format: "der", type }))
+    } catch {
+      return false
+    }
+  }
+  const isDer = key[0] === 0x30
+  return isDer && (KEY_BAGS.some((bag) => key.includes(bag)) || (["pkcs8", "pkcs1", "sec1"] as const).some(parsesAs))
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test"
+import { generateKeyPairSync } from "node:crypto"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { GITHUB_TOKEN, noise, PRIVATE_KEY } from "../../support/credentials.ts"
@@ -7,6 +8,7 @@ import { write } from "../../support/scratch.ts"
 import { codeReviewing } from "../../support/scripts.ts"
 
 const KEY = noise("assigned", 32)
+const DER_KEY = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "der", type: "pkcs8" })
 const allThatLeft = (t) =>
   t.calls.map(({ prompt }) => prompt).join("") + readFileSync(join(t.root, ".moot/log.db"), "latin1")
 
@@ -15,6 +17,9 @@ test.each([
   ["api/.env", `DB_PASSWORD=${KEY}\n`, KEY],
   ["id_rsa", PRIVATE_KEY, PRIVATE_KEY.split("\n")[2]],
   [".npmrc", `//registry.host/:_authToken=${KEY}\n`, KEY],
+  [".git-credentials", `https://bob:${KEY}@git.corp.io\n`, KEY],
+  [".pgpass", `db.corp.io:5432:app:bob:${KEY}\n`, KEY],
+  ["server.key", DER_KEY, DER_KEY.toString("latin1")],
   ["generated/client.js", `send("${GITHUB_TOKEN}")\n`, GITHUB_TOKEN],
   ["yarn.lock", `resolved "https://${GITHUB_TOKEN}@host/a.tgz"\n`, GITHUB_TOKEN],
 ])("%s is not sent, and its credential blocks with no call, staged or not", async (file, text, secret) => {
@@ -89,4 +94,36 @@ test("the deletion of a file that git now ignores is named, and not sent", async
     true,
     false,
   ])
+})
+
+test.each([
+  ["an earlier commit", [{ "a.py": `api_key = '${KEY}'\n` }, { "a.py": "api_key = read()\n" }]],
+  [
+    "a lock file",
+    [{ "package-lock.json": `{"resolved":"https://bob:${KEY}@npm.corp.io/a.tgz"}\n` }, { "a.py": "a\n" }],
+  ],
+])("a likely secret in %s is a finding that a checker rules on, once", async (_, commits) => {
+  for (const [ruling, outcome] of [
+    ["refuted", "approve"],
+    ["confirmed", "request_changes"],
+  ]) {
+    const script = ({ phase }) => (phase === "check" ? `EVIDENCE: a.py:1\nCHECK: ${ruling}` : "NONE FOUND")
+    const t = reviewedProject({ script })
+    for (const files of commits) t.commit(files)
+    expect((await t.review({}, "HEAD~2..HEAD")).outcome).toBe(outcome)
+    expect(t.calls.find(({ phase }) => phase === "check").prompt).toMatch(/<claim>.*\[redacted\]/s)
+    expect(allThatLeft(t)).not.toContain(KEY)
+    expect([(await t.review({}, "HEAD~2..HEAD")).outcome, t.calls]).toEqual([outcome, []])
+    t.commit({ "b.py": "b\n" })
+    expect((await t.review({}, "HEAD~3..HEAD")).outcome).toBe(outcome)
+  }
+})
+
+test("a token in a commit's message blocks, and a hook names the files that it left out", async () => {
+  const t = reviewedProject()
+  t.commit({ "a.js": "a\n" }, `Use ${GITHUB_TOKEN}`)
+  expect((await t.review({}, "HEAD")).outcome).toBe("request_changes")
+  write(t.root, { ".env": "PORT=3000\n" })
+  t.git("add", "-A")
+  expect((await t.moot("hook pre-commit")).text).toBe("moot: Nothing new to review. Left out: .env.\n")
 })

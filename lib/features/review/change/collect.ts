@@ -151,7 +151,7 @@ async function scanUnsent(
 export async function collectChange(collector: Collector, target: Target, isNarrowed = false): Promise<FrozenChange> {
   const { root } = collector.guard.project
   const unstored = target.workTree?.unstored ?? []
-  const scan = new CredentialScan(root, collector.mask)
+  const scan = new CredentialScan(collector.guard, collector.mask)
   const selection = await selectFiles(collector, target, unstored)
   const edits = await readFiles(collector, target, selection, LIMITS.reviewBytes, scan)
   if (!edits)

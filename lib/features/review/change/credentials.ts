@@ -1,22 +1,37 @@
 import { readFileSync } from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import { LIMITS } from "../../../base/limits.ts"
 import { hashOf } from "../../../base/text.ts"
-import { blobAt, git, readBlobs } from "../../../workspace/git.ts"
+import { blobAt, git, pathsIn, readBlobs } from "../../../workspace/git.ts"
+import type { Guard } from "../../../workspace/guard.ts"
 import { secretsOfFile } from "../../../workspace/mask/known.ts"
-import type { Mask, MaskedFile } from "../../../workspace/mask/mask.ts"
+import { MASKED, type Mask, type MaskedFile } from "../../../workspace/mask/mask.ts"
+import { isBinaryPrivateKey } from "../../../workspace/mask/private-keys.ts"
 import type { Span } from "../../../workspace/mask/span.ts"
 import { findMissingObjects } from "../../../workspace/partial-clone.ts"
 import { shortId } from "./commits.ts"
-import type { Credential } from "./schema.ts"
+import { COMMIT_MESSAGE, type Credential } from "./schema.ts"
 import { statOf } from "./snapshot.ts"
 
 /* The credentials that a change adds. Code looks for them on this machine, also in what no reviewer gets. */
 
 const QUOTE_CHARS = 300
+const MESSAGES = ["log", "--no-show-signature", "--no-notes", "-z", "--format=%H%n%B"]
 /** Here a value that only may be a credential is mostly made for the purpose. */
 const TEST_OR_MANUAL =
   /(?:^|[/._-])(?:tests?|specs?|e2e|fixtures?|testdata|mocks?|examples?|samples?|docs?)[/._-]|[a-z]Tests?\.\w+$|\.(?:mdx?|rst|adoc)$/
+
+const isFinding = (file: string, { certainty }: Span): boolean =>
+  certainty === "certain" || (certainty === "likely" && !TEST_OR_MANUAL.test(file))
+
+/** A generated file may be one long line. */
+function quoteAround(maskedLine: string): string {
+  const start = Math.max(0, maskedLine.indexOf(MASKED) - QUOTE_CHARS / 2)
+  return maskedLine
+    .slice(start, start + QUOTE_CHARS)
+    .trim()
+    .toWellFormed()
+}
 
 const firstOfEach = (spans: readonly Span[]): Span[] =>
   [...Map.groupBy(spans, ({ id }) => id).values()].flatMap((same) => same.slice(0, 1))
@@ -26,10 +41,14 @@ export class CredentialScan {
   /** Those that the change's files held before. One that only moves is not added. */
   readonly #old = new Set<string>()
 
+  private readonly root: string
+
   constructor(
-    private readonly root: string,
+    private readonly guard: Guard,
     private readonly mask: Mask,
-  ) {}
+  ) {
+    this.root = guard.project.root
+  }
 
   get added(): Credential[] {
     return this.#found.filter(({ id }) => !this.#old.has(id)).map(({ credential }) => credential)
@@ -41,31 +60,38 @@ export class CredentialScan {
     for (const span of firstOfEach(now.spans)) {
       const { id, kind, certainty } = span
       const isCertain = certainty === "certain"
-      if (oldText.includes(id) || !(isCertain || (certainty === "likely" && !TEST_OR_MANUAL.test(file)))) continue
+      if (oldText.includes(id) || !isFinding(file, span)) continue
       const index = now.lineOf(span)
       const quote = now.line(index).trim().slice(0, QUOTE_CHARS)
       this.#found.push({ id, credential: { file, line: index + 1, quote, kind, isCertain } })
     }
   }
 
-  #findCertain(file: string, text: string): Span[] {
-    return firstOfEach(
-      this.mask.find(text, secretsOfFile(file, text)).filter(({ certainty }) => certainty === "certain"),
-    )
+  /** What is only likely needs a check, and so a quote, which a file that seats may not read cannot give. */
+  #findUnsent(file: string, bytes: Buffer): Span[] {
+    // Android's key for debug builds is meant to be shared.
+    if (isBinaryPrivateKey(bytes) && basename(file) !== "debug.keystore")
+      return [{ start: 0, end: 0, id: bytes.toString("base64"), kind: "private key", certainty: "certain" }]
+    const text = bytes.includes(0) ? "" : bytes.toString()
+    const mayQuote = !this.guard.nameFault(join(this.root, file))
+    const spans = this.mask.find(text, secretsOfFile(file, text))
+    return firstOfEach(spans.filter((span) => span.certainty === "certain" || (mayQuote && isFinding(file, span))))
   }
 
-  /** Nothing of such a file is quoted. Returns the credentials that no other file has shown yet. */
+  /** Nothing is quoted of what is certain. Returns the credentials that no other file has shown yet. */
   noteUnsent(file: string, bytes: Buffer, readOld: () => Buffer): Credential[] {
-    const text = bytes.includes(0) ? "" : bytes.toString()
-    const spans = this.#findCertain(file, text).filter(({ id }) => !this.#found.some((found) => found.id === id))
+    const spans = this.#findUnsent(file, bytes).filter(({ id }) => !this.#found.some((found) => found.id === id))
     if (spans.length === 0) return []
-    const oldText = readOld().toString()
-    for (const { id } of this.#findCertain(file, oldText)) this.#old.add(id)
+    const [text, old] = [bytes.toString(), readOld()]
+    for (const { id } of this.#findUnsent(file, old)) this.#old.add(id)
+    const masked = this.mask.applyToFile(text)
     return spans
-      .filter(({ id }) => !oldText.includes(id))
-      .map(({ id, kind, start }) => {
-        const line = text.slice(0, start).split("\n").length
-        const credential = { file, line, quote: "", kind, isCertain: true, fingerprint: hashOf(id, 10) }
+      .filter(({ id }) => !old.includes(id))
+      .map((span) => {
+        const { id, kind, certainty } = span
+        const [index, isCertain] = [masked.lineOf(span), certainty === "certain"]
+        const quote = isCertain ? "" : quoteAround(masked.line(index))
+        const credential = { file, line: index + 1, quote, kind, isCertain, fingerprint: hashOf(id, 10) }
         this.#found.push({ id, credential })
         return credential
       })
@@ -92,6 +118,11 @@ export class CredentialScan {
         const log = ["log", "--no-show-signature", "-m", "-s", "--reverse", "--format=%H", `--find-object=${id}`]
         credential.commit = shortId(await git(this.root, [...log, ...commits, "--"]))
       }
+    }
+    for (const entry of pathsIn(await git(this.root, [...MESSAGES, ...commits, "--"]))) {
+      const [commit, message] = [shortId(entry), Buffer.from(entry.slice(entry.indexOf("\n") + 1))]
+      for (const credential of this.noteUnsent(COMMIT_MESSAGE, message, () => Buffer.alloc(0)))
+        credential.commit = commit
     }
   }
 }

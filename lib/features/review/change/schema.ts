@@ -13,6 +13,9 @@ export type ChangedFile = v.InferOutput<typeof ChangedFile>
 export const LeftOut = v.object({ path: v.string(), reason: v.string(), gap: v.boolean() })
 export type LeftOut = v.InferOutput<typeof LeftOut>
 
+/** Stands in place of a file's path. */
+export const COMMIT_MESSAGE = "(a commit message)"
+
 /** One that the change adds. */
 export const Credential = v.object({
   file: v.string(),

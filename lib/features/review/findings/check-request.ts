@@ -8,7 +8,7 @@ import { roomFor } from "../change/split.ts"
 import { dismissalKey } from "../dismissals/match.ts"
 import * as prompts from "../prompts.ts"
 import type { ReviewInput } from "../schema.ts"
-import { isOnChangedLines } from "./place.ts"
+import { isOnChangedLines, isRaisedByCode, isUnsentCredential } from "./place.ts"
 import { readCheck } from "./read.ts"
 import type { Claim } from "./schema.ts"
 
@@ -56,16 +56,16 @@ function showDiff(input: ReviewInput, { kind, claims: [claim] }: Case): string {
 export function checkRequest(input: ReviewInput, seat: Seat, asked: Case): TurnRequest {
   const { kind, id, claims } = asked
   const [claim] = claims
-  const { file, code, dismissal } = claim
+  const { file, dismissal } = claim
   const tokens = Math.min(PART_TOKENS, roomFor(input, seat) / 3)
-  const diff = showDiff(input, asked)
+  const [diff, code] = isUnsentCredential(claim, input) ? [] : [showDiff(input, asked), claim.code]
   const near = input.dismissals.filter(
     (entry) => dismissal.kind === "near" && dismissal.keys.includes(dismissalKey(entry)),
   )
   const task =
     kind === "recheck"
       ? prompts.RECHECK
-      : prompts.CHECK + (isOnChangedLines(claim, input) ? "" : prompts.UNCHANGED_CODE)
+      : prompts.CHECK + (isRaisedByCode(claim) || isOnChangedLines(claim, input) ? "" : prompts.UNCHANGED_CODE)
   const prompt = [
     ...prompts.houseRules(input),
     ...(diff ? tagged("diff", clip(diff, tokens)) : []),

@@ -1,6 +1,6 @@
 import { touchesLines } from "../change/hunks.ts"
 import type { ReviewedCode } from "../change/reviewed-code.ts"
-import type { Credential } from "../change/schema.ts"
+import { COMMIT_MESSAGE, type Credential } from "../change/schema.ts"
 import { linkToDismissals } from "../dismissals/match.ts"
 import type { ReviewInput } from "../schema.ts"
 import { anchorAt } from "./anchor.ts"
@@ -20,30 +20,35 @@ async function toClaim(claim: Omit<Claim, "dismissal">, input: ReviewInput, code
   return { ...claim, anchor, dismissal: await linkToDismissals({ ...claim, anchor }, input, code) }
 }
 
-function describeCredential({
-  kind,
-  isCertain,
-  fingerprint,
-  commit,
-}: Credential): Pick<Raised, "title" | "severity" | "why" | "fix"> {
-  const fix =
-    "Take it out of the change, and read it from the environment or a secret store. If it has been pushed, revoke it."
+function describeCredential(credential: Credential): Pick<Raised, "title" | "severity" | "why" | "fix"> {
+  const { file, kind, isCertain, fingerprint, commit } = credential
   const danger = "Anyone who can read the repository or its history could use it."
-  if (!isCertain) {
-    const why = `The masked value looks like a real secret. Unless the code shows it to be public or made up: ${danger}`
-    return { title: `The change may add a credential (${kind})`, severity: "major", why, fix }
-  }
-  const why = `${danger} The reviewers ${fingerprint ? "did not get it" : "saw it masked"}.`
-  if (!commit) return { title: `The change adds a credential (${kind})`, severity: "critical", why, fix }
+  const why = isCertain
+    ? `${danger} The reviewers ${fingerprint ? "did not get it" : "saw it masked"}.`
+    : `The masked value is random or a strong password, and stands where a secret would. ${danger} That is no fault only if the code shows the value to be public or made up.`
+  const whereNow =
+    commit && file !== COMMIT_MESSAGE
+      ? "A later commit takes it out, but it stays in the history. "
+      : fingerprint && !isCertain
+        ? "Code found this line in a part of the change that is not in the diff. "
+        : ""
+  const remedy = commit
+    ? `Rewrite commit ${commit} without it, as with \`git rebase -i\`.`
+    : "Take it out of the change, and read it from the environment or a secret store."
   return {
-    title: `An earlier commit of the change adds a credential (${kind})`,
-    severity: "critical",
-    why: `A later commit takes it out, but it stays in the history. ${why}`,
-    fix: `Rewrite commit ${commit} without it, as with \`git rebase -i\`. If it has been pushed, revoke it.`,
+    title: `${commit ? "A commit of the change" : "The change"} ${isCertain ? "adds" : "may add"} a credential (${kind})`,
+    severity: isCertain ? "critical" : "major",
+    why: whereNow + why,
+    fix: `${remedy} If it has been pushed, revoke it.`,
   }
 }
 
 export const isRaisedByCode = ({ seat, model }: Claim): boolean => seat === CODE_SEAT && model === undefined
+
+/** Its line may be in no file of the reviewed state, so only its fingerprint places it. */
+export function isUnsentCredential(claim: Claim, { credentials }: Pick<ReviewInput, "credentials">): boolean {
+  return isRaisedByCode(claim) && credentials.some((each) => each.fingerprint && isSameCredential(claim, each))
+}
 
 export function isSameCredential({ file, quote, anchor }: Claim, credential: Credential): boolean {
   const { fingerprint } = credential

@@ -1,8 +1,10 @@
+import * as v from "valibot"
 import { firstFew, oneLine, plural } from "../../../base/text.ts"
 import type { Context, Reply } from "../../../commands/context.ts"
 import type { LoadedRun } from "../../../engine/protocol.ts"
 import { EXIT } from "../../../engine/protocol.ts"
 import { quorumOf } from "../../../engine/run.ts"
+import { LeftOut } from "../change/schema.ts"
 import { requireRepository } from "../change/target.ts"
 import { isIncomplete, reviewResult, shownIssues } from "../findings/result.ts"
 import { isStanding } from "../findings/verdict.ts"
@@ -29,8 +31,17 @@ function passesProvisionally(review: LoadedRun<Review>): boolean {
   )
 }
 
-function describePass(review: LoadedRun<Review> | null): string {
-  if (!review) return "Nothing new to review."
+const NOTHING_NEW = "Nothing new to review."
+const Unreviewed = v.object({ left_out: v.array(LeftOut) })
+
+function describeLeftOut(leftOut: readonly LeftOut[]): string[] {
+  const paths = leftOut.map(({ path }) => path)
+  return paths.length ? [`Left out: ${firstFew(paths, NAMES_SHOWN)}.`] : []
+}
+
+function describePass(reply: Reply): string {
+  const review = reviewIn(reply)
+  if (!review) return [NOTHING_NEW, ...describeLeftOut(v.parse(Unreviewed, reply.json?.()).left_out)].join(" ")
   const { changes, covers, leftOut, dismissals } = review.input
   const own = new Set(dismissals.filter(({ isOwn }) => isOwn).map(({ title }) => `"${oneLine(title, TITLE_CHARS)}"`))
   const issues = shownIssues(review)
@@ -42,14 +53,7 @@ function describePass(review: LoadedRun<Review> | null): string {
     ...(standing ? [`${plural(standing, "finding")} standing, none blocking.`] : []),
     ...(dismissed ? [`${dismissed} dismissed.`] : []),
     ...(own.size ? [`The change dismisses ${firstFew([...own], NAMES_SHOWN)}.`] : []),
-    ...(leftOut.length
-      ? [
-          `Left out: ${firstFew(
-            leftOut.map(({ path }) => path),
-            NAMES_SHOWN,
-          )}.`,
-        ]
-      : []),
+    ...describeLeftOut(leftOut),
     ...review.input.notices,
   ]
   return [`${verdict}: ${plural(changes.length, "file")}, ${covers}.`, ...notes, `\`moot show ${review.id}\``].join(" ")
@@ -72,7 +76,7 @@ export async function runHook(call: HookCall, context: Context): Promise<Reply> 
     const reply = await reviewOnce({ ...order, failOn: call.failOn, isAuto: true }, withoutInput)
     const review = reviewIn(reply)
     if (reply.exit !== EXIT.ok && !(review && passesProvisionally(review))) return reply
-    passed.push(describePass(review))
+    passed.push(describePass(reply))
   }
-  return { text: `moot: ${oneLine([...new Set(passed)].join(" ")) || describePass(null)}\n`, isVerbatim: true }
+  return { text: `moot: ${oneLine([...new Set(passed)].join(" ")) || NOTHING_NEW}\n`, isVerbatim: true }
 }

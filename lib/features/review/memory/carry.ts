@@ -4,7 +4,13 @@ import type { ChangedFile } from "../change/schema.ts"
 import { linkToDismissals } from "../dismissals/match.ts"
 import { anchorAt, isSameCode, locateAnchor } from "../findings/anchor.ts"
 import { needsRecheck } from "../findings/checks.ts"
-import { isInChangedFile, isOnChangedLines, isRaisedByCode, isSameCredential } from "../findings/place.ts"
+import {
+  isInChangedFile,
+  isOnChangedLines,
+  isRaisedByCode,
+  isSameCredential,
+  isUnsentCredential,
+} from "../findings/place.ts"
 import type { Claim, DismissalLink, Issue, Standing } from "../findings/schema.ts"
 import { withClaims } from "../findings/schema.ts"
 import type { ReviewInput } from "../schema.ts"
@@ -66,6 +72,7 @@ async function carryClaim(old: Claim, earlier: Earlier, input: ReviewInput, code
     if (!input.credentials.some((credential) => isSameCredential(named, credential)))
       return [{ ...old, standing: "fixed" }]
     if (standing === "certain") return []
+    if (isUnsentCredential(old, input)) return [{ ...old, dismissal: await linkNow(old, old, input, code) }]
   }
 
   const [moved, isThere] = moveClaim(old, earlier.edits, code)
