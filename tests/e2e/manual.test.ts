@@ -48,6 +48,7 @@ const EXPECTED = [
   [/moot ask/, /## Summary.*2 of 2 seats answered/s],
   [/moot plan/, /## Final plan.*final-plan\.md/s],
   [/moot review/, /## Verdict\s+Approve/],
+  [/moot hook install/, /Installed pre-commit and pre-push/],
   [/moot list/, /debate \| consensus/],
   [/moot search/, /PostgreSQL or MySQL/],
   [/moot show/, /## Run/],

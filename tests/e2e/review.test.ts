@@ -73,8 +73,10 @@ test.each(HOSTS)(
   async (version) => {
     const s = await realHost(version, {
       script: working([]),
-      settings: { ...settings, review: { ignore: ["opencode.json"] } },
+      settings,
       files: { "sum.js": GOOD },
+      // OpenCode 1 would add this to the committed file.
+      config: { $schema: "https://opencode.ai/config.json" },
       prepare: commitAll,
     })
     const origin = scratch()

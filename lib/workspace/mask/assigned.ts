@@ -5,6 +5,7 @@ import { type Literal, Statements } from "./statements.ts"
 /* Finds a secret by the name that it is given, in any common language or format of settings. */
 
 const NAME_HINT = /key|token|secret|pass|pwd?|cred|auth|salt|pepper|bearer|cookie|_pat\b|psk|login|jwt|identified/gi
+const LOGIN_WORD = /auth|login|jwt/i
 const NAME_END = /[\w-]{0,60}/y
 /** A value without quotes is judged by its start, or a text of nothing but names would take too long. */
 const JUDGED_CHARS = 120
@@ -105,7 +106,9 @@ export function findAssignedSecrets(text: string): Span[] {
     if (kind === "public" || kind === "other" || isInArn) continue
     const span = patterns.map((pattern) => spanAt(text, pattern, nameStart, nameEnd, kind)).find(Boolean)
     if (span) spans.push(...withContinuations(text, span))
-    spans.push(...literals.flatMap((literal) => asSecretOf(kind, literal)))
+    // Words such as "key" stand in too many statements to say anything of a literal further on.
+    if (kind !== "weak" || LOGIN_WORD.test(hint))
+      spans.push(...literals.flatMap((literal) => asSecretOf(kind, literal)))
     from = span?.end ?? from
   }
   return spans

@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring"
 import { rules } from "@secretlint/secretlint-rule-preset-recommend"
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types"
 import { isMadeUp, isPlaceholder, isStockPassword, looksLikePassword, looksRandom, readsAsWords } from "./looks.ts"
@@ -31,11 +32,11 @@ function isSample(value: string): boolean {
 function findUrlPasswords(text: string): Span[] {
   return [...text.matchAll(URL_PASSWORD)].flatMap((match) => {
     const [, password = "", host = ""] = match
-    const plain = password.replace(/%[\da-f]{2}/gi, "-")
+    const plain = percentDecode(password).replaceAll(" ", "-")
     const isSampleHost = SAMPLE_HOST.test(host)
     if (looksLikePassword(plain) && !(isSampleHost && /123|^.{0,7}$/.test(plain)))
       return spanOfGroup(match, "password in a URL", "likely")
-    const isSample = isSampleHost || isMadeUp(password) || isStockPassword(password) || /^[$%{]/.test(password)
+    const isSample = isSampleHost || isMadeUp(password) || isStockPassword(plain) || /^[$%{]/.test(password)
     return isSample ? [] : spanOfGroup(match, "password in a URL", "possible")
   })
 }

@@ -40,7 +40,7 @@ const STOCK_PASSWORD =
   /p[a@][s$]{2}|secr[e3]t|test|admin|user|root|demo|foo|default|postgres|mysql|invalid|wrong|sesame/i
 /** A URL, a path, a file's name, or a reference such as an ARN, a version, an XPath or an Ethereum address. */
 const ADDRESS =
-  /^(?:arn|npm|workspace|vault):|^[~^]?\d+\.\d+\.\d|^\/\/\w+\[|^0x[\da-fA-F]{40}$|^(?:[\w+.-]+:\/\/|[.~]{0,2}\/[a-z][\w.-]{0,23}(?:\/[\w.-]+)*\/?$|[A-Z]:\\)|^[\w./-]+\.[a-z]{2,5}$/
+  /^(?:arn|urn|npm|workspace|vault):|^[~^]?\d+\.\d+\.\d|^\/\/\w+\[|^0x[\da-fA-F]{40}$|^(?:[\w+.-]+:\/\/|[.~]{0,2}\/[a-z][\w.-]{0,23}(?:\/[\w.-]+)*\/?$|[A-Z]:\\)|^[\w./-]+\.[a-z]{2,5}$/
 
 /** It stands in for a secret, as in a manual, a template or a pattern. */
 export const isPlaceholder = (value: string): boolean => PLACEHOLDER.test(value)
@@ -50,8 +50,9 @@ function encodesSample(value: string): boolean {
   const decode = (text: string): string => Buffer.from(text, "base64").toString("latin1")
   const [, payload] = /\.(eyJ[\w-]+)\./.exec(value) ?? []
   if (payload) return /example|hello|fake|john doe|1234567890/i.test(decode(payload))
-  const decoded = /^[A-Za-z\d+/]{12,80}=*$/.test(value) ? decode(value) : ""
-  return /^[ -~]+$/.test(decoded) && (isPlaceholder(decoded) || STOCK_PASSWORD.test(decoded.replace(/^.*:/, "")))
+  const decoded = /^[A-Za-z\d+/]{8,80}=*$/.test(value) ? decode(value) : ""
+  const isStock = STOCK_PASSWORD.test(decoded.replace(/^.*:(?=.)/, ""))
+  return isStock || (/^[ -~]+$/.test(decoded) && isPlaceholder(decoded))
 }
 
 /** Someone typed it, as for a test. */
