@@ -11,17 +11,33 @@ import { SCHEMA_FILE, schemaText } from "./support/write-schema.ts"
 const read = (path) => readFileSync(resolve(REPO, path), "utf8")
 const files = (pattern) => [...new Bun.Glob(pattern).scanSync(REPO)]
 
+function lint(sources) {
+  const config = { ...JSON.parse(read("biome.json")), vcs: { enabled: false } }
+  const cwd = scratch({ "biome.json": config, ...sources })
+  const { exitCode, stderr } = Bun.spawnSync([join(REPO, "node_modules/.bin/biome"), "lint"], { cwd })
+  return exitCode === 1 ? stderr.toString() : "It passed."
+}
+
 test.each([
   ["lib/engine/x.ts", "../features/index.ts"],
   ["lib/log/x.ts", "../engine/run.ts"],
   ["lib/render/html/x.ts", "../../commands/define.ts"],
   ["lib/hosts/cli/x.ts", "../../features/lab/start.ts"],
   ["lib/features/lab/x.ts", "../../hosts/cli/shell.ts"],
+  ["lib/features/lab/x.ts", "../../engine/run/run.ts"],
+  ["lib/commands/x.ts", "../engine/run/run.ts"],
+  ["lib/tools/x.ts", "../inputs/wanted.ts"],
+  ["lib/features/lab/x.ts", "../review/start.ts"],
+  ["lib/features/review/memory/x.ts", "../../lab/start.ts"],
 ])("the linter refuses an import in %s of %s", (file, target) => {
-  const config = { ...JSON.parse(read("biome.json")), vcs: { enabled: false } }
-  const cwd = scratch({ "biome.json": config, [file]: `export const later = () => import("${target}")\n` })
-  const { exitCode, stderr } = Bun.spawnSync([join(REPO, "node_modules/.bin/biome"), "lint"], { cwd })
-  expect([exitCode, stderr.toString()]).toEqual([1, expect.stringContaining("noRestrictedImports")])
+  expect(lint({ [file]: `export const later = () => import("${target}")\n` })).toContain("noRestrictedImports")
+})
+
+test("the linter refuses a circle in the engine, even one of types", () => {
+  const importing = (own, other) => `import type { ${other} } from "./${other}.ts"\nexport type ${own} = ${other}[]\n`
+  expect(lint({ "lib/engine/A.ts": importing("A", "B"), "lib/engine/B.ts": importing("B", "A") })).toContain(
+    "noImportCycles",
+  )
 })
 
 test("the published JSON Schema is the one that the code checks against", () =>

@@ -24,3 +24,8 @@ export const LIMITS = {
   nesting: 64,
   importBytes: 256 * 1024 * 1024,
 } as const
+
+export const TOO_LONG = {
+  kind: "truncated",
+  message: `the reply is over the limit of ${LIMITS.replyChars} characters`,
+} as const

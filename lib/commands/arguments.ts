@@ -2,7 +2,7 @@ import * as v from "valibot"
 import { LIMITS } from "../base/limits.ts"
 import { text } from "../base/schema.ts"
 import { discussionFields } from "../config/schema.ts"
-import type { Argument } from "./define.ts"
+import type { Argument } from "./command.ts"
 import { flag, oneWord } from "./define.ts"
 
 /* The arguments that many commands share. */

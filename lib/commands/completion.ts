@@ -1,7 +1,5 @@
-import type { Context } from "./context.ts"
-import type { Choice, Command } from "./define.ts"
+import type { Choice, Command, Context, Verbs } from "./command.ts"
 import { choicesOf, valueSchemaOf } from "./define.ts"
-import type { Registry } from "./registry.ts"
 import type { TypedArgument } from "./syntax.ts"
 import { flagKindOf, typedArguments } from "./syntax.ts"
 
@@ -31,7 +29,7 @@ function slotOf({ verb }: Command, argument: TypedArgument): Slot {
   return { name, help, takesValue: flagKindOf(argument) !== "switch", values: hasValues ? `${verb}:${name}` : null }
 }
 
-function verbsOf({ verbs }: Registry): Verb[] {
+function verbsOf({ verbs }: Verbs): Verb[] {
   const help: Slot = { name: "help", help: "Explain this verb", takesValue: false, values: null }
   const defined = [...verbs].map(([name, command]): Verb => {
     const slots = (kind: TypedArgument["typedAs"]): Slot[] =>
@@ -161,6 +159,6 @@ ${lines.join("\n")}
 
 const SCRIPTS = { bash, zsh, fish }
 
-export function completionScript(shell: keyof typeof SCRIPTS, registry: Registry): string {
+export function completionScript(shell: keyof typeof SCRIPTS, registry: Verbs): string {
   return SCRIPTS[shell](verbsOf(registry))
 }

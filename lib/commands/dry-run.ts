@@ -1,16 +1,13 @@
 import { plural } from "../base/text.ts"
 import { imageTokens, tokensOf } from "../base/tokens.ts"
-import type { RunEnvironment } from "../engine/environment.ts"
-import type { PriceRange } from "../engine/forecast.ts"
-import { forecastOf, priceRange, withoutRecorded } from "../engine/forecast.ts"
-import type { Protocol } from "../engine/protocol.ts"
-import { validateInput } from "../engine/start.ts"
+import type { PriceRange, Protocol, RunEnvironment } from "../engine/index.ts"
+import { forecastOf, priceRange, validateInput, withoutRecorded } from "../engine/index.ts"
 import type { Turn } from "../log/fold.ts"
 import type { CommonInput } from "../log/input.ts"
 import { bullets, code, heading, line, section, table } from "../render/blocks.ts"
 import { toChat } from "../render/markdown.ts"
 import { cost, modelName } from "../render/totals.ts"
-import type { Reply } from "./context.ts"
+import type { Reply } from "./command.ts"
 
 /** A run that is about to be taken up. */
 export interface Intent {

@@ -1,6 +1,6 @@
-import type { LoadedRun } from "../engine/protocol.ts"
+import type { LoadedRun } from "../engine/index.ts"
 import { openPaneOnce } from "../workspace/pane.ts"
-import type { Context } from "./context.ts"
+import type { Context } from "./command.ts"
 
 /** Opens the side pane for a run that has just been taken up. It is a nicety, so it neither delays nor fails the run. */
 export function showInPane({ env, project, settings }: Context, { protocol, input }: LoadedRun): void {

@@ -1,8 +1,9 @@
 import { unknownChoice } from "../base/refusal.ts"
 import type { Settings, Switch } from "../config/schema.ts"
-import type { Protocol } from "../engine/protocol.ts"
-import type { Context } from "./context.ts"
-import type { Command } from "./define.ts"
+import type { LoadedRun, Protocol, RunStore } from "../engine/index.ts"
+import { READ_TOOLS } from "../tools/index.ts"
+import type { PluginTool } from "../tools/tool.ts"
+import type { Command, Context, Verbs } from "./command.ts"
 
 /** A `moot` line runs with no call of the chat's model. A prompt goes to that model. */
 export type Route = { line: string } | { prompt: string }
@@ -20,8 +21,8 @@ export interface Agent {
   prompt: string
   description?: string
   hidden?: boolean
-  /** "read" is a seat's three tools, and no other. Without this it has the user's usual ones. */
-  tools?: "none" | "read"
+  /** All the tools that it has. Without this it has the user's usual ones. */
+  tools?: readonly PluginTool[]
   model?: string
   variant?: string | undefined
 }
@@ -35,6 +36,10 @@ export interface Feature {
   switch?: Switch
   commands: Command[]
   protocol?(): Promise<Protocol>
+  /** The tools of its own that its protocol gives to seats. A host has to know them from its start. */
+  seatTools?: PluginTool[]
+  /** Called when any run has finished or paused. */
+  afterRun?(runs: RunStore, state: LoadedRun): Promise<void>
   /** Commands that only the MCP server needs. */
   mcpCommands?(): Promise<Command[]>
   slashCommands?: SlashCommand[]
@@ -52,11 +57,13 @@ export interface Feature {
 }
 
 /** All the features. Hosts know them through this alone. */
-export class Registry {
+export class Registry implements Verbs {
+  readonly seatTools: readonly PluginTool[]
   readonly verbs: ReadonlyMap<string, Command>
   #protocols: Promise<Protocol[]> | undefined
 
   constructor(readonly features: readonly Feature[]) {
+    this.seatTools = [...READ_TOOLS, ...features.flatMap(({ seatTools = [] }) => seatTools)]
     const commands = features.flatMap((feature) => feature.commands)
     this.verbs = new Map(commands.flatMap((command) => (command.verb ? [[command.verb, command]] : [])))
   }
@@ -65,6 +72,10 @@ export class Registry {
     const command = this.verbs.get(name)
     if (!command) throw unknownChoice("verb", name, [...this.verbs.keys(), "help"])
     return command
+  }
+
+  async afterRun(runs: RunStore, state: LoadedRun): Promise<void> {
+    for (const feature of this.features) await feature.afterRun?.(runs, state)
   }
 
   protocols(): Promise<Protocol[]> {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import { dirname, extname, resolve } from "node:path"
-import type { WantedPath } from "../workspace/wanted.ts"
+import type { WantedPath } from "../inputs/wanted.ts"
 /* A shell expands `*.ts` before `moot` sees it, and the paths after the first would pass for words of the topic. */
 
 export interface Unspilt {

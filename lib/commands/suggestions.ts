@@ -1,9 +1,8 @@
 import { entryOf } from "../config/schema.ts"
-import { openRuns } from "../engine/store.ts"
+import { openRuns } from "../engine/index.ts"
 import { UnreadableRun } from "../log/unreadable.ts"
 import { kindOf } from "../render/view.ts"
-import type { Context } from "./context.ts"
-import type { Choice } from "./define.ts"
+import type { Choice, Context } from "./command.ts"
 
 /* What a shell offers at the Tab key. None of it needs OpenCode, which would take too long to start. */
 

@@ -1,5 +1,5 @@
 import { OnOff } from "./arguments.ts"
-import type { Argument, Arguments, Command } from "./define.ts"
+import type { Argument, Arguments, Command } from "./command.ts"
 import { flag, valueSchemaOf } from "./define.ts"
 import type { Flag, Syntax } from "./grammar.ts"
 

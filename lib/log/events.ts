@@ -65,6 +65,8 @@ const Answer = v.object({
   text: v.string(),
   reading: v.nullable(Payload),
   citations: v.optional(v.array(Citation)),
+  /** What the seat changed in its workspace, as a unified diff. */
+  patch: v.optional(v.string()),
 })
 const NoAnswer = v.object({ ok: v.literal(false), failure: Failure })
 const Outcome = v.variant("ok", [Answer, NoAnswer])

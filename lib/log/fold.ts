@@ -169,3 +169,13 @@ export function roundsOf(state: RunState): number {
 export function maskedIn({ input, events }: RunState): number {
   return events.reduce((sum, event) => sum + (("masked" in event && event.masked) || 0), input.masked ?? 0)
 }
+
+/** The model that answered a turn of this run's own. What a fork inherits was counted with its parent. */
+export function ownModel(state: RunState, key: string): string | undefined {
+  const turn = state.turns.get(key)
+  return turn?.outcome?.ok && !turn.attempts.at(-1)?.inherited ? turn.outcome.model.id : undefined
+}
+
+export function hasOwnTurn(state: RunState, phase: string): boolean {
+  return [...state.turns.values()].some((turn) => turn.phase === phase && ownModel(state, turn.key))
+}

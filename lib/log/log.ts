@@ -3,10 +3,9 @@ import { statSync } from "node:fs"
 import { messageOf, Refusal } from "../base/refusal.ts"
 import { check } from "../base/schema.ts"
 import type { Connection } from "./database.ts"
-import { explained, logPath, openDatabase, writeFault } from "./database.ts"
+import { explained, logPath, openDatabase } from "./database.ts"
 import { type LoggedEvent, RunEvent, Timestamp } from "./events.ts"
-import { dropFromIndexes } from "./search-index.ts"
-import { decoder, dropTextsOf, encoder } from "./texts.ts"
+import { decoder, encoder } from "./texts.ts"
 import { UnreadableRun } from "./unreadable.ts"
 
 /** Another process appended to the run first, so this one must write and pay no more. */
@@ -80,7 +79,7 @@ export class Log {
   append(id: string, events: readonly LoggedEvent[]): void {
     this.write((db) => {
       if (events[0]?.seq === 1) db.query("INSERT OR IGNORE INTO runs (id) VALUES (?)").run(id)
-      const run = this.#number(id)
+      const run = this.numberOf(id)
       if (this.lastSeq(id) + 1 !== events[0]?.seq) throw new Overtaken(`Another process has taken up run ${id}.`)
       const encode = encoder(db, run)
       const insert = db.query("INSERT INTO events VALUES (?, ?, ?, ?, ?)")
@@ -97,7 +96,7 @@ export class Log {
     const read = (db: Database): LoggedEvent[] => {
       const decode = decoder(db)
       const sql = "SELECT seq, at, type, data FROM events WHERE run = ? AND seq > ? ORDER BY seq"
-      const run = this.#number(id)
+      const run = this.numberOf(id)
       let seq = after + 1
       try {
         return db
@@ -173,32 +172,14 @@ export class Log {
     return this.use((db) => db.query<{ id: string }, [string]>(sql).all(chat)).map(({ id }) => id)
   }
 
-  /** Deletes a run and the texts that only it used. Returns false if some of its text has to stay in the file for now. */
-  forget(id: string): boolean {
-    const fault = writeFault(this.path)
-    if (fault) throw explained(fault, this.path)
-    const wordsAreGone = this.write((db) => {
-      const run = this.#number(id)
-      db.query("DELETE FROM runs WHERE n = ?").run(run)
-      db.query("DELETE FROM events WHERE run = ?").run(run)
-      db.query("DELETE FROM stop_requests WHERE run = ?").run(id)
-      dropTextsOf(db, run)
-      return dropFromIndexes(db, run)
-    })
-    // A log that an older version has open still has a write-ahead file.
-    return (
-      this.use((db) => db.query<{ busy: number }, []>("PRAGMA wal_checkpoint(TRUNCATE)").get()?.busy === 0) &&
-      wordsAreGone
-    )
-  }
-
   /** SQLite's own findings about the file; none if it is sound. */
   faults(): string[] {
     const rows = this.use((db) => db.query<{ quick_check: string }, []>("PRAGMA quick_check(3)").all())
     return rows.map((row) => row.quick_check).filter((finding) => finding !== "ok")
   }
 
-  #number(id: string): number {
+  /** The key of a run in the other tables. */
+  numberOf(id: string): number {
     const run = this.#connection.db.query<{ n: number }, [string]>("SELECT n FROM runs WHERE id = ?").get(id)
     if (!run) throw new Refusal(`Run ${id} is not in the log.`)
     return run.n

@@ -5,7 +5,7 @@ import type { Project } from "../base/project.ts"
 import { holdsPrivateKey } from "./mask/private-keys.ts"
 import type { ReadRule } from "./paths.ts"
 import { type PathPolicy, pathFault, realPath, within } from "./paths.ts"
-import { type Source, WorkTree } from "./source.ts"
+import { type Source, WorkTree } from "./sources/work-tree.ts"
 
 const IGNORED = "git ignores it, so only the user can attach it"
 

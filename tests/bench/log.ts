@@ -1,6 +1,6 @@
 import { statSync } from "node:fs"
 import { join } from "node:path"
-import { factsOfAll, repliesOf, searchRuns } from "../../lib/engine/digest.ts"
+import { factsOfAll, repliesOf, searchRuns } from "../../lib/commands/run-index.ts"
 import { inProcess } from "../support/in-process.ts"
 import { runsOf } from "../support/real-host.ts"
 import { scratch } from "../support/scratch.ts"

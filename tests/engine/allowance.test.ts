@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
-import { Allowance } from "../../lib/engine/allowance.ts"
+import { Allowance } from "../../lib/engine/budget/allowance.ts"
 import { failing, inProcess } from "../support/in-process.ts"
 import { debater } from "../support/scripts.ts"
 

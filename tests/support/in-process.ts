@@ -58,11 +58,9 @@ export function inProcess({
     }),
     history: async () => self.history,
     remove: async () => {},
-    async ask(
-      _sessionKey,
-      { turn, model, system, prompt, reader, web, images, signal, temperature, onBegin, maxOutput },
-    ) {
+    async ask(_sessionKey, { turn, model, system, prompt, tools, images, signal, temperature, onBegin, maxOutput }) {
       if (!inputs.has(turn.run)) inputs.set(turn.run, readRun(root, turn.run).input)
+      const find = (name) => tools.find((tool) => tool.name === name)
       const call = {
         model: model.id.split("/")[1],
         variant: model.variant,
@@ -70,8 +68,8 @@ export function inProcess({
         prompt,
         ...turn,
         input: inputs.get(turn.run),
-        reader,
-        web,
+        reader: tools[0]?.call ? { call: (name, input) => find(name).call(input) } : null,
+        web: tools[0]?.record ? { record: (name, ...call) => find(name).record(...call) } : null,
         images,
         maxOutput: maxOutput(),
         temperature,

@@ -1,4 +1,4 @@
-import { RunStore } from "../../lib/engine/store.ts"
+import { RunStore } from "../../lib/engine/run/store.ts"
 import { registry } from "../../lib/features/index.ts"
 import { summaryJson } from "../../lib/render/json.ts"
 import { openChat } from "./chat.ts"

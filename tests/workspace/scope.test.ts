@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
 import { pathsIn } from "../../lib/workspace/git.ts"
-import { inScope, pathspecsOf } from "../../lib/workspace/scope.ts"
+import { inScope, pathspecsOf } from "../../lib/workspace/sources/scope.ts"
 import { commitAll, git, scratch } from "../support/scratch.ts"
 
 const FILES = [

@@ -1,12 +1,6 @@
 import { tokensOf } from "../../base/tokens.ts"
-import type { Passage } from "../../engine/compact.ts"
-import { historyBudget, withinBudget } from "../../engine/compact.ts"
-import { evidenceOf } from "../../engine/evidence.ts"
-import { request } from "../../engine/prompt.ts"
-import { turnsWithRepairs } from "../../engine/repair.ts"
-import type { Answer, TurnResult } from "../../engine/request.ts"
-import type { Run } from "../../engine/run.ts"
-import { quorumOf } from "../../engine/run.ts"
+import type { Answer, Passage, Run, TurnResult } from "../../engine/index.ts"
+import { evidenceOf, historyBudget, quorumOf, request, turnsWithRepairs, withinBudget } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
 import { ballotPaper } from "./ballot-paper.ts"
 import * as prompts from "./prompts.ts"
@@ -149,7 +143,7 @@ export async function discuss(run: Run<Discussion>, given: DiscussInput): Promis
     rounds.push(round)
 
     const counted = !onDraft || draft !== null
-    const decision = run.decide("poll", round.number, () => {
+    const decision = await run.step(`poll/${round.number}`, () => {
       const next = onDraft ? pollOnDraft(poll, round) : nextPoll(poll, round.results.map(castOf))
       return {
         kind: "poll",

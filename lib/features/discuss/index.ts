@@ -9,7 +9,7 @@ import {
   verboseArgument,
   webArgument,
 } from "../../commands/arguments.ts"
-import type { Context } from "../../commands/context.ts"
+import type { Context } from "../../commands/command.ts"
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, restOfLine, toolOnly } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"

@@ -1,4 +1,4 @@
-import type { Choice } from "../../commands/define.ts"
+import type { Choice } from "../../commands/command.ts"
 import type { Participant, Preset, Settings } from "../../config/schema.ts"
 
 /** The built-in roles. An OpenCode agent of the same name takes a role's place. */

@@ -1,4 +1,4 @@
-import { tagged } from "../../engine/prompt.ts"
+import { tagged } from "../../engine/index.ts"
 import type { Seat } from "../../log/input.ts"
 import { showsLetters } from "./read.ts"
 import { withSamePositionsJoined } from "./same-positions.ts"

@@ -1,6 +1,5 @@
-import type { Passage } from "../../engine/compact.ts"
-import { tagged } from "../../engine/prompt.ts"
-import type { TurnResult } from "../../engine/request.ts"
+import type { Passage, TurnResult } from "../../engine/index.ts"
+import { tagged } from "../../engine/index.ts"
 import { ballotIn } from "./read.ts"
 import type { Choice, Discussion } from "./schema.ts"
 

@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import type { PayloadsOf } from "../../engine/protocol.ts"
+import type { PayloadsOf } from "../../engine/index.ts"
 import { Count, inputFields } from "../../log/input.ts"
 
 const DiscussInput = v.object({

@@ -1,8 +1,7 @@
 import { LIMITS } from "../../base/limits.ts"
 import { Refusal, unknownChoice } from "../../base/refusal.ts"
 import type { Participant, Preset } from "../../config/schema.ts"
-import type { AgentInfo } from "../../engine/host.ts"
-import type { ModelChain, Roster } from "../../engine/roster.ts"
+import type { AgentInfo, ModelChain, Roster } from "../../engine/index.ts"
 import type { CommonInput, Seat } from "../../log/input.ts"
 import { ROLES } from "./presets.ts"
 

@@ -1,7 +1,7 @@
 import { distinct } from "../../base/names.ts"
 import { clip } from "../../base/tokens.ts"
-import { materials } from "../../engine/prompt.ts"
-import type { Run } from "../../engine/run.ts"
+import type { Run } from "../../engine/index.ts"
+import { materials } from "../../engine/index.ts"
 import { isKind } from "../../log/fold.ts"
 import type { Seat } from "../../log/input.ts"
 import { readSides } from "./read.ts"
@@ -39,7 +39,7 @@ export async function alternativesOf(run: Run<Discussion>, input: DiscussInput):
   const named = input.files.slice(0, 20)
   const files = named.map((file) => ({ ...file, text: clip(file.text, FILE_TOKENS / named.length) }))
   const prompt = [...materials({ ...input, files, research: undefined }), TASK]
-  const asked = { seat: clerkOf(input), phase: "sides", round: 0, system: SYSTEM, tools: false, images: input.images }
+  const asked = { seat: clerkOf(input), phase: "sides", round: 0, system: SYSTEM, tools: [], images: input.images }
   const [result] = await run.turns("sides", [{ ...asked, prompt, read: readSides }], { need: 0 })
   return result?.ok && isKind(result.reading, "sides") ? result.reading.alternatives : []
 }

@@ -1,7 +1,5 @@
-import { turnsThatRead } from "../../engine/repair.ts"
-import type { TurnRequest } from "../../engine/request.ts"
-import type { Run } from "../../engine/run.ts"
-import { allEnded } from "../../engine/run.ts"
+import type { Run, TurnRequest } from "../../engine/index.ts"
+import { allEnded, turnsThatRead } from "../../engine/index.ts"
 import type { Ending, Failure } from "../../log/events.ts"
 import type { Seat } from "../../log/input.ts"
 import type { Finding } from "../review/findings/schema.ts"
@@ -22,7 +20,7 @@ export function requestsFor(review: ReviewInput, seat: Seat): TurnRequest[] {
 async function findingsOf(run: Run<Eval>, id: string, review: ReviewInput, seat: Seat): Promise<Finding[] | null> {
   const parts = await askReviewers(run, review, `review/${id}`, requestsFor(review, seat), 0)
   const findings = parts.every(({ state }) => state === "whole") ? parts.flatMap((part) => part.findings) : null
-  return run.decide("review", id, () => ({ kind: "review", findings })).findings
+  return (await run.step(`review/${id}`, () => ({ kind: "review", findings }))).findings
 }
 
 async function runTrial(run: Run<Eval>, input: EvalInput, bug: Case, number: number, trial: Trial): Promise<void> {

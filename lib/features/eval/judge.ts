@@ -1,7 +1,7 @@
 import { shortName } from "../../base/names.ts"
 import { clip, roomBeside } from "../../base/tokens.ts"
-import { tagged } from "../../engine/prompt.ts"
-import type { TurnRequest } from "../../engine/request.ts"
+import type { TurnRequest } from "../../engine/index.ts"
+import { tagged } from "../../engine/index.ts"
 import { comparable, finalMarker } from "../../replies/markers.ts"
 import { withoutSelfReference } from "../../replies/self-reference.ts"
 import type { Finding } from "../review/findings/schema.ts"
@@ -47,7 +47,7 @@ export function matchRequest({ judge, seats }: EvalInput, { fix }: Case, finding
     phase: "match",
     round: null,
     system: SYSTEM,
-    tools: false,
+    tools: [],
     prompt: [...tagged("fix", clip(`${fix.message}\n\n${fix.patch}`, Math.min(FIX_TOKENS, half))), ...listed, TASK],
     read: (reply) => readMatch(reply, findings.length),
   }

@@ -1,4 +1,4 @@
-import type { RunStore } from "../../engine/store.ts"
+import type { RunStore } from "../../engine/index.ts"
 import type { Seat } from "../../log/input.ts"
 import { requestsFor } from "./evaluate.ts"
 import { resultsOf } from "./results.ts"

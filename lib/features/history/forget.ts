@@ -1,6 +1,7 @@
-import type { Context, Reply } from "../../commands/context.ts"
-import { refuseIfRunning } from "../../engine/claim.ts"
+import type { Context, Reply } from "../../commands/command.ts"
+import { refuseIfRunning } from "../../engine/index.ts"
 import { fold } from "../../log/fold.ts"
+import { forgetRun } from "../../log/forget.ts"
 import { Log } from "../../log/log.ts"
 import { UnreadableRun } from "../../log/unreadable.ts"
 import type { HistoryCall } from "./index.ts"
@@ -18,7 +19,7 @@ export function forget({ run }: HistoryCall<"forget">, { project }: Context): Re
   using log = new Log(project.root)
   const id = log.resolve(run)
   refuseIfAlive(log, id)
-  const wiped = log.forget(id)
+  const wiped = forgetRun(log, id)
   const caveat = wiped
     ? ""
     : " Some of its text is still in the file, which another program has open or which needs a newer SQLite."

@@ -2,8 +2,9 @@ import * as v from "valibot"
 import { LIMITS } from "../../base/limits.ts"
 import { list, text, whole } from "../../base/schema.ts"
 import { Label, NAMES_RUN, runArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
+import type { Choice } from "../../commands/command.ts"
 import { inShell } from "../../commands/context.ts"
-import type { CallOf, Choice } from "../../commands/define.ts"
+import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
@@ -62,6 +63,7 @@ const args = {
 export type HistoryCall<Verb extends keyof typeof args> = CallOf<(typeof args)[Verb]>
 
 export const feature: Feature = {
+  afterRun: async (runs, state) => (await import("../../commands/run-index.ts")).indexRun(runs, state),
   commands: [
     defineCommand({
       verb: "list",

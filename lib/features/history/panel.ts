@@ -1,4 +1,4 @@
-import type { Context, Reply } from "../../commands/context.ts"
+import type { Context, Reply } from "../../commands/command.ts"
 import { closePane, openPane } from "../../workspace/pane.ts"
 
 export async function closePanel(_: unknown, { env, project }: Context): Promise<Reply> {

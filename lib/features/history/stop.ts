@@ -1,6 +1,5 @@
-import type { Context, Reply } from "../../commands/context.ts"
-import { stopRun } from "../../engine/claim.ts"
-import { openRuns } from "../../engine/store.ts"
+import type { Context, Reply } from "../../commands/command.ts"
+import { openRuns, stopRun } from "../../engine/index.ts"
 import { statusOf } from "../../log/owner.ts"
 import { listingJson } from "../../render/json.ts"
 import type { HistoryCall } from "./index.ts"

@@ -2,6 +2,7 @@ import { agentNameOf, stemsOf } from "../../base/names.ts"
 import type { Agent } from "../../commands/registry.ts"
 import type { Settings } from "../../config/schema.ts"
 import { entryOf } from "../../config/schema.ts"
+import { READ_TOOLS } from "../../tools/index.ts"
 
 export const LAB_AGENT = "design_lab"
 
@@ -24,7 +25,7 @@ export function labAgents({ models }: Settings): Agent[] {
         mode: "subagent",
         description: "Read-only.",
         prompt: "Give your own view of what is asked. You may read the project, but not change it. Cite file and line.",
-        tools: "read",
+        tools: READ_TOOLS,
         model,
         variant: variant ?? undefined,
       }),

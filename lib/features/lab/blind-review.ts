@@ -1,9 +1,5 @@
-import type { Passage } from "../../engine/compact.ts"
-import { request, tagged } from "../../engine/prompt.ts"
-import { turnsThatRead } from "../../engine/repair.ts"
-import type { TurnRequest, TurnResult } from "../../engine/request.ts"
-import type { Run } from "../../engine/run.ts"
-import { majorityOf } from "../../engine/run.ts"
+import type { Passage, Run, TurnRequest, TurnResult } from "../../engine/index.ts"
+import { majorityOf, request, tagged, turnsThatRead } from "../../engine/index.ts"
 import type { Seat } from "../../log/input.ts"
 import { rotated } from "./anonymity.ts"
 import * as prompts from "./prompts.ts"
@@ -83,7 +79,7 @@ export async function blindReview(
     ? scoresOf(await turnsThatRead(run, input, "scores", judgeRequests(input, evidence), { need: 2, ask }))
     : []
 
-  const { ranks } = run.decide("ranking", 1, () => ({
+  const { ranks } = await run.step("ranking/1", () => ({
     kind: "ranking",
     byJudge,
     ranks: ranked(byJudge ? judged : byPeers),

@@ -1,6 +1,6 @@
 import * as v from "valibot"
 import { Label, modelsArgument, NAMES_RUN, seatingArguments, Topic, webArgument } from "../../commands/arguments.ts"
-import type { Context } from "../../commands/context.ts"
+import type { Context } from "../../commands/command.ts"
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"

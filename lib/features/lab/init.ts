@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import type { Context, Reply } from "../../commands/context.ts"
-import { openEnvironment } from "../../engine/environment.ts"
+import type { Context, Reply } from "../../commands/command.ts"
+import { openEnvironment } from "../../engine/index.ts"
 
 /** The file starts with the models that are in force, since only the user may choose another provider. */
 export async function initLab(_: unknown, context: Context): Promise<Reply> {

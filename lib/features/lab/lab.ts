@@ -1,10 +1,5 @@
-import type { Passage } from "../../engine/compact.ts"
-import { historyBudget, withinBudget } from "../../engine/compact.ts"
-import { evidenceOf } from "../../engine/evidence.ts"
-import { request, tagged } from "../../engine/prompt.ts"
-import type { TurnRequest, TurnResult } from "../../engine/request.ts"
-import type { Run } from "../../engine/run.ts"
-import { quorumOf } from "../../engine/run.ts"
+import type { Passage, Run, TurnRequest, TurnResult } from "../../engine/index.ts"
+import { evidenceOf, historyBudget, quorumOf, request, tagged, withinBudget } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
 import type { Seat } from "../../log/input.ts"
 import { blinded } from "./anonymity.ts"
@@ -50,7 +45,7 @@ async function workFor(run: Run<Lab>, input: LabInput): Promise<{ passages: Pass
   const written = results.flatMap((result): LabPlan[] =>
     result.ok ? [{ author: result.seat, model: result.model.id, label: "", text: result.text, reviews: [] }] : [],
   )
-  const { plans } = run.decide("blinded", 1, () => ({ kind: "blinded", plans: blinded(written, input.seed) }))
+  const { plans } = await run.step("blinded/1", () => ({ kind: "blinded", plans: blinded(written, input.seed) }))
   const seats = written.map(({ author }) => author)
   return blindReview(run, { ...input, seats, plans }, evidence)
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs"
 import { basename, join } from "node:path"
 import { Refusal } from "../../base/refusal.ts"
-import type { RunEnvironment } from "../../engine/environment.ts"
-import { RunStore } from "../../engine/store.ts"
+import type { OtherRuns, RunEnvironment } from "../../engine/index.ts"
+import { RunStore } from "../../engine/index.ts"
 import type { RunState } from "../../log/fold.ts"
 import type { Chat } from "../../log/input.ts"
 import { readText } from "../../workspace/file-text.ts"
@@ -14,7 +14,7 @@ import { answerFile } from "./view.ts"
 
 type LabRun = RunState<Lab>
 
-function planRuns(runs: RunStore): IteratorObject<LabRun> {
+function planRuns(runs: OtherRuns): IteratorObject<LabRun> {
   return runs.of(LAB).filter(({ input, foreign }) => input.workflow !== "ask" && !foreign)
 }
 
@@ -90,7 +90,7 @@ export function findPlans(environment: RunEnvironment, name: string | undefined)
 }
 
 /** A later run has revised this run's plans, so its files must not go back into their folder. */
-export function isSuperseded(store: RunStore, { id, input }: LabRun): boolean {
+export function isSuperseded(store: OtherRuns, { id, input }: LabRun): boolean {
   if (input.workflow === "ask") return false
   const revises = ({ turns }: LabRun): boolean =>
     [...turns.values()].some(

@@ -1,10 +1,9 @@
 import { Refusal } from "../../base/refusal.ts"
 import { plural } from "../../base/text.ts"
 import { tokensOf } from "../../base/tokens.ts"
-import { hasOwnTurn } from "../../engine/digest.ts"
-import type { ExpectedTurns } from "../../engine/forecast.ts"
-import type { Protocol } from "../../engine/protocol.ts"
-import { writeRunFolder } from "../../engine/run-folder.ts"
+import type { ExpectedTurns, Protocol } from "../../engine/index.ts"
+import { hasOwnTurn } from "../../log/fold.ts"
+import { writeRunFolder } from "../../render/run-folder.ts"
 import { reserveFolder } from "../../workspace/artifacts.ts"
 import { labFiles } from "./files.ts"
 import { lab } from "./lab.ts"
@@ -22,10 +21,8 @@ export const labProtocol: Protocol<Lab> = {
   run: lab,
 
   /** A run gets a folder of its own, unless it works on plans that already have one. */
-  prepare: (input, { context, settings }) =>
-    input.plans.length
-      ? input
-      : { ...input, folder: reserveFolder(context.project.root, settings.lab.output_dir, input.topic) },
+  prepare: (input, root, settings) =>
+    input.plans.length ? input : { ...input, folder: reserveFolder(root, settings.lab.output_dir, input.topic) },
 
   forecast({ seats, judge, plans, combines, workflow }) {
     const texts = plans.map(({ text }) => text).join("\n\n")

@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import type { PayloadsOf } from "../../engine/protocol.ts"
+import type { PayloadsOf } from "../../engine/index.ts"
 import type { RunState } from "../../log/fold.ts"
 import { decisionsOf } from "../../log/fold.ts"
 import { Count, inputFields, Seat } from "../../log/input.ts"

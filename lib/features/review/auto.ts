@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import { plural } from "../../base/text.ts"
-import type { Reply } from "../../commands/context.ts"
+import type { Reply } from "../../commands/command.ts"
 import type { AfterTurn } from "../../commands/registry.ts"
 import { line } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
@@ -10,8 +10,8 @@ import { isRaisedAgain } from "./findings/issues.ts"
 import { reviewResult, showIssue } from "./findings/result.ts"
 import type { Claim } from "./findings/schema.ts"
 import { blocks, isAtLeast } from "./findings/verdict.ts"
+import { reviewIn, reviewOnce } from "./once.ts"
 import { issueBlocks } from "./output/view.ts"
-import { reviewIn, reviewOnce } from "./start.ts"
 
 /* `review.auto`: a review after each turn of the agent that changed files. */
 

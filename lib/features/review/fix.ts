@@ -1,15 +1,14 @@
 import { Refusal } from "../../base/refusal.ts"
 import { clip } from "../../base/tokens.ts"
-import type { Context, Reply } from "../../commands/context.ts"
-import { Allowance } from "../../engine/allowance.ts"
-import { tagged } from "../../engine/prompt.ts"
+import type { Context, Reply } from "../../commands/command.ts"
+import { Allowance, tagged } from "../../engine/index.ts"
 import { line } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
 import { commitOf } from "../../workspace/git.ts"
 import type { ShownIssue } from "./findings/result.ts"
 import { shownIssues } from "./findings/result.ts"
 import type { ReviewCall } from "./index.ts"
-import { reviewIn, reviewOnce } from "./start.ts"
+import { reviewIn, reviewOnce } from "./once.ts"
 
 /* `--fix`: the chat's model mends what blocks, and the review runs again. */
 

@@ -1,5 +1,5 @@
 import { firstFew } from "../../base/text.ts"
-import { tagged } from "../../engine/prompt.ts"
+import { tagged } from "../../engine/index.ts"
 import type { ReviewInput } from "./schema.ts"
 
 export const FORMAT =

@@ -1,9 +1,8 @@
+import { EXIT } from "../../base/exit.ts"
 import { jsonText, plural } from "../../base/text.ts"
 import { tokensOf } from "../../base/tokens.ts"
-import type { ExpectedTurns } from "../../engine/forecast.ts"
-import type { Protocol } from "../../engine/protocol.ts"
-import { EXIT } from "../../engine/protocol.ts"
-import { writeRunFolder } from "../../engine/run-folder.ts"
+import type { ExpectedTurns, Protocol } from "../../engine/index.ts"
+import { writeRunFolder } from "../../render/run-folder.ts"
 import { reserveFolder } from "../../workspace/artifacts.ts"
 import { ReviewedCode } from "./change/reviewed-code.ts"
 import { groupForRecheck } from "./findings/checks.ts"
@@ -24,10 +23,10 @@ export const reviewProtocol: Protocol<Review> = {
   flow: 1,
   settings: "review",
   isQuiet: ({ isAuto }) => isAuto,
-  run: (run, input, environment) => review(run, input, new ReviewedCode(environment, input, run.isForeign)),
-  prepare: (input, { context, settings }) => ({
+  run: (run, input, workspaces) => review(run, input, new ReviewedCode(workspaces, input, run.isForeign)),
+  prepare: (input, root, settings) => ({
     ...input,
-    folder: reserveFolder(context.project.root, settings.lab.output_dir, "code-review"),
+    folder: reserveFolder(root, settings.lab.output_dir, "code-review"),
   }),
   forecast(input) {
     const { judge, rules } = input

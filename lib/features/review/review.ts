@@ -1,5 +1,5 @@
-import type { Run } from "../../engine/run.ts"
-import { allEnded, majorityOf } from "../../engine/run.ts"
+import type { Run } from "../../engine/index.ts"
+import { allEnded, majorityOf } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
 import type { ReviewedCode } from "./change/reviewed-code.ts"
 import { checkIssues, needsCheck, needsRecheck, recheckIssues } from "./findings/checks.ts"
@@ -25,8 +25,12 @@ async function read(run: Run<Review>, input: ReviewInput, code: ReviewedCode, ba
   const { seats: answered = [], findings: remembered = [] } = input.answered ?? {}
   const need = Math.min(requests.length, majorityOf(requests.length + answered.length) - answered.length)
   const reviews = await askReviewers(run, input, batch, requests, need)
-  const placed = await placeFindings([...remembered, ...reviews.flatMap(({ findings }) => findings)], input, code)
-  return { reviews, claims: run.decide("placed", batch, () => ({ kind: "placed", claims: placed })).claims }
+  const raised = [...remembered, ...reviews.flatMap(({ findings }) => findings)]
+  const { claims } = await run.step(`placed/${batch}`, async () => ({
+    kind: "placed",
+    claims: await placeFindings(raised, input, code),
+  }))
+  return { reviews, claims }
 }
 
 const isInDoubt = (claim: Claim): boolean => claim.standing === "doubtful" && stands(claim)
@@ -79,7 +83,7 @@ export async function review(run: Run<Review>, input: ReviewInput, code: Reviewe
     ...claim,
     code: needsCheck(claim, input) ? code.around(claim, CHECK_LINES) : undefined,
   })
-  const grouped = run.decide("grouped", 1, () => ({
+  const grouped = await run.step("grouped/1", () => ({
     kind: "grouped",
     issues: built.map((issue) => mapClaims(issue, withCode)),
   }))
@@ -88,7 +92,7 @@ export async function review(run: Run<Review>, input: ReviewInput, code: Reviewe
   const able = input.seats.filter(({ name }) => readers.includes(name))
   const checked = await checkIssues(run, input, grouped.issues, able)
   const isWhole = able.length === input.seats.length
-  const { issues, isComplete } = run.decide("result", 1, () => ({
+  const { issues, isComplete } = await run.step("result/1", () => ({
     kind: "result",
     issues: checked.map((issue) => mapClaims(issue, ({ code: _, ...claim }) => claim)),
     readers,
@@ -98,7 +102,7 @@ export async function review(run: Run<Review>, input: ReviewInput, code: Reviewe
       !checked.some((issue) => issue.claims.some((claim) => needsCheck(claim, input) || needsRecheck(claim))),
   }))
   const { step } = input
-  if (step) run.decide("reviewed", 1, () => ({ kind: "reviewed", ...step, isWhole }))
+  if (step) await run.step("reviewed/1", () => ({ kind: "reviewed", ...step, isWhole }))
 
   const hasGap = input.leftOut.some(({ gap }) => gap)
   const outcome = reviewVerdict(

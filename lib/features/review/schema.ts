@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import type { PayloadsOf } from "../../engine/protocol.ts"
+import type { PayloadsOf } from "../../engine/index.ts"
 import { inputFields } from "../../log/input.ts"
 import { ChangedFile, Credential, LeftOut } from "./change/schema.ts"
 import { Dismissal } from "./dismissals/schema.ts"

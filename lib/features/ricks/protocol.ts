@@ -1,6 +1,4 @@
-import type { ExpectedTurns } from "../../engine/forecast.ts"
-import type { ForkRequest } from "../../engine/fork.ts"
-import type { Protocol } from "../../engine/protocol.ts"
+import type { ExpectedTurns, ForkRequest, Protocol } from "../../engine/index.ts"
 import { revisionBlocks } from "./revision-view.ts"
 import { ricks } from "./ricks.ts"
 import type { Ricks, RicksInput } from "./schema.ts"

@@ -1,12 +1,6 @@
 import { clip, newestThatFit, tokensOf } from "../../base/tokens.ts"
-import { historyBudget } from "../../engine/compact.ts"
-import { evidenceOf } from "../../engine/evidence.ts"
-import { request, tagged } from "../../engine/prompt.ts"
-import type { Repair } from "../../engine/repair.ts"
-import { turnsWithRepairs } from "../../engine/repair.ts"
-import type { Answer } from "../../engine/request.ts"
-import type { Run } from "../../engine/run.ts"
-import { majorityOf } from "../../engine/run.ts"
+import type { Answer, Repair, Run } from "../../engine/index.ts"
+import { evidenceOf, historyBudget, majorityOf, request, tagged, turnsWithRepairs } from "../../engine/index.ts"
 import type { Ending, Failure } from "../../log/events.ts"
 import type { Seat } from "../../log/input.ts"
 import * as prompts from "./prompts.ts"
@@ -101,7 +95,7 @@ async function review(
   const briefly = cutOff.map((asked) => ({
     ...asked,
     mustRead: true,
-    tools: false,
+    tools: [],
     prompt: [...asked.prompt, prompts.REASON_ONLY],
   }))
   const second = await run.turns(`brief/${batch}`, briefly, { need: need - first.filter(({ ok }) => ok).length })
@@ -165,7 +159,7 @@ export async function ricks(run: Run<Ricks>, input: RicksInput): Promise<Ending>
     // A yes that was given before the user's note says nothing about the plan in its light.
     if (input.reopened.includes(round)) Object.assign(progress, { approved: new Set(), earlier: [] })
     const cycled = await pass(run, input, progress, round)
-    const { stop } = run.decide("pass", round, () => {
+    const { stop } = await run.step(`pass/${round}`, () => {
       const agreed = [...progress.active].every((seat) => progress.approved.has(seat))
       const reason = cycled ? "cycle" : agreed ? "consensus" : round >= input.rounds ? "round_limit" : null
       return {

@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import type { PayloadsOf } from "../../engine/protocol.ts"
+import type { PayloadsOf } from "../../engine/index.ts"
 import { Count, inputFields } from "../../log/input.ts"
 
 /** The judge is the drafter, and the seats are the reviewers. */

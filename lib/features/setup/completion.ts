@@ -1,6 +1,6 @@
 import { oneLine } from "../../base/text.ts"
+import type { Context, Reply } from "../../commands/command.ts"
 import { completionScript, valuesOf } from "../../commands/completion.ts"
-import type { Context, Reply } from "../../commands/context.ts"
 import type { CompletionCall } from "./index.ts"
 
 const MEANING_CHARS = 70

@@ -1,7 +1,7 @@
 import { Refusal, unknownChoice } from "../../base/refusal.ts"
 import type { ModelEntry, Settings } from "../../config/schema.ts"
 import { entryOf } from "../../config/schema.ts"
-import type { ModelInfo } from "../../engine/host.ts"
+import type { ModelInfo } from "../../engine/index.ts"
 import { scanFences } from "../../replies/fences.ts"
 
 /* The language of `setup`. A shortcut is one line, and the template is several of them. */

@@ -5,7 +5,8 @@ import { McpServer } from "tmcp"
 import * as v from "valibot"
 import manifest from "../../../package.json"
 import { messageOf } from "../../base/refusal.ts"
-import type { Context } from "../../commands/context.ts"
+import type { Context } from "../../commands/command.ts"
+import { registry } from "../../features/index.ts"
 
 /** Checks such as "must not be empty" have no JSON Schema, and the plain adapter refuses them. */
 class LenientAdapter extends ValibotJsonSchemaAdapter {
@@ -24,7 +25,7 @@ function unchecked(schema: v.GenericSchema): v.GenericSchema<Record<string, unkn
 
 /** Serves the consensus functions and the log, read-only, until standard input closes. */
 export async function serveMcp(context: Context): Promise<void> {
-  const { features } = context.registry
+  const { features } = registry
   const own = await Promise.all(features.map((feature) => feature.mcpCommands?.() ?? []))
   const { name, version, description } = manifest
   const server = new McpServer(

@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import { keptTools } from "../../engine/cache-plan.ts"
+import type { CacheUse } from "../../engine/index.ts"
 import type { SeatTurn } from "./seat.ts"
 
 /*
@@ -22,6 +22,12 @@ const Body = v.pipe(
     prompt_cache_options: v.optional(v.looseObject({})),
   }),
 )
+
+/** Tools come first in a cache's key, so a turn that has none still lists those of the opening, with the choice `none`. */
+export function keptTools(tools: readonly unknown[] | undefined, { kept }: CacheUse, none: unknown): object {
+  if (tools?.length) kept.tools = tools
+  return tools?.length || !kept.tools ? {} : { tools: kept.tools, tool_choice: none }
+}
 
 /** A Responses body that caches only what will be read again. Null for an older model, or a body in another form. */
 export function withCacheBreakpoint(text: string, { question: { cache }, requests }: SeatTurn): string | null {

@@ -1,6 +1,5 @@
 import * as v from "valibot"
-import { keptTools } from "../../engine/cache-plan.ts"
-import { withCacheBreakpoint } from "./cache-breakpoint.ts"
+import { keptTools, withCacheBreakpoint } from "./cache-breakpoint.ts"
 import type { SeatTurn } from "./seat.ts"
 
 /*

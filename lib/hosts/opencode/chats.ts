@@ -1,5 +1,5 @@
 import type { AfterTurn } from "../../commands/registry.ts"
-import type { Allowance } from "../../engine/allowance.ts"
+import type { Allowance } from "../../engine/index.ts"
 
 /** What came with a message, as OpenCode passes it. */
 export interface HostFile {

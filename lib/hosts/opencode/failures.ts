@@ -1,4 +1,4 @@
-import type { HostFailure } from "../../engine/host.ts"
+import type { HostFailure } from "../../engine/index.ts"
 
 export function httpFailure(status: number | undefined, message: string, retryAfterMs?: number): HostFailure {
   const said = status ? `HTTP ${status}: ${message}` : message

@@ -1,6 +1,6 @@
+import { isLocalServer, providerOf } from "../../base/providers.ts"
 import { inputWindow } from "../../base/tokens.ts"
-import type { ModelInfo, Question } from "../../engine/host.ts"
-import { isLocalServer, providerOf } from "../../engine/providers.ts"
+import type { ModelInfo, Question } from "../../engine/index.ts"
 import type { Image } from "../../log/input.ts"
 
 /** What a local server gives a model whose context nobody has set. It cuts a longer prompt in silence. */

@@ -1,14 +1,14 @@
-import type { Catalog, Permission, Question } from "../../engine/host.ts"
+import type { Catalog, OfferedTool, Permission, Question } from "../../engine/index.ts"
+import { WEB_TOOLS } from "../../tools/web.ts"
 import { matchesWildcard } from "../../workspace/paths.ts"
-import { READ_TOOL_NAMES } from "../../workspace/read-tools.ts"
 
 const DENY_ALL: Permission = { tool: "*", pattern: "*", effect: "deny" }
-export const WEB_TOOLS = ["webfetch", "websearch"]
 
 /** Session rules come last, so they hold whatever the user allows, and nothing asks. */
-export function seatPermissions({ reader, web }: Question, { webRules }: Catalog): Permission[] {
-  const reading = READ_TOOL_NAMES.map((tool): Permission => ({ tool, pattern: "*", effect: "allow" }))
-  return [DENY_ALL, ...(reader ? reading : []), ...(web ? webRules : [])]
+export function seatPermissions({ tools }: Question, { webRules }: Catalog): Permission[] {
+  const allow = ({ name, runsIn }: OfferedTool): Permission[] =>
+    runsIn === "plugin" ? [{ tool: name, pattern: "*", effect: "allow" }] : webRules.filter(({ tool }) => tool === name)
+  return [DENY_ALL, ...tools.flatMap(allow)]
 }
 
 /** A seat may read, search and fetch what the chat's own agent may without asking, and nothing else. */
@@ -16,7 +16,7 @@ export function rulesOfLead(
   lead: readonly Permission[] = [DENY_ALL],
 ): Pick<Catalog, "readRules" | "searchRules" | "webRules"> {
   const rulesFor = (tool: string): Permission[] => lead.filter((rule) => matchesWildcard(rule.tool, tool))
-  const webRules = WEB_TOOLS.flatMap((tool) => {
+  const webRules = WEB_TOOLS.flatMap(({ name: tool }) => {
     const rules = rulesFor(tool)
     // A rule for everything makes those before it void.
     const inForce = rules.slice(

@@ -1,7 +1,7 @@
 import { projectAt } from "../../base/project.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { oneLine, withoutControls } from "../../base/text.ts"
-import type { Background, Context, LiveChat, Reply } from "../../commands/context.ts"
+import type { Background, Context, LiveChat, Reply } from "../../commands/command.ts"
 import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
 import type { Agent, Feature, Route, SlashCommand } from "../../commands/registry.ts"
@@ -10,11 +10,11 @@ import { toolsOf } from "../../commands/tools.ts"
 import { isRecord } from "../../config/jsonc.ts"
 import type { Place } from "../../config/layers.ts"
 import { SettingsReader } from "../../config/layers.ts"
-import type { Host } from "../../engine/host.ts"
+import type { Host } from "../../engine/index.ts"
 import { registry } from "../../features/index.ts"
-import type { ReadToolName } from "../../workspace/read-tools.ts"
-import { READ_TOOL_NAMES, READ_TOOLS } from "../../workspace/read-tools.ts"
-import type { Wanted } from "../../workspace/wanted.ts"
+import type { Wanted } from "../../inputs/wanted.ts"
+import type { PluginTool } from "../../tools/tool.ts"
+import { callTool } from "../../tools/tool.ts"
 import { hiddenAgent, SEAT_AGENT } from "./agents.ts"
 import type { HostFile } from "./chats.ts"
 import { Chats } from "./chats.ts"
@@ -55,7 +55,7 @@ export interface Typed {
 }
 
 async function wantedOf(files: readonly HostFile[] = []): Promise<Wanted[]> {
-  const { wantedByUrl } = await import("../../workspace/wanted.ts")
+  const { wantedByUrl } = await import("../../inputs/wanted.ts")
   return files.map(({ url, name }) => wantedByUrl(url, name))
 }
 
@@ -68,7 +68,7 @@ export class PluginParts {
   readonly place: Place
   readonly tools: Tool[]
   /** For seats alone. */
-  readonly readTools = READ_TOOL_NAMES.map((name) => ({ name, ...READ_TOOLS[name] }))
+  readonly seatTools = registry.seatTools
   readonly commands: SlashCommand[]
   readonly agents: Agent[]
   readonly skills: Skill[]
@@ -111,9 +111,9 @@ export class PluginParts {
     return this.#features.map((feature) => feature.reminderFor?.(message, agent)).find(Boolean) ?? null
   }
 
-  /** An agent that users call directly, and that has a seat's tools. */
-  isReader(agent: string | undefined): boolean {
-    return this.agents.some(({ name, tools }) => name === agent && tools === "read")
+  /** The seats' tools that an agent of this plugin has outside any run. Undefined for one with the user's usual tools. */
+  toolsOfAgent(agent: string | undefined): string[] | undefined {
+    return this.agents.find(({ name }) => name === agent)?.tools?.map(({ name }) => name)
   }
 
   /** Such an agent takes no seat. */
@@ -130,18 +130,26 @@ export class PluginParts {
     }
   }
 
-  /** A tool call of a model's own subagent, which belongs to no run. */
-  readFor(tool: ReadToolName, input: unknown, host: Host, signal: AbortSignal): Promise<string> {
+  /** A call of a seat's tool by a model's own subagent, which belongs to no run. */
+  async runSeatTool(
+    tool: PluginTool,
+    input: unknown,
+    agent: string | undefined,
+    host: Host,
+    signal: AbortSignal,
+  ): Promise<string> {
+    if (!this.toolsOfAgent(agent)?.includes(tool.name)) throw new Error(`You cannot use ${tool.name}.`)
+    const { openEnvironment } = await import("../../engine/index.ts")
     return this.work("tool", host, signal, async (context) => {
-      const { readerOf } = await (await import("../../engine/environment.ts")).openEnvironment(context, "lab")
-      return (await (await readerOf()).call(tool, input, context.signal)).text
+      const { workspaces } = await openEnvironment(context, "lab")
+      return (await callTool(tool, input, await workspaces.open(), context.signal)).text
     })
   }
 
   /** `chat` is the user's own, also where a subagent of it calls the tool. */
   async runTool(tool: Tool, given: unknown, host: Host, chat: string, signal: AbortSignal): Promise<string> {
     const input = withoutBlanks(given ?? {})
-    const { Allowance } = await import("../../engine/allowance.ts")
+    const { Allowance } = await import("../../engine/index.ts")
     const state = this.chats.of(chat)
     state.allowance ??= new Allowance("The runs for this message have")
     const extras = { allowance: state.allowance, attached: await wantedOf(state.handedOver) }

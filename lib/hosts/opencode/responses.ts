@@ -1,5 +1,5 @@
-import type { HostFailure } from "../../engine/host.ts"
-import { isZenRefusal, ZEN_ADVICE } from "../../engine/providers.ts"
+import { isZenRefusal, ZEN_ADVICE } from "../../base/providers.ts"
+import type { HostFailure } from "../../engine/index.ts"
 import { httpFailure } from "./failures.ts"
 import type { SeatTurn } from "./seat.ts"
 

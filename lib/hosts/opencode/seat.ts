@@ -1,12 +1,10 @@
 import * as v from "valibot"
-import { LIMITS } from "../../base/limits.ts"
+import { LIMITS, TOO_LONG } from "../../base/limits.ts"
+import { providerOf } from "../../base/providers.ts"
 import { tokensOf } from "../../base/tokens.ts"
-import type { HostFailure, HostResponse, ModelInfo, Question } from "../../engine/host.ts"
-import { TOO_LONG } from "../../engine/host.ts"
-import { providerOf } from "../../engine/providers.ts"
+import type { HostFailure, HostResponse, ModelInfo, OfferedTool, Question } from "../../engine/index.ts"
 import type { Usage } from "../../log/events.ts"
 import { NO_USAGE } from "../../log/usage.ts"
-import type { ReadToolName } from "../../workspace/read-tools.ts"
 
 export const READING_STEPS = 40
 /** Requests that follow no real reading, the first included. */
@@ -140,17 +138,27 @@ export class SeatTurn {
     if (this.failure) throw new Error(this.failure.message)
   }
 
-  async useTool(tool: ReadToolName, input: unknown): Promise<string> {
-    const { reader } = this.question
-    if (!reader) throw new Error(`You cannot use ${tool} now.`)
-    this.#readSinceLastStep = true
-    return reader.call(tool, input)
+  #findTool(name: string): OfferedTool | undefined {
+    return this.question.tools.find((tool) => tool.name === name)
   }
 
-  /** The host has run one of its web tools. Gives the result as the model may see it. */
-  usedWeb(tool: string, input: unknown, result: string | null): string {
+  offers(name: string): boolean {
+    return this.#findTool(name) !== undefined
+  }
+
+  async useTool(name: string, input: unknown): Promise<string> {
+    const tool = this.#findTool(name)
+    if (tool?.runsIn !== "plugin") throw new Error(`You cannot use ${name} now.`)
     this.#readSinceLastStep = true
-    return this.question.web?.record(tool, input, result) ?? ""
+    return tool.call(input)
+  }
+
+  /** The host has run a tool. If that is one of the host's own, this gives the result as the model may see it. */
+  recordHostTool(name: string, input: unknown, result: string | null): string | undefined {
+    const tool = this.#findTool(name)
+    if (tool?.runsIn !== "host") return undefined
+    this.#readSinceLastStep = true
+    return tool.record(input, result)
   }
 
   #usageOf({ text, cost, tokens: { input, output, reasoning, cache } }: Step): Usage {

@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline"
 import * as v from "valibot"
+import { EXIT } from "../../base/exit.ts"
 import { messageOf } from "../../base/refusal.ts"
-import type { Context } from "../../commands/context.ts"
+import type { Context } from "../../commands/command.ts"
 import { runLine } from "../../commands/dispatch.ts"
-import type { Host } from "../../engine/host.ts"
-import { EXIT } from "../../engine/protocol.ts"
+import type { Host } from "../../engine/index.ts"
 import { HostSetup } from "./host-setup.ts"
 import type { PluginParts } from "./plugin-parts.ts"
 
@@ -80,7 +80,7 @@ async function work(plugin: PluginParts, host: Promise<Host>, line: string, sign
     const { liveView } = await import("../../render/live.ts")
     const { args, piped, isLive, options } = v.parse(ShellJob, JSON.parse(line))
     if (Bun.deepEquals(plugin.place.options ?? {}, {})) plugin.place.options = options
-    const { wantedInput } = await import("../../workspace/wanted.ts")
+    const { wantedInput } = await import("../../inputs/wanted.ts")
     const attached = piped ? [wantedInput(Buffer.from(piped, "base64"))] : []
     const onEvent: Context["onEvent"] = (event, state) => {
       const isStart = "owner" in event

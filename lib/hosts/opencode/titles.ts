@@ -1,5 +1,5 @@
 import { oneLine } from "../../base/text.ts"
-import type { Question } from "../../engine/host.ts"
+import type { Question } from "../../engine/index.ts"
 
 /* A chat that begins with a command is named after it, since no model is called to name it. */
 

@@ -1,7 +1,7 @@
 import { projectAt } from "../../base/project.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { oneLine } from "../../base/text.ts"
-import type { Context } from "../../commands/context.ts"
+import type { Context } from "../../commands/command.ts"
 import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
 import { showInPane } from "../../commands/pane.ts"

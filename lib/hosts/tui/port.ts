@@ -1,4 +1,4 @@
-import type { ModelInfo } from "../../engine/host.ts"
+import type { ModelInfo } from "../../engine/index.ts"
 import type { Element } from "./runtime.ts"
 
 export interface Option {

@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import type { Context } from "../../commands/context.ts"
+import type { Context } from "../../commands/command.ts"
 import { registry } from "../../features/index.ts"
 import type { Option, Terminal } from "./port.ts"
 

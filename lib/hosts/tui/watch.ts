@@ -11,7 +11,7 @@ import {
   VStack,
 } from "@earendil-works/pi-tui"
 import { Refusal } from "../../base/refusal.ts"
-import type { Context } from "../../commands/context.ts"
+import type { Context } from "../../commands/command.ts"
 import { liveView } from "../../render/live.ts"
 import type { Paint } from "../../render/paint.ts"
 import { paintFor } from "../../render/paint.ts"

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { tokensOf } from "../../../lib/base/tokens.ts"
-import { toolMessage } from "../../../lib/engine/conversation.ts"
+import { toolMessage } from "../../../lib/inputs/conversation.ts"
 import { expectEveryCutResumes } from "../../support/cut.ts"
 import { failing, inProcess } from "../../support/in-process.ts"
 import { commitAll } from "../../support/scratch.ts"

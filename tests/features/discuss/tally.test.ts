@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { quorumOf } from "../../../lib/engine/run.ts"
+import { quorumOf } from "../../../lib/engine/run/run.ts"
 import { lettered } from "../../../lib/features/discuss/read.ts"
 import { stopAfter } from "../../../lib/features/discuss/stop.ts"
 import { agreedChoice, nextPoll, tally } from "../../../lib/features/discuss/tally.ts"

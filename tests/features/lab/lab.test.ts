@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { selected } from "../../../lib/engine/selector.ts"
+import { selected } from "../../../lib/engine/seating/selector.ts"
 import { journalBrief, wikiBrief } from "../../../lib/features/lab/briefs.ts"
 import { ranked } from "../../../lib/features/lab/ranking.ts"
 import { readScores } from "../../../lib/features/lab/read.ts"

@@ -5,7 +5,7 @@ import { pack } from "../../../base/tokens.ts"
 import { blobAt, readBlobs } from "../../../workspace/git.ts"
 import type { Mask } from "../../../workspace/mask/mask.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
-import { findMissingObjects } from "../../../workspace/partial-clone.ts"
+import { findMissingObjects } from "../../../workspace/sources/partial-clone.ts"
 import { CredentialScan } from "./credentials.ts"
 import type { DiffEntry, Sides } from "./diff.ts"
 import { readPatches } from "./diff.ts"
@@ -16,7 +16,7 @@ import { maskPatch, patchHeader, wholeFilePatch, withLineEndsShown } from "./pat
 import type { ChangedFile, Credential, LeftOut } from "./schema.ts"
 import type { Selection, Selector } from "./select.ts"
 import { selectFiles } from "./select.ts"
-import type { Target } from "./target.ts"
+import type { Target } from "./sides.ts"
 
 /* The difference between two states, as reviewers get it. */
 

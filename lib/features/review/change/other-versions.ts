@@ -1,7 +1,7 @@
 import { firstFew } from "../../../base/text.ts"
 import { commitOf, git, pathsIn } from "../../../workspace/git.ts"
 import type { ChangedFile } from "./schema.ts"
-import type { Target } from "./target.ts"
+import type { Target } from "./sides.ts"
 
 const NAMES_SHOWN = 5
 

@@ -1,8 +1,8 @@
 import { clip } from "../../../base/tokens.ts"
-import type { RunEnvironment } from "../../../engine/environment.ts"
 import { blobAt } from "../../../workspace/git.ts"
 import { readableText } from "../../../workspace/notebook.ts"
-import type { OpenFiles } from "../../../workspace/open-files.ts"
+import type { OpenFiles } from "../../../workspace/sources/open-files.ts"
+import type { Workspaces } from "../../../workspace/workspaces.ts"
 import type { HashedLine } from "../findings/anchor.ts"
 import { hashLines } from "../findings/anchor.ts"
 import type { Claim } from "../findings/schema.ts"
@@ -16,7 +16,7 @@ export class ReviewedCode {
   readonly #opened = new Map<string, { lines: string[]; hashes: HashedLine[] }>()
 
   constructor(
-    private readonly environment: RunEnvironment,
+    private readonly workspaces: Workspaces,
     private readonly input: Pick<ReviewInput, "tree" | "changes" | "tools">,
     /** Another machine's run must not choose which of this user's files are read. */
     private readonly isForeign = false,
@@ -25,13 +25,13 @@ export class ReviewedCode {
   /** Where seats may not read the project, a quote must not read it for them. */
   async #otherFiles(): Promise<OpenFiles | null> {
     const { tools, tree } = this.input
-    return this.isForeign || tools === "never" ? null : this.environment.filesOf(tree)
+    return this.isForeign || tools === "never" ? null : this.workspaces.files(tree)
   }
 
   async #bytes(path: string): Promise<Buffer | null> {
     const { tree, changes } = this.input
     if (tree && !this.isForeign && changes.some((file) => file.path === path))
-      return blobAt(this.environment.context.project.root, tree, path)
+      return blobAt(this.workspaces.root, tree, path)
     const files = await this.#otherFiles()
     const isOpen = files?.locate(path).place === path && (await files.closed([path])).size === 0
     return isOpen ? files.bytes(path) : null
@@ -41,7 +41,7 @@ export class ReviewedCode {
     for (const path of new Set(paths).difference(this.#opened)) {
       const bytes = await this.#bytes(path)
       const text = bytes && !bytes.includes(0) ? readableText(path, bytes).replaceAll("\r\n", "\n") : ""
-      const lines = text ? this.environment.mask.apply(text).split("\n") : []
+      const lines = text ? this.workspaces.mask.apply(text).split("\n") : []
       this.#opened.set(path, { lines, hashes: text ? hashLines(text) : [] })
     }
   }

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { Refusal } from "../../../base/refusal.ts"
 import type { Settings } from "../../../config/schema.ts"
+import type { Change } from "../../../inputs/instructions.ts"
+import { instructionsAt } from "../../../inputs/instructions.ts"
 import { readText } from "../../../workspace/file-text.ts"
 import type { Guard } from "../../../workspace/guard.ts"
-import type { Change } from "../../../workspace/instructions.ts"
-import { instructionsAt } from "../../../workspace/instructions.ts"
 import { foldersAbove, matchLikeGitignore } from "./patterns.ts"
 
 /* The house rules that hold for a change's files. */

@@ -1,6 +1,6 @@
 import { objectSizes } from "../../../workspace/git.ts"
 import type { Guard } from "../../../workspace/guard.ts"
-import { findMissingObjects } from "../../../workspace/partial-clone.ts"
+import { findMissingObjects } from "../../../workspace/sources/partial-clone.ts"
 import type { DiffEntry, Sides } from "./diff.ts"
 import { changedEntries } from "./diff.ts"
 import { findGenerated } from "./generated.ts"

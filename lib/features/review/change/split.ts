@@ -1,5 +1,5 @@
 import { pack, roomBeside, tokensOf } from "../../../base/tokens.ts"
-import { materials, systemPrompt } from "../../../engine/prompt.ts"
+import { materials, systemPrompt } from "../../../engine/index.ts"
 import type { Seat } from "../../../log/input.ts"
 import type { ReviewInput } from "../schema.ts"
 import type { ChangedFile } from "./schema.ts"

@@ -2,34 +2,20 @@ import { existsSync, readFileSync } from "node:fs"
 import { resolve } from "node:path"
 import { isRepository } from "../../../base/project.ts"
 import { Refusal } from "../../../base/refusal.ts"
-import type { CallContext } from "../../../engine/environment.ts"
+import type { CallContext } from "../../../engine/index.ts"
 import { commitOf, git } from "../../../workspace/git.ts"
 import type { ReviewCall } from "../index.ts"
 import type { Fork } from "./base.ts"
 import { forkFrom, guessFork } from "./base.ts"
 import { emptyTree, firstParent, mergeAutomatically, requireCommit, shortId } from "./commits.ts"
 import { requestTarget } from "./request.ts"
-import type { SnapshotOptions, WorkTreeSnapshot } from "./snapshot.ts"
+import type { Target } from "./sides.ts"
+import type { SnapshotOptions } from "./snapshot.ts"
 import { snapshotIndex, snapshotWorkTree } from "./snapshot.ts"
 
-/* What a review is of: the step from one state of the files to another, however the user pointed at them. */
+/* From the flags of a call to its target. */
 
 export type TargetFlags = Pick<ReviewCall, "base" | "staged" | "commit" | "range" | "pr">
-
-export interface Target {
-  /** Each is a commit or a tree. */
-  from: string
-  to: string
-  /** The change's commits, as arguments of `git log`, with the last commit first. Empty if it has none. */
-  commits: string[]
-  /** Where the reviewers take the instructions and house rules from. Null is the work tree. */
-  rulesAt: string | null
-  /** For the result. */
-  name: string
-  remarks: string[]
-  /** If `to` is a snapshot of the work tree. */
-  workTree?: WorkTreeSnapshot
-}
 
 /** The arguments of `git log` for the commits from a start, which may be the empty tree. */
 async function commitsSince(root: string, start: string, tip: string): Promise<string[]> {

@@ -1,6 +1,6 @@
 import { clip, pack, tokensOf } from "../../../base/tokens.ts"
-import { request, tagged } from "../../../engine/prompt.ts"
-import type { TurnRequest } from "../../../engine/request.ts"
+import type { TurnRequest } from "../../../engine/index.ts"
+import { request, tagged } from "../../../engine/index.ts"
 import type { Seat } from "../../../log/input.ts"
 import { numbered, numberedNear } from "../change/hunks.ts"
 import type { ChangedFile } from "../change/schema.ts"

@@ -1,6 +1,6 @@
 import { hashOf } from "../../../base/text.ts"
-import { turnsThatRead } from "../../../engine/repair.ts"
-import type { Run } from "../../../engine/run.ts"
+import type { Run } from "../../../engine/index.ts"
+import { turnsThatRead } from "../../../engine/index.ts"
 import { isKind } from "../../../log/fold.ts"
 import type { Seat } from "../../../log/input.ts"
 import { comparable } from "../../../replies/markers.ts"

@@ -1,5 +1,5 @@
 import { Refusal } from "../../../base/refusal.ts"
-import type { Context, Reply } from "../../../commands/context.ts"
+import type { Context, Reply } from "../../../commands/command.ts"
 import type { HookCall } from "../index.ts"
 
 export async function hook(call: HookCall, context: Context): Promise<Reply> {

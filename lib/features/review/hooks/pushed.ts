@@ -1,7 +1,7 @@
 import type { Env } from "../../../base/process.ts"
 import { commitOf, git, tryGit } from "../../../workspace/git.ts"
 import { firstParent, mergeAutomatically, shortId } from "../change/commits.ts"
-import type { Target } from "../change/target.ts"
+import type { Target } from "../change/sides.ts"
 
 /* What a push brings that the remote lacks. */
 

@@ -2,10 +2,8 @@ import * as v from "valibot"
 import { LIMITS } from "../../../base/limits.ts"
 import { memoised } from "../../../base/memoised.ts"
 import { Refusal } from "../../../base/refusal.ts"
-import type { RunEnvironment } from "../../../engine/environment.ts"
-import type { LoadedRun } from "../../../engine/protocol.ts"
-import { isRunOf } from "../../../engine/protocol.ts"
-import { RunStore } from "../../../engine/store.ts"
+import type { LoadedRun, RunEnvironment } from "../../../engine/index.ts"
+import { isRunOf, RunStore } from "../../../engine/index.ts"
 import { decisionsOf } from "../../../log/fold.ts"
 import { git } from "../../../workspace/git.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
@@ -168,7 +166,7 @@ class Memory {
 
   async #follow({ steps, edits }: Route, runs: readonly Past[]): Promise<Later | undefined> {
     const { input, step } = this.present
-    const code = new ReviewedCode(this.environment, input)
+    const code = new ReviewedCode(this.environment.workspaces, input)
     const carried: Issue[] = []
     const edited = new Set<string>()
     let editsAgain = false

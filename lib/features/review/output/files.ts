@@ -1,6 +1,6 @@
-import type { RunFile, RunFolder } from "../../../engine/run-folder.ts"
-import { repliesBySeat } from "../../../engine/run-folder.ts"
 import type { RunState } from "../../../log/fold.ts"
+import type { RunFile, RunFolder } from "../../../render/run-folder.ts"
+import { repliesBySeat } from "../../../render/run-folder.ts"
 import { modelsOf } from "../../../render/totals.ts"
 import type { Review } from "../schema.ts"
 

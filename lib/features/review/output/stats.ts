@@ -1,6 +1,6 @@
-import { ownModel } from "../../../engine/digest.ts"
-import type { CountRate, ProtocolStats } from "../../../engine/protocol.ts"
+import type { CountRate, ProtocolStats } from "../../../engine/index.ts"
 import type { RunState } from "../../../log/fold.ts"
+import { ownModel } from "../../../log/fold.ts"
 import type { ShownClaim } from "../findings/result.ts"
 import { shownIssues } from "../findings/result.ts"
 import { claimState, isStanding } from "../findings/verdict.ts"

@@ -1,11 +1,11 @@
 import { join } from "node:path"
 import * as v from "valibot"
-import type { Catalog, ModelInfo } from "../../../engine/host.ts"
+import type { Catalog, ModelInfo } from "../../../engine/index.ts"
 import type { Model } from "../../../log/input.ts"
 import { findEmptyKeys, modelInfo, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
 import { Agents, type Api, Message, ModelRef, Providers, Session } from "./api.ts"
-import type { Instance } from "./host.ts"
+import type { Instance } from "./instance.ts"
 import { RELAY } from "./relay.ts"
 
 /** Who is asking: known from the hook for a command, and from the calling message for a tool. A shell has neither. */

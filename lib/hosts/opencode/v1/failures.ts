@@ -1,4 +1,4 @@
-import type { HostFailure } from "../../../engine/host.ts"
+import type { HostFailure } from "../../../engine/index.ts"
 import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts"
 import type { HostError } from "./api.ts"
 

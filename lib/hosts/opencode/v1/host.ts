@@ -1,31 +1,19 @@
 import * as v from "valibot"
-import type { ChatMessage } from "../../../engine/conversation.ts"
-import { toolMessage } from "../../../engine/conversation.ts"
-import type { Host, HostFailure, HostResponse, Question } from "../../../engine/host.ts"
+import type { Host, HostFailure, HostResponse, Question } from "../../../engine/index.ts"
+import type { ChatMessage } from "../../../inputs/conversation.ts"
+import { toolMessage } from "../../../inputs/conversation.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure } from "../failures.ts"
 import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
-import type { SeatStarts } from "../seat-starts.ts"
 import { seatTitle } from "../titles.ts"
 import { type Api, ApiError, Message, Session } from "./api.ts"
 import { type Caller, readCatalog } from "./catalog.ts"
 import { errorFailure } from "./failures.ts"
+import type { Instance } from "./instance.ts"
 import { RELAY_AGENT } from "./relay.ts"
 import { watchSeatRequests } from "./seat-fetch.ts"
-import type { SeatsInstance } from "./seats-instance.ts"
-
-/** What the plugin's hosts, one for each call, have in common. */
-export interface Instance {
-  api: Api
-  seatsInstance: SeatsInstance
-  starts: SeatStarts
-  instructions: string[]
-  isOwnAgent(name: string): boolean
-  /** The turns under way, by session. */
-  seats: Map<string, SeatTurn>
-}
 
 export function stepsOf(
   messages: readonly Message[],

@@ -2,7 +2,6 @@ import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
 import { isRecord } from "../../../config/jsonc.ts"
 import { cacheHalves } from "../models.ts"
-import { WEB_TOOLS } from "../permissions.ts"
 import type { Cause, SeatTurn, Step } from "../seat.ts"
 import { HostError, Message } from "./api.ts"
 import { errorFailure, retryFailure } from "./failures.ts"
@@ -60,7 +59,7 @@ export function seatHooks(
       } else if (event.type === "message.part.updated" && event.properties.part.type === "tool") {
         // A call that fails reaches no hook.
         const { sessionID, tool, state } = event.properties.part
-        if (state.status === "error" && WEB_TOOLS.includes(tool)) seats.get(sessionID)?.usedWeb(tool, state.input, null)
+        if (state.status === "error") seats.get(sessionID)?.recordHostTool(tool, state.input, null)
       } else if (event.type === "session.status" && v.is(Retry, event.properties.status)) {
         const { message, next } = event.properties.status
         seats.get(event.properties.sessionID)?.end(retryFailure(message, next - Date.now()))
@@ -95,8 +94,8 @@ export function seatHooks(
     },
 
     async "tool.execute.after"({ sessionID, tool, args }, result) {
-      const turn = seats.get(sessionID)
-      if (turn?.question.web) result.output = turn.usedWeb(tool, args, result.output)
+      const shown = seats.get(sessionID)?.recordHostTool(tool, args, result.output)
+      if (shown !== undefined) result.output = shown
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {

@@ -1,6 +1,6 @@
 import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin"
 import * as v from "valibot"
-import { READ_TOOL_NAMES } from "../../../workspace/read-tools.ts"
+import type { PluginTool } from "../../../tools/tool.ts"
 import { hiddenAgent } from "../agents.ts"
 import { PluginParts } from "../plugin-parts.ts"
 import { SeatStarts } from "../seat-starts.ts"
@@ -8,7 +8,8 @@ import { isSeatsFolder, seatsOf } from "../seats-folder.ts"
 import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { Api } from "./api.ts"
 import { commandHooks } from "./commands.ts"
-import { hostFor, type Instance, topSession } from "./host.ts"
+import { hostFor, topSession } from "./host.ts"
+import type { Instance } from "./instance.ts"
 import { RELAY_AGENT, Relay } from "./relay.ts"
 import { seatHooks } from "./seat-hooks.ts"
 import { SeatsInstance } from "./seats-instance.ts"
@@ -21,9 +22,9 @@ const SERVED = Symbol.for("opencode-moot.served")
 const shared: typeof globalThis & { [SERVED]?: WeakSet<object> } = globalThis
 
 /** Rules that end by hiding the seats' tools. OpenCode offers a plugin's tool to every agent that does not deny it. */
-function denyingReadTools(rules: unknown): object {
+function denySeatTools(rules: unknown, tools: readonly PluginTool[]): object {
   const own = typeof rules === "string" ? { "*": rules } : (rules ?? {})
-  return { ...own, ...Object.fromEntries(READ_TOOL_NAMES.map((tool) => [tool, "deny"])) }
+  return { ...own, ...Object.fromEntries(tools.map(({ name }) => [name, "deny"])) }
 }
 
 export const server: Plugin = async ({ client, directory }, options): Promise<Hooks> => {
@@ -61,24 +62,21 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
       },
     },
   ])
-  const readTools = plugin.readTools.map(({ name, description }): [string, ToolDefinition] => [
-    name,
+  const seatTools = plugin.seatTools.map((tool): [string, ToolDefinition] => [
+    tool.name,
     {
-      description,
+      description: tool.description,
       args: {},
-      async execute(input, { sessionID, agent, abort }) {
-        const turn = instance.seats.get(sessionID)
-        if (turn) return turn.useTool(name, input)
-        if (!plugin.isReader(agent)) throw new Error(`You cannot use ${name}.`)
-        return plugin.readFor(name, input, hostFor(instance, { session: sessionID }), abort)
-      },
+      execute: (input, { sessionID, agent, abort }) =>
+        instance.seats.get(sessionID)?.useTool(tool.name, input) ??
+        plugin.runSeatTool(tool, input, agent, hostFor(instance, { session: sessionID }), abort),
     },
   ])
 
   return {
     ...seats,
     ...commands,
-    tool: Object.fromEntries([...tools, ...readTools]),
+    tool: Object.fromEntries([...tools, ...seatTools]),
     async dispose() {
       await plugin.close()
       await seatsInstance.dispose()
@@ -92,11 +90,12 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
       seatsInstance.isWanted = config.snapshot !== false
       relay.register(config)
       for (const owner of [config, ...Object.values(config.agent ?? {})])
-        if (owner && (owner === config || owner.permission)) owner.permission = denyingReadTools(owner.permission)
+        if (owner && (owner === config || owner.permission))
+          owner.permission = denySeatTools(owner.permission, plugin.seatTools)
       const agents = [...plugin.agents, hiddenAgent(RELAY_AGENT)].map(({ name, tools, ...agent }) => {
         const permission = tools && {
           "*": "deny",
-          ...Object.fromEntries((tools === "read" ? READ_TOOL_NAMES : []).map((tool) => [tool, "allow"])),
+          ...Object.fromEntries(tools.map((tool) => [tool.name, "allow"])),
         }
         // The user may adjust an agent of ours, but not widen the tools of a restricted one.
         return [name, { ...agent, ...(agent.hidden ? {} : config.agent?.[name]), ...(permission && { permission }) }]
@@ -111,7 +110,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     },
 
     async "tool.definition"({ toolID }, output) {
-      const tool = [...plugin.tools, ...plugin.readTools].find(({ name }) => name === toolID)
+      const tool = [...plugin.tools, ...plugin.seatTools].find(({ name }) => name === toolID)
       if (tool) Object.assign(output, { jsonSchema: (await import("../tool-schema.ts")).jsonSchemaOf(tool) })
     },
 

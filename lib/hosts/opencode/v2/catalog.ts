@@ -1,6 +1,6 @@
 import * as v from "valibot"
-import type { Catalog, ModelInfo } from "../../../engine/host.ts"
-import { isLocalServer } from "../../../engine/providers.ts"
+import { isLocalServer } from "../../../base/providers.ts"
+import type { Catalog, ModelInfo } from "../../../engine/index.ts"
 import type { Model } from "../../../log/input.ts"
 import { findEmptyKeys, modelInfo, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
@@ -15,7 +15,7 @@ import {
   Session,
 } from "./context.ts"
 import { findDroppedModel } from "./dropped-settings.ts"
-import type { Instance } from "./host.ts"
+import type { Instance } from "./instance.ts"
 
 /** OpenCode's own agents. Their prompts describe tools that seats do not have. */
 const NATIVE = new Set(["build", "plan", "general", "explore", "compaction", "title", "summary"])

@@ -1,17 +1,17 @@
 import * as v from "valibot"
-import type { ChatMessage } from "../../../engine/conversation.ts"
-import { toolMessage } from "../../../engine/conversation.ts"
-import type { Catalog, Host, HostFailure, HostResponse, Question } from "../../../engine/host.ts"
+import type { Catalog, Host, HostFailure, HostResponse, Question } from "../../../engine/index.ts"
+import type { ChatMessage } from "../../../inputs/conversation.ts"
+import { toolMessage } from "../../../inputs/conversation.ts"
 import type { Model } from "../../../log/input.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts"
 import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
-import type { SeatStarts } from "../seat-starts.ts"
 import { seatTitle } from "../titles.ts"
 import { readCatalog } from "./catalog.ts"
 import { type HostError, Messages, type ModelRef, type PluginContext, Session } from "./context.ts"
+import type { Instance } from "./instance.ts"
 
 function errorFailure({ type, message, status, retryAfterMs }: HostError): HostFailure {
   if (type === "provider.content-filter") return { kind: "filtered", message }
@@ -75,18 +75,6 @@ export function modelRef({ id, variant }: Model): ModelRef {
 
 const isNotFound = (error: unknown): boolean => String(error).includes("NotFound")
 const sessionOf = (sessionKey: string): string => `ses_moot${sessionKey}`
-
-/** What the plugin's hosts, one for each call, have in common. */
-export interface Instance {
-  ctx: PluginContext
-  /** Null where seats are quick enough in the chat's own folder. */
-  seatsFolder(): Promise<string | null>
-  configuredModel(): ModelRef | undefined
-  starts: SeatStarts
-  isOwnAgent(name: string): boolean
-  /** The turns under way, by session. */
-  seats: Map<string, SeatTurn>
-}
 
 export function hostFor(instance: Instance, chat: string | null): Host {
   const { ctx, seats } = instance

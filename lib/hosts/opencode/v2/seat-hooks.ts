@@ -1,13 +1,11 @@
-import { providerOf } from "../../../engine/providers.ts"
-import { isReadTool } from "../../../workspace/read-tools.ts"
+import { providerOf } from "../../../base/providers.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { withCacheMarks } from "../cache-marks.ts"
 import { cacheHalves } from "../models.ts"
-import { WEB_TOOLS } from "../permissions.ts"
 import type { PluginParts } from "../plugin-parts.ts"
 import { seenResponse } from "../responses.ts"
-import type { Instance } from "./host.ts"
 import { messagesOf, stepsOf } from "./host.ts"
+import type { Instance } from "./instance.ts"
 
 export async function watchEvents(
   { ctx, seats }: Instance,
@@ -57,10 +55,10 @@ export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): 
 
   await ctx.session.hook("context", async (request) => {
     // The user's own permissions are appended to an agent's, and would give a model's subagent more than reading.
-    const reads = plugin.isReader(request.agent) || request.agent === SEAT_AGENT
+    const own = plugin.toolsOfAgent(request.agent)
     const turn = seats.get(request.sessionID)
     const isOffered = (tool: string): boolean =>
-      turn?.question.web ? WEB_TOOLS.includes(tool) : isReadTool(tool) === reads
+      turn?.offers(tool) ?? own?.includes(tool) ?? !plugin.seatTools.some(({ name }) => name === tool)
     for (const tool of Object.keys(request.tools)) if (!isOffered(tool)) delete request.tools[tool]
     if (!turn) return
     await turn.admit("nothing", async () => stepsOf(await messagesOf(ctx, request.sessionID)))
@@ -94,14 +92,16 @@ export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): 
 
   await ctx.tool.hook("execute.after", ({ sessionID, tool, input, result }) => {
     const turn = seats.get(sessionID)
-    if (!turn?.question.web) return
+    if (!turn) return
     const { content = null } = result ?? {}
     const text = Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : content
-    const shown = turn.usedWeb(tool, input, text)
-    if (result) result.content = shown
+    const shown = turn.recordHostTool(tool, input, text)
+    if (result && shown !== undefined) result.content = shown
   })
 
   await ctx.tool.hook("execute.before", ({ agent, tool }) => {
-    if (plugin.isReader(agent) && !isReadTool(tool)) throw new Error(`You cannot use ${tool}.`)
+    // A seat has the tools of its turn, by its session's rules.
+    if (agent !== SEAT_AGENT && plugin.toolsOfAgent(agent)?.includes(tool) === false)
+      throw new Error(`You cannot use ${tool}.`)
   })
 }

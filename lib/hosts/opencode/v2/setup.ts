@@ -1,6 +1,6 @@
 import * as v from "valibot"
 import { withoutControls } from "../../../base/text.ts"
-import type { LiveChat } from "../../../commands/context.ts"
+import type { LiveChat } from "../../../commands/command.ts"
 import type { Tool } from "../../../commands/tools.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
@@ -14,8 +14,8 @@ import { jsonSchemaOf } from "../tool-schema.ts"
 import { watchConfiguredModel } from "./catalog.ts"
 import type { Prompt } from "./context.ts"
 import { type PluginContext, Session } from "./context.ts"
-import type { Instance } from "./host.ts"
 import { hostFor, messagesOf, modelRef, topSession } from "./host.ts"
+import type { Instance } from "./instance.ts"
 import { hookSeats, watchEvents } from "./seat-hooks.ts"
 
 /** OpenCode 2 gives a posted text to the chat's model in the user's role, where it would pass for the user's orders. */
@@ -119,14 +119,13 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
         },
       })
     }
-    for (const tool of plugin.readTools) {
+    for (const tool of plugin.seatTools) {
       tools.add({
         ...definitionOf(tool),
         async execute(input, { sessionID, agent, signal }) {
           const turn = seats.get(sessionID)
           if (turn) return { content: await turn.useTool(tool.name, input) }
-          if (!plugin.isReader(agent)) throw new Error(`You cannot use ${tool.name}.`)
-          return { content: await plugin.readFor(tool.name, input, hostFor(instance, null), signal) }
+          return { content: await plugin.runSeatTool(tool, input, agent, hostFor(instance, null), signal) }
         },
       })
     }

@@ -1,0 +1,137 @@
+import { Refusal } from "../base/refusal.ts"
+import { HISTORY_TOKENS, roomBeside } from "../base/tokens.ts"
+import type { Protocol, RunEnvironment } from "../engine/index.ts"
+import { materials, plainSeat } from "../engine/index.ts"
+import { Attachments } from "../inputs/attachments.ts"
+import { withoutClosedFiles } from "../inputs/chat-filter.ts"
+import type { ChatMessage } from "../inputs/conversation.ts"
+import { isSpoken, pruned } from "../inputs/conversation.ts"
+import type { Change } from "../inputs/instructions.ts"
+import { readInstructions } from "../inputs/instructions.ts"
+import { mapProject } from "../inputs/project-map.ts"
+import type { WantedPath } from "../inputs/wanted.ts"
+import { mentionsIn, STANDARD_INPUT, wantedPath } from "../inputs/wanted.ts"
+import type { Chat, CommonInput, Seat } from "../log/input.ts"
+
+/* Gathers what every protocol freezes at a run's start: the question, and all that the user brought with it. */
+
+export interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge" | "standby" | "tree"> {
+  context?: string | undefined
+  /** Files that the call names. */
+  files?: readonly string[] | undefined
+  /** Files that the user's settings name. */
+  presetFiles?: readonly string[] | undefined
+  change?: Change
+  web?: boolean | undefined
+  /** The caller adds the project's map itself, if it turns out to need one. */
+  withoutMap?: boolean
+}
+
+async function attachmentsFor(
+  { context, fileGuard, roster, mask }: RunEnvironment,
+  { topic, files = [], presetFiles = [] }: Materials,
+): Promise<Attachments> {
+  const { caller, attached = [], project } = context
+  const isPiped = attached.some((wanted) => "name" in wanted && wanted.name === STANDARD_INPUT.name)
+  if (files.includes(STANDARD_INPUT.flag) && !isPiped)
+    throw new Refusal(`--file - takes what is piped into \`moot\` in a shell, and nothing was.`)
+  const pathsOf = (typed: readonly string[]): WantedPath[] =>
+    typed.filter((path) => path !== STANDARD_INPUT.flag).map((path) => wantedPath(path, project.directory))
+  const named = pathsOf(files)
+  const [closed] = caller === "tool" ? await fileGuard.closed(named.map(({ path }) => path)) : []
+  if (closed) throw new Refusal(`Cannot attach ${closed[0]}: ${closed[1]}.`)
+
+  // Only the user's own words can attach a file by mentioning it.
+  const { found, missing } = mentionsIn(caller === "tool" ? "" : topic, project.directory)
+  for (const path of missing) roster.notices.add(`@${path} is no file of this project, so it was not attached.`)
+  const byHost = new Set(attached.flatMap((wanted) => ("path" in wanted ? [fileGuard.placeOf(wanted.path)] : [])))
+  const mentioned = found.filter(({ path, from }) => from || !byHost.has(fileGuard.placeOf(path)))
+
+  const attachments = new Attachments(fileGuard, mask)
+  for (const wanted of [...pathsOf(presetFiles), ...named, ...attached, ...mentioned]) await attachments.add(wanted)
+  return attachments
+}
+
+/** An agent named `researcher` lends its model. */
+function seatResearcher({ catalog, roster }: RunEnvironment): Seat {
+  if (!catalog.webRules.some(({ effect }) => effect === "allow"))
+    throw new Refusal("--web needs webfetch or websearch, and your OpenCode rules allow neither without asking.")
+  const agent = catalog.agents.find(({ name }) => name === "researcher")
+  const chain = (agent && roster.ofAgent(agent)) ?? roster.judge()
+  const [{ id }] = chain.models
+  if (catalog.models.some((model) => model.id === id && !model.usesTools))
+    throw new Refusal(`--web needs a model that has tools, and ${id} has none. Set another as the judge.`)
+  return plainSeat("web-researcher", chain)
+}
+
+function refuseUnseenImages({ catalog }: RunEnvironment, input: CommonInput): void {
+  const models = [...input.seats, input.judge].map(({ models: [{ id }] }) => id)
+  if (!input.images?.length || catalog.models.some(({ id, seesImages }) => seesImages && models.includes(id))) return
+  throw new Refusal(
+    `None of the seated models takes images (${[...new Set(models)].join(", ")}). Seat one that does, or leave the image out.`,
+  )
+}
+
+/** The chat so far, within `tokens`, without what seats may not read. */
+export async function conversationFor(
+  { host, seatGuard, mask }: RunEnvironment,
+  tokens: number,
+  isWanted: (message: ChatMessage) => boolean = () => true,
+): Promise<Chat> {
+  const history = await withoutClosedFiles(await host.history(), seatGuard)
+  return pruned(history.filter(isWanted), tokens, (text) => mask.apply(text))
+}
+
+/** What the user and the model said before a typed command. It takes at most half of the smallest seat's room. */
+async function chatFor(environment: RunEnvironment, input: CommonInput): Promise<Chat | undefined> {
+  const { context, settings } = environment
+  if (context.caller !== "chat" || context.runFlags?.noChat || settings.chat_tokens === 0) return undefined
+  const rooms = [...input.seats, input.judge].map(({ window }) => roomBeside(window, materials(input)) / 2)
+  const tokens = Math.max(100, Math.min(settings.chat_tokens, ...rooms))
+  const chat = await conversationFor(environment, tokens, isSpoken)
+  return chat.messages ? chat : undefined
+}
+
+export async function mapOfProject(
+  { settings, workspaces }: RunEnvironment,
+  tree: string | undefined,
+): Promise<string> {
+  return settings.seat_tools === "never" ? "" : mapProject(await workspaces.open(tree))
+}
+
+/** Call it once the seats are taken. */
+export async function commonInput(
+  environment: RunEnvironment,
+  protocol: Pick<Protocol, "name" | "flow">,
+  given: Materials,
+): Promise<CommonInput> {
+  const { settings, catalog, fileGuard, roster } = environment
+  const reads = settings.seat_tools !== "never"
+  const researcher = given.web ? seatResearcher(environment) : undefined
+  const [{ files, images, notices }, instructions, map] = await Promise.all([
+    attachmentsFor(environment, given),
+    reads ? readInstructions(fileGuard, catalog.instructions, given.change) : "",
+    given.withoutMap ? "" : mapOfProject(environment, given.tree),
+  ])
+  const input: CommonInput = {
+    protocol: protocol.name,
+    flow: protocol.flow,
+    topic: given.topic.trim(),
+    context: given.context ?? "",
+    files,
+    images,
+    instructions,
+    map,
+    tree: given.tree,
+    seats: given.seats,
+    standby: given.standby,
+    judge: given.judge,
+    researcher,
+    tools: settings.seat_tools,
+    budget: settings.context_budget.input_tokens ?? HISTORY_TOKENS[settings.context_budget.profile],
+    notices: [...roster.notices, ...notices],
+    notes: [],
+  }
+  refuseUnseenImages(environment, input)
+  return { ...input, chat: await chatFor(environment, input) }
+}

@@ -1,0 +1,44 @@
+import { setImmediate as nextTick } from "node:timers/promises"
+import type { LoggedEvent, RunEvent } from "../../log/events.ts"
+import type { RunState } from "../../log/fold.ts"
+import type { Log } from "../../log/log.ts"
+import { applyEvent } from "./apply.ts"
+
+/** The writing end of one run. Its state changes only once an event is safely in the log. */
+export class Journal<State extends RunState = RunState> {
+  onEvent?: ((event: LoggedEvent) => void) | undefined
+  #waiting: { events: RunEvent[]; written: Promise<void> } | undefined
+
+  constructor(
+    readonly log: Log,
+    readonly state: State,
+  ) {}
+
+  /** Turns that start or end together share one write, since each write waits for the disk. */
+  appendWithOthers(event: RunEvent): Promise<void> {
+    if (!this.#waiting) {
+      const events: RunEvent[] = []
+      const written = nextTick().then(() => {
+        this.#waiting = undefined
+        this.append(...events)
+      })
+      this.#waiting = { events, written }
+    }
+    this.#waiting.events.push(event)
+    return this.#waiting.written
+  }
+
+  append(...events: RunEvent[]): void {
+    const { log, state } = this
+    const stamped = events.map((event, index) => ({ ...event, seq: state.events.length + index + 1, at: Date.now() }))
+    log.write(() => {
+      // If the log was deleted meanwhile, the whole run goes into the new one: it is paid for, and its id must lead somewhere.
+      const isLost = log.reopenings > 0 && log.lastSeq(state.id) === 0
+      log.append(state.id, isLost ? [...state.events, ...stamped] : stamped)
+    })
+    for (const event of stamped) {
+      applyEvent(this.state, event)
+      this.onEvent?.(event)
+    }
+  }
+}

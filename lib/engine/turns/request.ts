@@ -1,0 +1,50 @@
+import type { Kinded, Outcome, Pause } from "../../log/events.ts"
+import type { Payloads } from "../../log/fold.ts"
+import type { Image, Seat } from "../../log/input.ts"
+import type { SeatTool } from "../../tools/tool.ts"
+
+/** What a protocol asks of one seat. */
+export interface TurnRequest {
+  seat: Seat
+  /** Ends the turn's key, where one seat has several turns in a batch. Otherwise the seat's name does. */
+  id?: string
+  phase: string
+  round: number | null
+  system: string
+  /** Parts that recur, such as files and arguments, stand alone so that the log stores them once. Stable ones go first. */
+  prompt: string[]
+  /** How many characters of attached material open every prompt of the run alike. */
+  sharedChars?: number
+  tools: readonly SeatTool[]
+  /** What its workspace holds in place of the work tree. */
+  tree?: string | undefined
+  images?: readonly Image[] | undefined
+  /** Code looks up the lines that its reply cites. */
+  checksCitations?: boolean
+  /** Near a spending limit the run pauses, where another seat would be told to answer with what it has read. */
+  readsInFull?: boolean
+  read?: (reply: string) => Kinded | null
+  /** A reply that cannot be read is then a failure, not an answer. */
+  mustRead?: boolean
+}
+
+export type TurnResult<P extends Payloads = Payloads> = Outcome<P["reading"]> & { key: string; seat: Seat }
+export type Answer<P extends Payloads = Payloads> = Extract<TurnResult<P>, { ok: true }>
+
+export const STOPPED: Pause = { reason: "stopped", detail: "The user stopped it." }
+
+/** Unwinds a protocol that cannot go on for now. */
+export class Paused extends Error {
+  constructor(readonly pause: Pause) {
+    super(pause.detail)
+  }
+}
+
+export interface Limits {
+  turn_timeout_ms: number
+  silence_ms: number
+  concurrency: number
+  provider_concurrency: number | Record<string, number>
+  max_cost: number | null
+  max_tokens: number | null
+}

@@ -1,0 +1,93 @@
+import { EXIT } from "../../base/exit.ts"
+import { Refusal } from "../../base/refusal.ts"
+import type { Context, Reply } from "../../commands/command.ts"
+import { launchNew } from "../../commands/launch.ts"
+import type { LoadedRun, RunEnvironment } from "../../engine/index.ts"
+import { isRunOf, openEnvironment } from "../../engine/index.ts"
+import { wantedInput } from "../../inputs/wanted.ts"
+import { line } from "../../render/blocks.ts"
+import { toChat } from "../../render/markdown.ts"
+import { needsCheck, needsRecheck } from "./findings/checks.ts"
+import { credentialsToRaise } from "./findings/place.ts"
+import type { ReviewCall } from "./index.ts"
+import { gapAnnotations, toAnnotations } from "./output/github.ts"
+import { leftOutBlocks } from "./output/view.ts"
+import type { ReviewOrder, Subject } from "./prepare.ts"
+import { describeSubject, findSubject, isEmpty, reviewInput } from "./prepare.ts"
+import { reviewProtocol } from "./protocol.ts"
+import { seatsToAsk } from "./reading.ts"
+import type { Review, ReviewInput } from "./schema.ts"
+import { REVIEW } from "./schema.ts"
+
+function nothingToReview(subject: Subject, format: ReviewCall["format"]): Reply {
+  const { leftOut, target } = subject
+  const complete = !leftOut.some(({ gap }) => gap)
+  const said = complete
+    ? `There are no changes to review (${describeSubject(subject)}), so no model was called.`
+    : "The review is incomplete: no changed file could be read, so no model was called. Check them yourself. To pass over them for good, name them in `review.ignore`."
+  return {
+    text: format
+      ? gapAnnotations(leftOut)
+      : toChat([line(said), ...target.remarks.map(line), ...leftOutBlocks(leftOut)]),
+    isVerbatim: format !== undefined,
+    json: () => ({ id: null, status: "finished", outcome: null, complete, left_out: leftOut }),
+    exit: complete ? EXIT.ok : EXIT.incomplete,
+  }
+}
+
+async function launchReview(
+  environment: RunEnvironment,
+  input: ReviewInput,
+  order: ReviewOrder,
+  context: Context,
+): Promise<Reply> {
+  const reply = await launchNew(context, environment, reviewProtocol, input, { verbose: order.verbose })
+  const review = reviewIn(reply)
+  return order.format && review ? { ...reply, text: toAnnotations(review), isVerbatim: true } : reply
+}
+
+function needsModel(input: ReviewInput): boolean {
+  const carried = input.later?.carried.flatMap(({ claims }) => claims) ?? []
+  const hasNewDoubt = credentialsToRaise(input).some(({ isCertain }) => !isCertain)
+  return (
+    seatsToAsk(input).length > 0 ||
+    hasNewDoubt ||
+    carried.some((claim) => needsRecheck(claim) || needsCheck(claim, input))
+  )
+}
+
+/** Starting OpenCode takes seconds, so a shell first tries without it. Null if OpenCode is needed after all. */
+async function reviewWithoutHost(order: ReviewOrder, given: Context): Promise<Reply | null> {
+  if (!given.withoutHost) return null
+  const [{ stand, isRemembered }, piped] = await Promise.all([given.withoutHost(), given.readInput?.()])
+  const context = { ...given, ...stand, attached: [...(piped ? [wantedInput(piped)] : []), ...(given.attached ?? [])] }
+  let prepared: { environment: RunEnvironment; input: ReviewInput }
+  try {
+    const environment = await openEnvironment(context, "review")
+    const subject = await findSubject(environment, order)
+    if (isEmpty(subject) && (isRemembered || subject.touched.size === 0)) return nothingToReview(subject, order.format)
+    if (!isRemembered || order.full) return null
+    prepared = { environment, input: await reviewInput(environment, subject, order) }
+  } catch (error) {
+    // What OpenCode offers today may mend it, and otherwise it is refused there.
+    if (error instanceof Refusal) return null
+    throw error
+  }
+  const { environment, input } = prepared
+  const isSeatedAsSet = environment.roster.notices.size === 0
+  if (!isSeatedAsSet || input.masksProviderKey || needsModel(input)) return null
+  return launchReview(environment, input, order, context)
+}
+
+export async function reviewOnce(order: ReviewOrder, context: Context): Promise<Reply> {
+  const reply = await reviewWithoutHost(order, context)
+  if (reply) return reply
+  const environment = await openEnvironment(context, "review")
+  const subject = await findSubject(environment, order)
+  if (isEmpty(subject)) return nothingToReview(subject, order.format)
+  return launchReview(environment, await reviewInput(environment, subject, order), order, context)
+}
+
+export function reviewIn({ run }: Reply): LoadedRun<Review> | null {
+  return run && isRunOf(REVIEW, run) ? run : null
+}

@@ -1,0 +1,192 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { isRepository } from "../../base/project.ts"
+import { type GitOptions, git, pathsIn, tryGit } from "../git.ts"
+import { within } from "../paths.ts"
+import { SECRET_FILES } from "../secret-files.ts"
+import type { Match } from "./grep.ts"
+import { inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
+import { inScope, pathspecsOf, type Scope } from "./scope.ts"
+
+/** The files that seats may see, before the guard. Paths are from the project's root, with forward slashes. */
+export interface Source {
+  /** Those among `paths` that are no part of it. */
+  excluded(paths: readonly string[]): Promise<Set<string>>
+  /** What git ignores. A folder that it ignores whole is one entry, which ends in a slash. */
+  ignoredEntries(): Promise<string[]>
+  /** The ignored files that may be the user's own, such as settings. Large ignored folders are passed over. */
+  excludedFiles(): Promise<string[]>
+  list(scope: Scope): Promise<string[]>
+  search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }>
+}
+
+const SMALL_FOLDER_FILES = 50
+/** A walk of a large tree is slow, and a run's start and its seats' first steps all need one. So they share it this long. */
+const WALK_LASTS_MS = 15_000
+/** The path up to and with its first folder of installed dependencies. */
+export const DEPENDENCY_FOLDER = /^(?:.*?\/)??(node_modules|vendor|site-packages)(?=\/|$)/
+/** What a folder outside git is taken to ignore, besides what its own .gitignore files say. */
+const IGNORED_OUTSIDE_GIT = ["node_modules/", ".venv/", ...SECRET_FILES.store]
+
+const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")))
+const joined = (...parts: string[]): string => parts.filter(Boolean).join("/")
+
+/** The work tree: tracked files, and untracked ones that git does not ignore. Git serves a plain folder too. */
+export class WorkTree implements Source {
+  #whole: { files: Promise<string[]>; endsAt: number } | undefined
+
+  constructor(private readonly root: string) {}
+
+  async excluded(paths: readonly string[]): Promise<Set<string>> {
+    const dependencyOf = (path: string): string[] => {
+      const [folder, name] = DEPENDENCY_FOLDER.exec(path) ?? []
+      // A virtual environment is ignored from its top. Other dependencies lie in a folder of the project's own.
+      return folder ? [folder, name === "site-packages" ? "" : parentOf(folder)] : []
+    }
+    const ignored = await this.#ignored([...paths, ...paths.flatMap(dependencyOf)])
+    const isDependency = (path: string): boolean => {
+      const [folder = "", parent = ""] = dependencyOf(path)
+      return ignored.has(folder) && !ignored.has(parent)
+    }
+    return new Set(paths.filter((path) => ignored.has(path) && !isDependency(path)))
+  }
+
+  async ignoredEntries(): Promise<string[]> {
+    const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
+    return pathsIn(await this.#git("", args, {}))
+  }
+
+  async excludedFiles(): Promise<string[]> {
+    const inSmallFolder = (folder: string): string[] => {
+      const found = new Bun.Glob("**").scanSync({ cwd: join(this.root, folder), dot: true })
+      const files = [...Iterator.from(found).take(SMALL_FOLDER_FILES + 1)]
+      return files.length > SMALL_FOLDER_FILES ? [] : files.map((file) => folder + file)
+    }
+    return (await this.ignoredEntries())
+      .filter((path) => !DEPENDENCY_FOLDER.test(path))
+      .flatMap((path) => (path.endsWith("/") ? inSmallFolder(path) : path))
+  }
+
+  async list(scope: Scope): Promise<string[]> {
+    if (this.#whole && this.#whole.endsAt < Date.now()) this.#whole = undefined
+    if (scope.path === "")
+      this.#whole ??= { files: this.#walk({ path: "", globs: [] }), endsAt: Date.now() + WALK_LASTS_MS }
+    // The whole tree's list may lack a dependency's files, or another repository's.
+    const isApart = DEPENDENCY_FOLDER.test(scope.path) || this.#repositoryOf(scope.path) !== ""
+    return this.#whole && !isApart ? inScope(await this.#whole.files, scope) : this.#walk(scope)
+  }
+
+  async #walk(scope: Scope): Promise<string[]> {
+    const exclusion = (await this.#isInstalled(scope)) ? [] : ["--exclude-standard"]
+    return [...(await this.#listFiles(scope, ["--cached", "--others", ...exclusion]))].sort()
+  }
+
+  async search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }> {
+    if (await this.#isInstalled(scope)) return this.#grep(pattern, scope, ["--untracked", "--no-exclude-standard"])
+    // With --untracked, git also passes over the tracked files that a .gitignore matches.
+    const [found, trackedButIgnored] = await Promise.all([
+      this.#grep(pattern, scope, ["--untracked", "--exclude-standard"]),
+      this.#listFiles(scope, ["--cached", "--ignored", "--exclude-standard"]),
+    ])
+    if (trackedButIgnored.size === 0) return found
+    const tracked = await this.#grep(pattern, scope, [])
+    const missed = tracked.matches.filter(({ path }) => trackedButIgnored.has(path))
+    const others = found.matches.filter(({ path }) => !trackedButIgnored.has(path))
+    return { matches: [...others, ...missed], isCut: found.isCut || tracked.isCut }
+  }
+
+  async #grep(pattern: string, scope: Scope, flags: string[]): Promise<{ matches: Match[]; isCut: boolean }> {
+    const outputs = await inEitherSyntax(pattern, (args) =>
+      this.#inEachRepository(scope, [...args, ...flags], SEARCH_OPTIONS),
+    )
+    const matches = outputs.flatMap(([folder, output]) =>
+      matchesIn(output).map((match) => ({ ...match, path: joined(folder, match.path) })),
+    )
+    return { matches, isCut: outputs.some(([, output]) => isCutShort(output)) }
+  }
+
+  async #listFiles(scope: Scope, flags: string[]): Promise<Set<string>> {
+    const outputs = await this.#inEachRepository(scope, ["ls-files", "-z", ...flags], {})
+    return new Set(outputs.flatMap(([folder, output]) => pathsIn(output).map((path) => joined(folder, path))))
+  }
+
+  /** The caller has checked the scope, so one that git ignores is a dependency. */
+  async #isInstalled({ path }: Scope): Promise<boolean> {
+    return DEPENDENCY_FOLDER.test(path) && (await this.#ignored([path])).size > 0
+  }
+
+  /** The innermost repository that holds `path`, such as a submodule. "" is the project's own. */
+  #repositoryOf(path: string): string {
+    return path === "" || isRepository(join(this.root, path)) ? path : this.#repositoryOf(parentOf(path))
+  }
+
+  /** A path in a nested repository is also ignored if that repository is. */
+  async #ignored(given: readonly string[]): Promise<Set<string>> {
+    const paths = [...new Set(given)].filter(Boolean)
+    const ignored = new Set<string>()
+    for (const [repository, own] of Map.groupBy(paths, (path) => this.#repositoryOf(parentOf(path)))) {
+      const isInIgnored = repository !== "" && (await this.#ignored([repository])).size > 0
+      // "./" keeps a name that begins with a colon from being read as a pathspec.
+      const stdin = own.map((path) => `./${path.slice(repository.length).replace(/^\//, "")}\0`).join("")
+      const output = await this.#git(repository, ["check-ignore", "-z", "--stdin"], {
+        stdin,
+        okCodes: [1],
+        globs: true,
+      })
+      for (const path of isInIgnored ? own : pathsIn(output).map((each) => joined(repository, each.slice(2))))
+        ignored.add(path)
+    }
+    return ignored
+  }
+
+  /** Runs a listing command over a scope, and over the submodules in it. Gives each folder with its output. */
+  async #inEachRepository(
+    { path, globs, signal }: Scope,
+    args: string[],
+    options: GitOptions,
+  ): Promise<[string, string][]> {
+    const repository = this.#repositoryOf(path)
+    const inside = path.slice(repository.length).replace(/^\//, "")
+    const pathspecs = pathspecsOf(inside, globs)
+    const own = await this.#git(repository, [...args, "--", ...pathspecs], { ...options, signal, globs: true })
+    const anywhere = globs.filter((glob) => glob.startsWith("**"))
+    const submodules = globs.length === 0 || anywhere.length ? await this.#submodulesUnder(repository, path) : []
+    // A submodule that git cannot open must not hide the rest.
+    const nested = await Promise.all(
+      submodules.map((submodule) =>
+        this.#inEachRepository({ path: submodule, globs: anywhere, signal }, args, options).catch(() => []),
+      ),
+    )
+    return [[repository, own], ...nested.flat()]
+  }
+
+  async #submodulesUnder(repository: string, path: string): Promise<string[]> {
+    const folder = join(this.root, repository)
+    if (!existsSync(join(folder, ".gitmodules"))) return []
+    const staged = await tryGit(folder, ["ls-files", "-z", "--stage"])
+    return pathsIn(staged ?? "")
+      .flatMap((entry) =>
+        entry.startsWith("160000") ? [joined(repository, entry.slice(entry.indexOf("\t") + 1))] : [],
+      )
+      .filter(
+        (submodule) =>
+          within(join(this.root, path), join(this.root, submodule)) && isRepository(join(this.root, submodule)),
+      )
+  }
+
+  /** A plain folder is lent an empty repository, so that one piece of code serves both. */
+  async #git(repository: string, args: string[], options: GitOptions): Promise<string> {
+    const folder = join(this.root, repository)
+    if (isRepository(folder)) return git(folder, args, options)
+    const lent = mkdtempSync(join(tmpdir(), "moot-"))
+    try {
+      await git(lent, ["init", "--quiet", "--bare", "--template="])
+      writeFileSync(join(lent, "ignore"), IGNORED_OUTSIDE_GIT.join("\n"))
+      const env = { GIT_DIR: lent, GIT_WORK_TREE: folder }
+      return await git(folder, args, { ...options, env, config: [`core.excludesFile=${join(lent, "ignore")}`] })
+    } finally {
+      rmSync(lent, { recursive: true, force: true })
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import { isAbsolute, join } from "node:path"
+import { Refusal } from "../base/refusal.ts"
+import type { Mask } from "./mask/mask.ts"
+import { readableText } from "./notebook.ts"
+import type { ReadRule } from "./paths.ts"
+import { matchesWildcard, within } from "./paths.ts"
+import { EditedFiles } from "./sources/edited-files.ts"
+import type { Located, OpenFiles } from "./sources/open-files.ts"
+import type { Scope } from "./sources/scope.ts"
+
+/** The user's rules for the two searches, which match a search's pattern. */
+export type SearchRules = Record<"grep" | "glob", ReadRule[]>
+
+const MOST_BRACES = 4
+const MOST_NAMESAKES = 20
+
+/** The project as one attempt has it. Nothing is reached but through the guard, and its edits are its own. */
+export class Workspace {
+  readonly files: EditedFiles
+
+  constructor(
+    private readonly root: string,
+    files: OpenFiles,
+    readonly mask: Mask,
+    private readonly rules: SearchRules,
+  ) {
+    this.files = new EditedFiles(files)
+  }
+
+  refuseByRule(search: keyof SearchRules, pattern: string): void {
+    const rule = this.rules[search].findLast((each) => matchesWildcard(each.pattern, pattern))
+    if (rule && rule.effect !== "allow") throw new Refusal(`The user's OpenCode rules do not allow this ${search}.`)
+  }
+
+  async #locateAllowed(given: string): Promise<Located> {
+    const fault = (await this.files.closed([given])).get(given)
+    if (fault) throw new Refusal(`Refused ${given}: ${fault}.`)
+    return this.files.locate(given)
+  }
+
+  /** The file or folder that a seat means, if it may go there. */
+  async open(given = "."): Promise<Located> {
+    const located = await this.#locateAllowed(given)
+    if (!located.kind) throw new Refusal(`Refused ${given}: there is no such file.`)
+    return located
+  }
+
+  async write(given: string, text: string): Promise<void> {
+    const { place, kind } = await this.#locateAllowed(given)
+    if (kind === "folder") throw new Refusal(`Refused ${given}: it is a folder.`)
+    this.files.write(place, text)
+  }
+
+  async openScope(given: string | undefined, glob: string | undefined, signal?: AbortSignal): Promise<Scope> {
+    const { place: path, kind } = await this.open(given)
+    if (!glob || kind !== "folder") return { path, globs: [], signal }
+    const relative = isAbsolute(glob) ? within(join(this.root, path), glob) : glob.replace(/^\.\//, "")
+    if (relative === null || relative.split("/").includes(".."))
+      throw new Refusal(`Refused ${glob}: it leads out of the folder.`)
+    if (relative.split("{").length > MOST_BRACES + 1) throw new Refusal(`Use at most ${MOST_BRACES} pairs of braces.`)
+    return { path, globs: Bun.$.braces(relative).map((each) => (each.includes("/") ? each : `**/${each}`)), signal }
+  }
+
+  /** Null for anything but a file of text. The lines are not masked. */
+  readLines(place: string): string[] | null {
+    const bytes = this.files.bytes(place)
+    if (!bytes || bytes.includes(0)) return null
+    return readableText(place, bytes)
+      .replace(/\r?\n$/, "")
+      .split(/\r?\n/)
+  }
+
+  /** For each name, the open file with that path, or else the few whose paths end in it. Their lines are not masked. */
+  async findFilesByName(names: readonly string[]): Promise<Map<string, { path: string; lines: string[] }[]>> {
+    let all: string[] | undefined
+    const found = new Map<string, string[]>()
+    for (const name of new Set(names)) {
+      const isThere = this.files.locate(name).kind !== null
+      if (!isThere) all ??= await this.files.list({ path: "", globs: [] })
+      const alike = isThere ? [name] : (all ?? []).filter((file) => file.endsWith(`/${name}`))
+      found.set(name, alike.slice(0, MOST_NAMESAKES))
+    }
+    const closed = await this.files.closed([...found.values()].flat())
+    const opened = (given: string): { path: string; lines: string[] }[] => {
+      const { place } = this.files.locate(given)
+      const lines = closed.has(given) ? null : this.readLines(place)
+      return lines ? [{ path: place, lines }] : []
+    }
+    return new Map([...found].map(([name, paths]) => [name, paths.flatMap(opened)]))
+  }
+}
