@@ -2,8 +2,9 @@ import { expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import { parse } from "jsonc-parser"
+import * as v from "valibot"
 import { syntaxOf } from "../lib/commands/syntax.ts"
-import { merged } from "../lib/config/layers.ts"
+import { composeSchema } from "../lib/config/parts.ts"
 import { registry } from "../lib/features/index.ts"
 import { REPO, scratch } from "./support/scratch.ts"
 import { SCHEMA_FILE, schemaText } from "./support/write-schema.ts"
@@ -49,7 +50,7 @@ test("the manual's table of settings has every key with its default", () => {
     parse(value),
   ])
   const isGroup = (value) => value?.constructor === Object && Object.keys(value).length > 0
-  const defaults = Object.entries(merged([])).flatMap(([key, value]) =>
+  const defaults = Object.entries(v.parse(composeSchema(registry.features), {})).flatMap(([key, value]) =>
     isGroup(value) ? Object.entries(value).map(([inner, leaf]) => [`${key}.${inner}`, leaf]) : [[key, value]],
   )
   expect(Object.fromEntries(rows)).toEqual(Object.fromEntries(defaults))

@@ -1,7 +1,7 @@
 import * as v from "valibot"
 import { LIMITS } from "../base/limits.ts"
 import { text } from "../base/schema.ts"
-import { discussionFields } from "../config/schema.ts"
+import { FileNames, ModelNames } from "../config/schema.ts"
 import type { Argument } from "./command.ts"
 import { flag, oneWord } from "./define.ts"
 
@@ -18,13 +18,13 @@ export const NAMES_RUN: Pick<Argument, "suggestions"> = {
 
 export const runArgument = oneWord(v.optional(Label, "last"), "A run's id, a unique prefix of it, or last", NAMES_RUN)
 
-export const modelsArgument = flag(discussionFields.models, "The models to seat, by name or number, with commas", {
+export const modelsArgument = flag(ModelNames, "The models to seat, by name or number, with commas", {
   commas: true,
   suggestions: async (context) => (await import("./suggestions.ts")).configuredModels(context),
 })
 
 export const filesArgument = flag(
-  discussionFields.files,
+  FileNames,
   "A file, folder or glob to attach, or - for standard input. May be repeated",
   { flag: "file" },
 )

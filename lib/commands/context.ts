@@ -2,12 +2,13 @@ import { Refusal } from "../base/refusal.ts"
 import type { Place } from "../config/layers.ts"
 import { SettingsReader } from "../config/layers.ts"
 import type { Context, Reply } from "./command.ts"
+import type { Registry } from "./registry.ts"
 
 type Given = Omit<Context, keyof Place | "settings" | "registry">
 
 /** Settings are read afresh for each call. */
-export function contextFor(place: Place, registry: Context["registry"], given: Given): Context {
-  return { ...place, registry, settings: new SettingsReader(place), ...given }
+export function contextFor(place: Place, registry: Registry, given: Given): Context {
+  return { ...place, registry, settings: new SettingsReader(place, registry.features), ...given }
 }
 
 /** The handler of a verb that takes over a terminal. */

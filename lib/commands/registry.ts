@@ -1,5 +1,6 @@
 import { unknownChoice } from "../base/refusal.ts"
-import type { Settings, Switch } from "../config/schema.ts"
+import type { SettingsOwner } from "../config/parts.ts"
+import type { Settings } from "../config/schema.ts"
 import type { LoadedRun, Protocol, RunStore } from "../engine/index.ts"
 import { READ_TOOLS } from "../tools/index.ts"
 import type { PluginTool } from "../tools/tool.ts"
@@ -31,9 +32,7 @@ export interface Agent {
 export type AfterTurn = (context: Context) => Promise<string | null>
 
 /** What one folder of `features/` adds to the product. It loads at every start, so its handlers and protocols load later. */
-export interface Feature {
-  /** Switched off, it adds nothing to OpenCode. Its verbs stay, and its runs still read. */
-  switch?: Switch
+export interface Feature extends SettingsOwner {
   commands: Command[]
   protocol?(): Promise<Protocol>
   /** The tools of its own that its protocol gives to seats. A host has to know them from its start. */

@@ -18,7 +18,6 @@ export async function recentRuns(context: Context): Promise<Choice[]> {
 }
 
 export function configuredModels({ settings }: Context): Choice[] {
-  const { models, review, ricks } = settings.loadOrDefaults()
-  const names = [...models, ...(review.models ?? []), ...(ricks.models ?? [])].map((entry) => entryOf(entry).model)
+  const names = settings.listModels().map((entry) => entryOf(entry).model)
   return [...new Set(names)].map((name) => [name, ""])
 }

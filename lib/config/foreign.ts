@@ -1,13 +1,11 @@
 import { join } from "node:path"
 import { isRecord, type JsoncFile, parseJsonc, readSettingsText, valueAt } from "./jsonc.ts"
-import { discussionFields, type Switch } from "./schema.ts"
 
 /* The settings files of the plugins that this one stands in for, mapped onto the one schema. */
 
-type Convert = (value: unknown, file: unknown) => unknown
+export type Convert = (value: unknown, file: unknown) => unknown
 
-interface ForeignFile {
-  feature: Switch
+export interface ForeignFile {
   names: string[]
   /** For a file that is not all ours: the block that is, and that it may also stand in the project's own folder. */
   block?: string
@@ -15,91 +13,11 @@ interface ForeignFile {
   keys: Record<string, string | [string, Convert] | null>
   /** What their defaults were, where ours differ. */
   implied?: object
+  /** The keys that this plugin knows in each named entry of a record, such as a preset. Any other is left out. */
+  records?: Record<string, readonly string[]>
 }
 
-const same = (...keys: string[]): Record<string, string> => Object.fromEntries(keys.map((key) => [key, key]))
-
-const PRESET_KEYS = ["description", ...Object.keys(discussionFields)]
-
-const knownPresetKeys: Convert = (presets) =>
-  isRecord(presets)
-    ? Object.fromEntries(
-        Object.entries(presets).map(([name, preset]) => [
-          name,
-          isRecord(preset)
-            ? Object.fromEntries(Object.entries(preset).filter(([key]) => PRESET_KEYS.includes(key)))
-            : preset,
-        ]),
-      )
-    : presets
-
-const withVariants: Convert = (models, file) => {
-  if (!Array.isArray(models)) return models
-  const entries = models.map((model) => {
-    const variant = valueAt(file, ["modelVariants", model])
-    return variant && variant !== "default" ? { model, variant } : model
-  })
-  return entries.length ? entries : undefined
-}
-
-/** Lowest first. */
-const FILES: ForeignFile[] = [
-  {
-    feature: "discuss",
-    names: ["group-discuss.json", "group-discuss.jsonc"],
-    keys: {
-      "defaults.mode": "mode",
-      "defaults.rounds": "rounds",
-      "defaults.timeout": "limits.turn_timeout_ms",
-      "defaults.concurrency": "limits.concurrency",
-      "defaults.verbose": "verbose",
-      "defaults.keep_sessions": "keep_sessions",
-      presets: ["presets", knownPresetKeys],
-      ...same("consensus.threshold", "termination.enable_stalemate_detection", "termination.stalemate_rounds"),
-      ...same("context_budget.profile", "context_budget.input_tokens", "tui.use_tmux", "tui.tmux_pane_orientation"),
-    },
-  },
-  {
-    feature: "lab",
-    names: ["design-lab.json", "design-lab.jsonc"],
-    keys: { ...same("models", "default_variant"), base_output_dir: "lab.output_dir" },
-    implied: { default_variant: "max" },
-  },
-  {
-    feature: "ricks",
-    names: ["opencode.json", "opencode.jsonc"],
-    block: "ricks",
-    keys: {
-      models: "ricks.models",
-      strategy: "ricks.strategy",
-      maxRounds: "ricks.max_rounds",
-      timeoutMs: "ricks.timeout_ms",
-    },
-  },
-  {
-    feature: "ricks",
-    names: ["ricks.settings.json"],
-    keys: {
-      selectedModels: ["ricks.models", withVariants],
-      modelVariants: null,
-      maxRetries: ["ricks.max_rounds", (retries) => (typeof retries === "number" ? retries + 1 : retries)],
-      strategy: "ricks.strategy",
-      timeoutMs: "ricks.timeout_ms",
-      saveAsDefault: "ricks.save_as_default",
-      hideByDefault: "ricks.hide_rounds",
-    },
-  },
-  {
-    feature: "advisor",
-    names: ["plugins/advisor-config.json"],
-    keys: {
-      advisorModel: "advisor.model",
-      advisorSystem: "advisor.system",
-      maxAdvisorCalls: "advisor.max_calls",
-      debug: "advisor.debug",
-    },
-  },
-]
+export const sameKeys = (...keys: string[]): Record<string, string> => Object.fromEntries(keys.map((key) => [key, key]))
 
 export interface ForeignLayer extends JsoncFile {
   name: string
@@ -107,20 +25,25 @@ export interface ForeignLayer extends JsoncFile {
   ignored: string[]
 }
 
-function unmapped(value: unknown, keys: readonly string[], prefix = ""): string[] {
+function findUnmapped(
+  value: unknown,
+  keys: readonly string[],
+  records: ForeignFile["records"] = {},
+  prefix = "",
+): string[] {
   return Object.entries(isRecord(value) ? value : {}).flatMap(([key, inner]) => {
     const path = prefix + key
-    if (path === "presets" && keys.includes(path)) {
-      return Object.entries(isRecord(inner) ? inner : {}).flatMap(([name, preset]) =>
-        unmapped(preset, PRESET_KEYS).map((odd) => `presets.${name}.${odd}`),
+    const known = Object.hasOwn(records, path) ? records[path] : undefined
+    if (known && isRecord(inner))
+      return Object.entries(inner).flatMap(([name, entry]) =>
+        findUnmapped(entry, known).map((odd) => `${path}.${name}.${odd}`),
       )
-    }
     if (keys.includes(path) || key === "$schema") return []
-    return keys.some((known) => known.startsWith(`${path}.`)) ? unmapped(inner, keys, `${path}.`) : [path]
+    return keys.some((each) => each.startsWith(`${path}.`)) ? findUnmapped(inner, keys, records, `${path}.`) : [path]
   })
 }
 
-function mapped({ keys, block, implied }: ForeignFile, name: string, file: JsoncFile): ForeignLayer {
+function mapToOwnKeys({ keys, block, implied, records }: ForeignFile, name: string, file: JsoncFile): ForeignLayer {
   const top = block ? [block] : []
   const theirs = valueAt(file.value, top)
   const value: Record<string, unknown> = { ...implied }
@@ -140,21 +63,19 @@ function mapped({ keys, block, implied }: ForeignFile, name: string, file: Jsonc
     const from = origins.get(path.slice(0, depth).join(".")) ?? ""
     return `${file.where([...top, ...from.split("."), ...path.slice(depth)])} (${from})`
   }
-  return { name, value, where, ignored: unmapped(theirs, Object.keys(keys)) }
+  return { name, value, where, ignored: findUnmapped(theirs, Object.keys(keys), records) }
 }
 
 /** One feature's files in a settings folder. `beside` is the project folder that holds that folder, if any. */
-export function foreignLayers(feature: Switch, folder: string, beside?: string): ForeignLayer[] {
-  // design-lab has code review among its workflows, so its file holds for both.
-  const owner = feature === "review" ? "lab" : feature
-  return FILES.filter((file) => file.feature === owner).flatMap((file) =>
+export function foreignLayers(files: readonly ForeignFile[], folder: string, beside?: string): ForeignLayer[] {
+  return files.flatMap((file) =>
     (file.block && beside ? [beside, folder] : [folder])
       .flatMap((place) => file.names.map((name) => join(place, name)))
       .flatMap((name) => {
         const source = readSettingsText(name)
         // OpenCode's own file is its own business unless it has our block.
         if (source === null || (file.block && !source.includes(`"${file.block}"`))) return []
-        return [mapped(file, name, parseJsonc(name, source))]
+        return [mapToOwnKeys(file, name, parseJsonc(name, source))]
       }),
   )
 }

@@ -6,10 +6,11 @@ import type { Env } from "../base/process.ts"
 import type { Project } from "../base/project.ts"
 import { Refusal } from "../base/refusal.ts"
 import { describeFault, faultOf } from "../base/schema.ts"
-import { advisorEnvironment } from "./environment.ts"
 import { foreignLayers } from "./foreign.ts"
 import { isRecord, type JsoncFile, readJsonc } from "./jsonc.ts"
-import { Settings, type Switch } from "./schema.ts"
+import type { SettingsOwner } from "./parts.ts"
+import { composeSchema, listSwitches } from "./parts.ts"
+import type { ModelEntry, Settings } from "./schema.ts"
 
 /** Where the plugin runs, which decides where its settings come from. */
 export interface Place {
@@ -51,46 +52,64 @@ function fileLayers(folder: string): Layer[] {
   })
 }
 
-/** Each layer is checked alone, so that a fault names its own file and line. */
-function checked(layers: Layer[]): Layer[] {
-  for (const { value, where } of layers) {
-    if (Array.isArray(value)) throw new Refusal(`${where([])}: expected an object, not a list`)
-    const [issue] = v.safeParse(Settings, value, { abortEarly: true }).issues ?? []
-    const fault = issue && faultOf(issue)
-    if (fault) throw new Refusal(`${where(fault.path)}: ${describeFault(fault)}`)
-  }
-  return layers
-}
-
-/** Groups merge key by key. A list, a model entry or one preset is replaced whole. */
-export function merged(layers: readonly Layer[]): Settings {
-  const all: Record<string, unknown> = {}
-  for (const { value } of layers) {
-    for (const [key, higher] of Object.entries(isRecord(value) ? value : {})) {
-      const lower = all[key]
-      all[key] = key !== "judge" && isRecord(lower) && isRecord(higher) ? { ...lower, ...higher } : higher
-    }
-  }
-  return v.parse(Settings, all)
-}
-
 /** The settings as they stand for one call. It reads each file at most once. */
 export class SettingsReader {
   readonly #read = new Map<string, Layer[]>()
 
-  constructor(private readonly place: Place) {}
+  constructor(
+    private readonly place: Place,
+    private readonly features: readonly SettingsOwner[],
+  ) {}
+
+  get schema(): v.GenericSchema<unknown, Settings> {
+    return composeSchema(this.features)
+  }
+
+  get switches(): string[] {
+    return listSwitches(this.features)
+  }
+
+  /** A reader that has read nothing yet, for after a change. */
+  reopen(): SettingsReader {
+    return new SettingsReader(this.place, this.features)
+  }
+
+  /** Each layer is checked alone, so that a fault names its own file and line. */
+  #check(layers: Layer[]): Layer[] {
+    for (const { value, where } of layers) {
+      if (Array.isArray(value)) throw new Refusal(`${where([])}: expected an object, not a list`)
+      const [issue] = v.safeParse(this.schema, value, { abortEarly: true }).issues ?? []
+      const fault = issue && faultOf(issue)
+      if (fault) throw new Refusal(`${where(fault.path)}: ${describeFault(fault)}`)
+    }
+    return layers
+  }
+
+  /** Groups merge key by key. A list, a model entry or one preset is replaced whole. */
+  merge(layers: readonly Layer[]): Settings {
+    const all: Record<string, unknown> = {}
+    for (const { value } of layers) {
+      for (const [key, higher] of Object.entries(isRecord(value) ? value : {})) {
+        const lower = all[key]
+        all[key] = key !== "judge" && isRecord(lower) && isRecord(higher) ? { ...lower, ...higher } : higher
+      }
+    }
+    return v.parse(this.schema, all)
+  }
 
   #once(key: string, read: () => Layer[]): Layer[] {
-    const layers = this.#read.get(key) ?? checked(read())
+    const layers = this.#read.get(key) ?? this.#check(read())
     this.#read.set(key, layers)
     return layers
   }
 
   /** Lowest first. Other plugins' files and variables count only for their own `feature`. */
-  layers(feature?: Switch): Layer[] {
+  layers(feature?: string): Layer[] {
     const { project, options, env } = this.place
+    const { foreign = [], environment } =
+      this.features.find((each) => feature && each.switch === feature && each.settings)?.settings ?? {}
     const inFolder = (folder: string, beside?: string): Layer[] => [
-      ...(feature ? this.#once(`${feature} ${folder}`, () => foreignLayers(feature, folder, beside)) : []),
+      ...this.#once(`${feature} ${folder}`, () => foreignLayers(foreign, folder, beside)),
       ...this.#once(folder, () => fileLayers(folder)),
     ]
     const given = { name: "plugin options", value: options ?? {}, where: () => "The plugin's options in opencode.json" }
@@ -98,20 +117,33 @@ export class SettingsReader {
       ...inFolder(globalFolder(env)),
       ...this.#once("options", () => [given]),
       ...project.folders.flatMap((folder) => inFolder(join(folder, ".opencode"), folder)),
-      ...(feature === "advisor" ? checked([{ name: "environment", ...advisorEnvironment(env) }]) : []),
+      ...(environment ? this.#check([{ name: "environment", ...environment(env) }]) : []),
     ]
   }
 
-  load(feature?: Switch): Settings {
-    return merged(this.layers(feature))
+  load(feature?: string): Settings {
+    return this.merge(this.layers(feature))
+  }
+
+  /** Every model that a setting seats. */
+  listModels(): ModelEntry[] {
+    const settings = this.loadOrDefaults()
+    return [...settings.models, ...this.features.flatMap((each) => each.settings?.listModels?.(settings) ?? [])]
+  }
+
+  /** Each feature's folder, as `settings` and as its own files name it. A fault in those stops only that feature. */
+  listOutputFolders(settings: Settings): string[] {
+    return this.features.flatMap(({ switch: name, settings: part }) =>
+      part?.outputFolder ? [settings, this.loadOrDefaults(name)].map(part.outputFolder) : [],
+    )
   }
 
   /** For what must go on despite bad settings, such as OpenCode's start. A run or `doctor` reports the fault. */
-  loadOrDefaults(feature?: Switch): Settings {
+  loadOrDefaults(feature?: string): Settings {
     try {
       return this.load(feature)
     } catch {
-      return feature ? this.loadOrDefaults() : merged([])
+      return feature ? this.loadOrDefaults() : this.merge([])
     }
   }
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { SWITCHES } from "../../lib/config/schema.ts"
+import { listSwitches } from "../../lib/config/parts.ts"
+import { registry } from "../../lib/features/index.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { isolatedEnv, serve } from "../support/opencode.ts"
 import { realHost } from "../support/real-host.ts"
@@ -61,7 +62,7 @@ export async function footprint() {
       OpenCode: version,
       "Bytes added to a lead request": await added({}),
       "With three models": await added({ models: ["scripted/alpha", "scripted/beta", "scripted/gamma"] }),
-      "With every feature off": await added({ disable: SWITCHES }),
+      "With every feature off": await added({ disable: listSwitches(registry.features) }),
       "Load over an empty plugin, ms": ours.ms - nothing.ms,
       "Files created": ours.created ? "some" : "none",
     })

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test"
 import { join } from "node:path"
 import { projectAt } from "../../lib/base/project.ts"
 import { SettingsReader } from "../../lib/config/layers.ts"
+import { registry } from "../../lib/features/index.ts"
 import { scratch } from "../support/scratch.ts"
 
 function load(project, { global, options, env } = {}) {
@@ -9,11 +10,14 @@ function load(project, { global, options, env } = {}) {
     ...(project === undefined ? {} : { ".opencode/moot.json": project }),
     ...(global ? { "config/opencode/moot.json": global } : {}),
   })
-  return new SettingsReader({
-    project: projectAt(root),
-    options,
-    env: { XDG_CONFIG_HOME: join(root, "config"), ...env },
-  }).load()
+  return new SettingsReader(
+    {
+      project: projectAt(root),
+      options,
+      env: { XDG_CONFIG_HOME: join(root, "config"), ...env },
+    },
+    registry.features,
+  ).load()
 }
 
 test("the project's file goes over plugin options, which go over the global file", () => {

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { SWITCHES } from "../../lib/config/schema.ts"
+import { listSwitches } from "../../lib/config/parts.ts"
+import { registry } from "../../lib/features/index.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { API_KEY } from "../support/opencode.ts"
 import { realHost } from "../support/real-host.ts"
@@ -126,7 +127,9 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       await s.chat.say("Ask @ricks to review this with multiple models")
       return s.calls[0].raw.replaceAll(s.root, "")
     }
-    expect(await request({ plugin: [[REPO, { disable: SWITCHES }]] })).toBe(await request({ plugin: undefined }))
+    expect(await request({ plugin: [[REPO, { disable: listSwitches(registry.features) }]] })).toBe(
+      await request({ plugin: undefined }),
+    )
   })
 
   test("keep_sessions keeps the seats' sessions", async () => {

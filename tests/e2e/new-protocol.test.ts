@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test"
 import { cpSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { Log } from "../../lib/log/log.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { copyOfPlugin } from "../support/install.ts"
 import { realHost } from "../support/real-host.ts"
@@ -49,3 +50,52 @@ test.each(HOSTS)("on OpenCode %d it has a verb, help, a tool, resume, fork and e
   expect((await s.moot("list")).out.match(/unreadable.*"poll", is unknown/g)).toHaveLength(3)
   expect((await s.moot("export", "--format", "jsonl")).out).toBe(await moot("export", "--format", "jsonl"))
 })
+
+/** Each seat notes something and reads it back. The first attempt of alpha then breaks off. */
+function noting() {
+  let hasFailed = false
+  return (call) => {
+    if (call.phase !== "estimate") return call.seat ? estimating(call) : "Hello."
+    if (call.results.length === 0) return { tools: [["poll_note", { text: `By ${call.model}` }]] }
+    if (call.results.length === 1) return { tools: [["moot_grep", { pattern: "^By" }]] }
+    if (call.model !== "alpha" || hasFailed) return estimating(call)
+    hasFailed = true
+    return { status: 500 }
+  }
+}
+
+test.each(HOSTS)(
+  "on OpenCode %d its own tool, step and setting work, and survive a cut after every event",
+  async (version) => {
+    const s = await realHost(version, {
+      script: noting(),
+      files: { "NOTES.md": "Shared\n" },
+      config: { plugin: [plugin] },
+      settings: { models: ["scripted/alpha", "scripted/beta"], poll: { buffer: 10 } },
+    })
+    expect(await s.chat.command("poll", "The migration")).toContain("13 days")
+    const lastSteps = s.calls.filter(({ results }) => results.length === 2)
+    expect(lastSteps.map(({ results }) => results).sort()).toEqual(
+      ["alpha", "alpha", "beta"].map((model) => ["You have 2 notes.", `NOTES.md:2: By ${model}`]),
+    )
+    expect(readFileSync(join(s.root, "NOTES.md"), "utf8")).toBe("Shared\n")
+    await s.chat.say("Hello")
+    expect(s.calls.at(-1).tools.filter((tool) => tool.startsWith("poll"))).toEqual(["poll"])
+
+    using log = new Log(s.root, { create: true })
+    const events = log.events(log.resolve("last"))
+    const results = (all) =>
+      Object.fromEntries(
+        all.flatMap(({ key, outcome, decision }) => (key && (outcome ?? decision) ? [[key, outcome ?? decision]] : [])),
+      )
+    const expected = results(events)
+    expect(expected["estimate/beta"].patch).toBe("--- a/NOTES.md\n+++ b/NOTES.md\n@@ -1,1 +1,2 @@\n Shared\n+By beta\n")
+    for (let length = 1; length < events.length; length++) {
+      // Once the step is in the log, a resume that ran it again would count this file too.
+      if (length === 2) write(s.root, { "later.txt": "" })
+      log.append(`stump${length}`, [{ ...events[0], owner: null }, ...events.slice(1, length)])
+      await s.chat.command("moot", "resume")
+      expect(results(log.events(`stump${length}`))).toEqual(expected)
+    }
+  },
+)

@@ -1,6 +1,6 @@
 import { Refusal } from "../../base/refusal.ts"
 import type { Place, SettingsReader } from "../../config/layers.ts"
-import type { Settings, Switch } from "../../config/schema.ts"
+import type { Settings } from "../../config/schema.ts"
 import type { Wanted } from "../../inputs/wanted.ts"
 import type { LoggedEvent } from "../../log/events.ts"
 import { Guard } from "../../workspace/guard.ts"
@@ -54,7 +54,7 @@ export interface RunEnvironment {
   mask: Mask
 }
 
-export async function openEnvironment(context: CallContext, feature?: Switch): Promise<RunEnvironment> {
+export async function openEnvironment(context: CallContext, feature?: string): Promise<RunEnvironment> {
   const host = context.host()
   const settings = context.settings.load(feature)
   if (feature && settings.disable.includes(feature))
@@ -71,9 +71,7 @@ export async function openEnvironment(context: CallContext, feature?: Switch): P
     knownSecrets(context.project, context.env, source),
   ])
   const mask = new Mask([...catalog.secrets.flatMap(asProviderKey), ...secrets])
-  // Every feature's seats are kept out of the lab's folder, but only the lab is stopped by a fault in its file.
-  const labFolder = context.settings.loadOrDefaults("lab").lab.output_dir
-  const seatGuard = new Guard(context.project, catalog.readRules, [settings.lab.output_dir, labFolder], source)
+  const seatGuard = new Guard(context.project, catalog.readRules, context.settings.listOutputFolders(settings), source)
   // A user who types a file's name has answered the question that an "ask" rule would put.
   const typedRules = catalog.readRules.map((rule) =>
     rule.effect === "ask" ? { ...rule, effect: "allow" as const } : rule,

@@ -1,5 +1,5 @@
 import type * as v from "valibot"
-import type { Settings, Switch } from "../../config/schema.ts"
+import type { Settings } from "../../config/schema.ts"
 import type { Ending } from "../../log/events.ts"
 import type { Payloads, RunState } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
@@ -58,7 +58,7 @@ export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, Run
   /** Raise it when turn keys change meaning. A run of another flow still reads, but cannot go on. */
   flow: number
   /** The feature whose settings, and whose switch, apply to it. */
-  settings?: Switch
+  settings?: string
   /** A plain function over keyed turns and steps, with no clock, randomness or I/O outside a step. Resuming calls it again. */
   run(run: Run<P>, input: P["input"], workspaces: Workspaces): Promise<Ending>
   /** Where its turns are not run as the common settings say. */

@@ -72,9 +72,12 @@ export class Roster {
   }
 
   /** The models that take the seats, in order: those of the call, or of the settings, or the chat's own. */
-  seats(names: readonly string[] = [], entries: readonly ModelEntry[] = this.settings.models): ModelChain[] {
+  seats(
+    names: readonly string[] = [],
+    entries: readonly ModelEntry[] = this.settings.models,
+    key = "models",
+  ): ModelChain[] {
     if (names.length + entries.length === 0) return [this.chat()]
-    const key = entries === this.settings.review.models ? "review.models" : "models"
     const chains = names.length ? names.map((name) => this.named(name)) : this.#atLeastOne(entries, key)
     this.#firstSeat ??= chains[0]
     return chains
@@ -176,9 +179,9 @@ export function plainSeat(name: string, chain: ModelChain): Seat {
 export function seatsByStem(
   roster: Roster,
   names: readonly string[] | undefined,
-  entries?: readonly ModelEntry[],
+  own?: { entries: readonly ModelEntry[]; key: string },
 ): Seat[] {
-  const found = roster.seats(names, entries)
+  const found = roster.seats(names, own?.entries, own?.key)
   const chains = found.length === 1 && !names ? [...found, ...found] : found
   if (chains.length > LIMITS.seats)
     throw new Refusal(

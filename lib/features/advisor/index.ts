@@ -3,6 +3,7 @@ import { filesArgument, Topic, verboseArgument } from "../../commands/arguments.
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, restOfLine, toolOnly } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
+import { ADVISOR_SETTINGS } from "./settings.ts"
 
 const args = {
   question: toolOnly(Topic, "The decision to make"),
@@ -21,6 +22,7 @@ export type AdviseCall = CallOf<typeof typedArgs>
 
 export const feature: Feature = {
   switch: "advisor",
+  settings: ADVISOR_SETTINGS,
   protocol: async () => (await import("./protocol.ts")).advisorProtocol,
   commands: [
     defineCommand({
@@ -42,7 +44,7 @@ export const feature: Feature = {
       load: async () => (await import("./start.ts")).startAdvisor,
     }),
   ],
-  onStart({ advisor }) {
-    if (advisor.debug) console.error("[moot advisor] ready")
+  onStart(settings) {
+    if (ADVISOR_SETTINGS.read(settings).advisor.debug) console.error("[moot advisor] ready")
   },
 }

@@ -15,6 +15,7 @@ import { verdictOf } from "../../render/view.ts"
 import type { AdviseCall, AdvisorCall } from "./index.ts"
 import type { AdvisorInput } from "./protocol.ts"
 import { advisorProtocol } from "./protocol.ts"
+import { ADVISOR_SETTINGS } from "./settings.ts"
 
 /** A call under way holds its place, and one that failed gives it back. A fork is the user's own call. */
 function refuseIfUsedUp(runs: RunStore, chat: string | null, most: number): void {
@@ -35,7 +36,7 @@ function guidance(state: RunState, advice: string): string {
 
 export async function advise({ question, files, verbose }: AdviseCall, context: Context): Promise<Reply> {
   const environment = await openEnvironment(context, "advisor")
-  const { model, system } = environment.settings.advisor
+  const { model, system } = ADVISOR_SETTINGS.read(environment.settings).advisor
   const judge = plainSeat("advisor", environment.roster.judge(model, "advisor.model"))
   const common = await commonInput(environment, advisorProtocol, { topic: question, files, seats: [], judge })
   return launchNew(
@@ -52,7 +53,7 @@ export async function startAdvisor(
   context: Context,
 ): Promise<Reply> {
   const environment = await openEnvironment(context, "advisor")
-  const { model, system, max_calls, debug } = environment.settings.advisor
+  const { model, system, max_calls, debug } = ADVISOR_SETTINGS.read(environment.settings).advisor
   const common = await commonInput(environment, advisorProtocol, {
     topic: question,
     context: [blocker && `Blocker: ${blocker}`, attempted && `Already tried: ${attempted}`, background]

@@ -13,7 +13,7 @@ import type { Context } from "../../commands/command.ts"
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, restOfLine, toolOnly } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
-import { discussionFields } from "../../config/schema.ts"
+import { DISCUSS_SETTINGS, discussionFields } from "./settings.ts"
 
 const args = {
   topic: restOfLine(Topic, "The question", { tool: true }),
@@ -53,6 +53,7 @@ export type TallyCall = CallOf<typeof tallyArgs>
 
 export const feature: Feature = {
   switch: "discuss",
+  settings: DISCUSS_SETTINGS,
   protocol: async () => (await import("./protocol.ts")).discussProtocol,
   commands: [
     defineCommand({

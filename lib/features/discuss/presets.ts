@@ -1,5 +1,7 @@
 import type { Choice } from "../../commands/command.ts"
-import type { Participant, Preset, Settings } from "../../config/schema.ts"
+import type { Settings } from "../../config/schema.ts"
+import type { Participant, Preset } from "./settings.ts"
+import { DISCUSS_SETTINGS } from "./settings.ts"
 
 /** The built-in roles. An OpenCode agent of the same name takes a role's place. */
 export const ROLES: ReadonlyMap<string, string> = new Map(
@@ -70,7 +72,7 @@ const PRESETS: Readonly<Record<string, Preset>> = {
 }
 
 export function presetsOf(settings: Settings): Map<string, Preset> {
-  return new Map(Object.entries({ ...PRESETS, ...settings.presets }))
+  return new Map(Object.entries({ ...PRESETS, ...DISCUSS_SETTINGS.read(settings).presets }))
 }
 
 export function presetChoices(settings: Settings): Choice[] {

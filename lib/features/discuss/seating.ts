@@ -1,9 +1,9 @@
 import { LIMITS } from "../../base/limits.ts"
 import { Refusal, unknownChoice } from "../../base/refusal.ts"
-import type { Participant, Preset } from "../../config/schema.ts"
 import type { AgentInfo, ModelChain, Roster } from "../../engine/index.ts"
 import type { CommonInput, Seat } from "../../log/input.ts"
 import { ROLES } from "./presets.ts"
+import type { Participant, Preset } from "./settings.ts"
 
 type Cast = Pick<Preset, "agents" | "participants">
 

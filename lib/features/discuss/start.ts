@@ -2,7 +2,7 @@ import { Refusal, unknownChoice } from "../../base/refusal.ts"
 import type { Context, Reply } from "../../commands/command.ts"
 import { commonInput } from "../../commands/common-input.ts"
 import { launchNew } from "../../commands/launch.ts"
-import type { Preset, Settings } from "../../config/schema.ts"
+import type { Settings } from "../../config/schema.ts"
 import { openEnvironment } from "../../engine/index.ts"
 import { comparable } from "../../replies/markers.ts"
 import type { DiscussCall } from "./index.ts"
@@ -10,6 +10,8 @@ import { presetsOf } from "./presets.ts"
 import { discussProtocol } from "./protocol.ts"
 import type { DiscussInput } from "./schema.ts"
 import { seatDiscussion } from "./seating.ts"
+import type { Preset } from "./settings.ts"
+import { DISCUSS_SETTINGS } from "./settings.ts"
 
 function presetNamed(name: string | undefined, settings: Settings): Preset {
   if (name === undefined) return {}
@@ -33,8 +35,9 @@ export async function startDiscussion(call: DiscussCall, context: Context): Prom
   const { settings, roster, catalog } = environment
   const preset = presetNamed(call.preset, settings)
   const chosen = { ...preset, ...call }
-  const { mode = settings.mode, rounds = settings.rounds, models = [], options = [] } = chosen
-  const { enable_stalemate_detection, stalemate_rounds } = settings.termination
+  const own = DISCUSS_SETTINGS.read(settings)
+  const { mode = own.mode, rounds = own.rounds, models = [], options = [] } = chosen
+  const { enable_stalemate_detection, stalemate_rounds } = own.termination
   const input: DiscussInput = {
     ...(await commonInput(environment, discussProtocol, {
       topic: call.topic,
@@ -49,7 +52,7 @@ export async function startDiscussion(call: DiscussCall, context: Context): Prom
     findsSides: mode === "debate" && options.length === 0,
     rounds,
     minRounds: mode === "debate" ? Math.min(2, rounds) : 1,
-    threshold: settings.consensus.threshold,
+    threshold: own.consensus.threshold,
     stalemateRounds: enable_stalemate_detection ? stalemate_rounds : null,
   }
   return launchNew(context, environment, discussProtocol, input, {

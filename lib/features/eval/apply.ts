@@ -7,13 +7,15 @@ import type { RunEnvironment } from "../../engine/index.ts"
 import type { RunState } from "../../log/fold.ts"
 import type { Seat } from "../../log/input.ts"
 import { replaceFiles } from "../../workspace/write.ts"
+import { reviewSettings } from "../review/settings.ts"
 import type { Eval } from "./schema.ts"
 import { modelsIn, scoresOf } from "./scores.ts"
 
 /** The model with the variant that was scored, and the fallbacks that the user has given it. */
 function entryFor({ models: [{ id, variant }] }: Seat, { settings }: RunEnvironment): ModelEntry {
   const { fallback } =
-    [...(settings.review.models ?? []), ...settings.models].map(entryOf).find(({ model }) => model === id) ?? {}
+    [...(reviewSettings(settings).models ?? []), ...settings.models].map(entryOf).find(({ model }) => model === id) ??
+    {}
   const isPlain = variant === null && settings.default_variant === null
   return isPlain && !fallback ? id : { model: id, ...(!isPlain && { variant }), ...(fallback && { fallback }) }
 }

@@ -14,6 +14,7 @@ import { collectChange } from "../review/change/collect.ts"
 import { isAssetName, isLockFile } from "../review/change/harmless.ts"
 import { commitTarget, readMessages } from "../review/change/target.ts"
 import { firstReviewInput, freezeTarget } from "../review/prepare.ts"
+import { reviewSettings } from "../review/settings.ts"
 import type { Pair } from "./cases/find.ts"
 import { pairsIn } from "./cases/find.ts"
 import { isSourceFile } from "./cases/kinds.ts"
@@ -30,12 +31,14 @@ type Seating = Pick<EvalInput, "seats" | "judge">
 
 /** Each model once, and without its fallbacks, whose finds would pass for its own. */
 function seatsFor({ roster, settings }: RunEnvironment, names: EvalCall["models"]): Seat[] {
-  const entries = [...(settings.review.models ?? []), ...settings.models].map((entry) => {
+  const entries = [...(reviewSettings(settings).models ?? []), ...settings.models].map((entry) => {
     const { fallback: _, ...own } = entryOf(entry)
     return own
   })
   const distinct = [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()]
-  const seats = seatsByStem(roster, names, distinct).map((seat): Seat => ({ ...seat, models: [seat.models[0]] }))
+  const seats = seatsByStem(roster, names, { entries: distinct, key: "models" }).map(
+    (seat): Seat => ({ ...seat, models: [seat.models[0]] }),
+  )
   const byModel = Map.groupBy(seats, ({ models }) => modelName(models[0]))
   return [...byModel.values()].flatMap((same) => same.slice(0, 1))
 }

@@ -6,6 +6,7 @@ import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 import { LAB_AGENT, labAgents } from "./agents.ts"
 import { asksForSeveralModels, REMINDER } from "./reminder.ts"
+import { LAB_SETTINGS } from "./settings.ts"
 
 const WORKFLOWS = ["ask", "plan", "revise", "blind_review", "code_review"] as const
 const WORKFLOW_HELP = {
@@ -91,6 +92,7 @@ const briefs = (): Promise<typeof import("./briefs.ts")> => import("./briefs.ts"
 
 export const feature: Feature = {
   switch: "lab",
+  settings: LAB_SETTINGS,
   protocol: async () => (await import("./protocol.ts")).labProtocol,
   commands: [ask, plan, lab, init],
   slashCommands: [

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import type { Context, Reply } from "../../commands/command.ts"
 import { openEnvironment } from "../../engine/index.ts"
+import { labFolder } from "./settings.ts"
 
 /** The file starts with the models that are in force, since only the user may choose another provider. */
 export async function initLab(_: unknown, context: Context): Promise<Reply> {
@@ -10,7 +11,7 @@ export async function initLab(_: unknown, context: Context): Promise<Reply> {
   const { settings, roster } = await openEnvironment(context, "lab")
   const models = settings.models.length ? settings.models : [roster.chat().models[0].id]
   mkdirSync(dirname(file), { recursive: true })
-  const content = { models, default_variant: settings.default_variant, base_output_dir: settings.lab.output_dir }
+  const content = { models, default_variant: settings.default_variant, base_output_dir: labFolder(settings) }
   writeFileSync(file, `${JSON.stringify(content, null, 2)}\n`, { flag: "wx" })
   const next = settings.models.length
     ? "Where the project's moot.json sets `models`, that goes before this file."

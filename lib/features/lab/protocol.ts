@@ -11,6 +11,7 @@ import { isSuperseded } from "./plans.ts"
 import { rankingOf } from "./ranked-plans.ts"
 import type { Lab } from "./schema.ts"
 import { LAB, plansOf } from "./schema.ts"
+import { labFolder } from "./settings.ts"
 import { labView } from "./view.ts"
 
 export const labProtocol: Protocol<Lab> = {
@@ -22,7 +23,7 @@ export const labProtocol: Protocol<Lab> = {
 
   /** A run gets a folder of its own, unless it works on plans that already have one. */
   prepare: (input, root, settings) =>
-    input.plans.length ? input : { ...input, folder: reserveFolder(root, settings.lab.output_dir, input.topic) },
+    input.plans.length ? input : { ...input, folder: reserveFolder(root, labFolder(settings), input.topic) },
 
   forecast({ seats, judge, plans, combines, workflow }) {
     const texts = plans.map(({ text }) => text).join("\n\n")

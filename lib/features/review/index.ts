@@ -4,7 +4,7 @@ import { Label, NAMES_RUN, OnOff, seatingArguments, Topic } from "../../commands
 import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
-import { SEVERITIES } from "../../config/schema.ts"
+import { REVIEW_SETTINGS, reviewSettings, SEVERITIES } from "./settings.ts"
 
 const failOn = flag(v.optional(v.picklist(SEVERITIES)), "The least severity that blocks", { flag: "fail-on" })
 
@@ -44,6 +44,7 @@ export type HookCall = CallOf<typeof hookArgs>
 
 export const feature: Feature = {
   switch: "review",
+  settings: REVIEW_SETTINGS,
   protocol: async () => (await import("./protocol.ts")).reviewProtocol,
   commands: [
     defineCommand({
@@ -75,5 +76,5 @@ export const feature: Feature = {
     }),
   ],
   watchTurn: async ({ project, settings }) =>
-    settings.loadOrDefaults().review.auto ? (await import("./auto.ts")).watchTurn(project.root) : null,
+    reviewSettings(settings.loadOrDefaults()).auto ? (await import("./auto.ts")).watchTurn(project.root) : null,
 }

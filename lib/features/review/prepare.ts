@@ -12,6 +12,7 @@ import type { Seat } from "../../log/input.ts"
 import { git, tryGit } from "../../workspace/git.ts"
 import { Guard } from "../../workspace/guard.ts"
 import { within } from "../../workspace/paths.ts"
+import { labFolder } from "../lab/settings.ts"
 import type { Collector, FrozenChange } from "./change/collect.ts"
 import { collectChange } from "./change/collect.ts"
 import { describeOtherVersions } from "./change/other-versions.ts"
@@ -26,6 +27,7 @@ import type { ReviewCall } from "./index.ts"
 import { recall } from "./memory/recall.ts"
 import { reviewProtocol } from "./protocol.ts"
 import type { ReviewInput, Step } from "./schema.ts"
+import { reviewSettings } from "./settings.ts"
 
 /* From a call to a review's frozen input. */
 
@@ -67,7 +69,7 @@ async function resolveScope({ root, directory }: Project, given: readonly string
 const guardChanges = ({ context, catalog }: RunEnvironment): Guard => new Guard(context.project, catalog.readRules)
 
 function matchIgnored({ settings }: RunEnvironment): PathTest {
-  const isNamed = matchLikeGitignore(settings.review.ignore)
+  const isNamed = matchLikeGitignore(reviewSettings(settings).ignore)
   return (path) => isNamed(path) && !SETTINGS_FILE.test(path)
 }
 
@@ -95,8 +97,7 @@ export async function findSubject(environment: RunEnvironment, order: ReviewOrde
   const { root } = context.project
   const [guard, isIgnored] = [guardChanges(environment), matchIgnored(environment)]
   const isWithheld = (path: string): boolean => isIgnored(path) || guard.nameFault(join(root, path)) !== undefined
-  const target =
-    order.target ?? (await resolveTarget(order, context, { labFolder: settings.lab.output_dir, isWithheld }))
+  const target = order.target ?? (await resolveTarget(order, context, { labFolder: labFolder(settings), isWithheld }))
   const subject = await freezeTarget(environment, target, order.paths)
   const isClean = isEmpty(subject) && !subject.editsElsewhere && !subject.leftOut.some(({ gap }) => gap)
   if (!isClean || !target.workTree || order.base || order.isAuto) return subject
@@ -115,7 +116,7 @@ async function readRulesFor(
 ): Promise<string> {
   const { fileGuard, settings, mask } = environment
   const change = { from: target.from, touched, at: target.rulesAt }
-  return mask.apply(await readRules(fileGuard, settings.review.rules, paths, change))
+  return mask.apply(await readRules(fileGuard, reviewSettings(settings).rules, paths, change))
 }
 
 export interface Asked extends Pick<ReviewCall, "prompt" | "files"> {
@@ -168,8 +169,8 @@ export async function firstReviewInput(
     covers: describeSubject(subject),
     remarks: target.remarks,
     status: target.workTree?.status ?? "",
-    checksAll: settings.review.check === "all",
-    failOn: settings.review.fail_on,
+    checksAll: reviewSettings(settings).check === "all",
+    failOn: reviewSettings(settings).fail_on,
     dismissals: [],
     known: [],
     isAuto: false,
@@ -189,7 +190,18 @@ async function nameStep(
   // Unless it is set, the judge is the chat's model, which a hook does not share.
   const judge = roster.hasJudge ? input.judge.models[0] : null
   const { topic, files, images, instructions, tools, checksAll } = input
-  const terms = [models, judge, scope, settings.review.ignore, topic, files, images, instructions, tools, checksAll]
+  const terms = [
+    models,
+    judge,
+    scope,
+    reviewSettings(settings).ignore,
+    topic,
+    files,
+    images,
+    instructions,
+    tools,
+    checksAll,
+  ]
   return { from, to, terms: hashOf(terms) }
 }
 
@@ -209,9 +221,13 @@ export async function reviewInput(
   order: ReviewOrder,
 ): Promise<ReviewInput> {
   const { context, settings, roster, catalog, mask } = environment
-  const own = settings.review.models
+  const own = reviewSettings(settings).models
   // `eval` may have found that one model is enough, so a list of one is taken at its word.
-  const seats = seatsByStem(roster, order.models ?? (own?.length ? [] : undefined), own ?? undefined)
+  const seats = seatsByStem(
+    roster,
+    order.models ?? (own?.length ? [] : undefined),
+    own ? { entries: own, key: "review.models" } : undefined,
+  )
   const judge = plainSeat("judge", roster.judge())
   const [first, dismissals] = await Promise.all([
     firstReviewInput(environment, subject, { ...order, seats, judge, withoutMap: true }),

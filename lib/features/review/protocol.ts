@@ -4,6 +4,7 @@ import { tokensOf } from "../../base/tokens.ts"
 import type { ExpectedTurns, Protocol } from "../../engine/index.ts"
 import { writeRunFolder } from "../../render/run-folder.ts"
 import { reserveFolder } from "../../workspace/artifacts.ts"
+import { labFolder } from "../lab/settings.ts"
 import { ReviewedCode } from "./change/reviewed-code.ts"
 import { groupForRecheck } from "./findings/checks.ts"
 import { isIncomplete } from "./findings/result.ts"
@@ -26,7 +27,7 @@ export const reviewProtocol: Protocol<Review> = {
   run: (run, input, workspaces) => review(run, input, new ReviewedCode(workspaces, input, run.isForeign)),
   prepare: (input, root, settings) => ({
     ...input,
-    folder: reserveFolder(root, settings.lab.output_dir, "code-review"),
+    folder: reserveFolder(root, labFolder(settings), "code-review"),
   }),
   forecast(input) {
     const { judge, rules } = input

@@ -6,6 +6,7 @@ import type { CallOf } from "../../commands/define.ts"
 import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 import { ricksMention } from "./mention.ts"
+import { RICKS_SETTINGS } from "./settings.ts"
 
 const args = {
   task: restOfLine(Topic, "What to answer or plan", { tool: true }),
@@ -16,6 +17,7 @@ export type RicksCall = CallOf<typeof args>
 
 export const feature: Feature = {
   switch: "ricks",
+  settings: RICKS_SETTINGS,
   protocol: async () => (await import("./protocol.ts")).ricksProtocol,
   commands: [
     defineCommand({

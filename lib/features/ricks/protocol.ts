@@ -3,6 +3,7 @@ import { revisionBlocks } from "./revision-view.ts"
 import { ricks } from "./ricks.ts"
 import type { Ricks, RicksInput } from "./schema.ts"
 import { RICKS } from "./schema.ts"
+import { RICKS_SETTINGS } from "./settings.ts"
 import { ricksView } from "./view.ts"
 
 function withRounds(input: RicksInput, { rounds, note }: ForkRequest, kept: number): RicksInput {
@@ -17,7 +18,7 @@ export const ricksProtocol: Protocol<Ricks> = {
   flow: 1,
   settings: "ricks",
   run: ricks,
-  overrides: (settings) => ({ turnTimeoutMs: settings.ricks.timeout_ms }),
+  overrides: (settings) => ({ turnTimeoutMs: RICKS_SETTINGS.read(settings).ricks.timeout_ms }),
   withRounds,
   forecast: ({ seats, judge, rounds }) => ({
     turns: [

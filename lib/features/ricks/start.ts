@@ -6,6 +6,7 @@ import { historyBudget, openEnvironment, plainSeat } from "../../engine/index.ts
 import type { RicksCall } from "./index.ts"
 import { ricksProtocol } from "./protocol.ts"
 import type { RicksInput } from "./schema.ts"
+import { RICKS_SETTINGS } from "./settings.ts"
 
 const RECENT_TOKENS = 8000
 
@@ -22,7 +23,7 @@ export async function startRicks(
 
   const environment = await openEnvironment(context, "ricks")
   const { roster, settings } = environment
-  const { order, strategy, max_rounds, hide_rounds, models: selected } = settings.ricks
+  const { order, strategy, max_rounds, hide_rounds, models: selected } = RICKS_SETTINGS.read(settings).ricks
   if (selected?.length === 0 && !models) throw new Refusal("No reviewer is selected. Choose some with `@ricks setup`.")
   const seats = roster
     .seats(models, selected ?? settings.models)

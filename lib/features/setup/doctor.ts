@@ -7,9 +7,8 @@ import { plural } from "../../base/text.ts"
 import type { Context, Reply } from "../../commands/command.ts"
 import { isRecord, valueAt } from "../../config/jsonc.ts"
 import type { Layer } from "../../config/layers.ts"
-import { merged } from "../../config/layers.ts"
-import type { ModelEntry, Settings, Switch } from "../../config/schema.ts"
-import { entryOf, SWITCHES } from "../../config/schema.ts"
+import type { ModelEntry, Settings } from "../../config/schema.ts"
+import { entryOf } from "../../config/schema.ts"
 import type { Catalog } from "../../engine/index.ts"
 import { openRuns, Roster } from "../../engine/index.ts"
 import { logPath, writeFault } from "../../log/database.ts"
@@ -19,7 +18,10 @@ import { toChat } from "../../render/markdown.ts"
 import { modelName } from "../../render/totals.ts"
 import { asProviderKey, knownSecrets } from "../../workspace/mask/known.ts"
 import { Mask } from "../../workspace/mask/mask.ts"
+import { ADVISOR_SETTINGS } from "../advisor/settings.ts"
 import { presetsOf, ROLES } from "../discuss/presets.ts"
+import { reviewSettings } from "../review/settings.ts"
+import { RICKS_SETTINGS } from "../ricks/settings.ts"
 import type { DoctorReport } from "./doctor-view.ts"
 import { doctorBlocks } from "./doctor-view.ts"
 
@@ -49,7 +51,7 @@ function settingRows(settings: Settings, layers: readonly Layer[]): DoctorReport
 
 async function seatRows(
   settings: Settings,
-  own: Partial<Record<Switch, Settings>>,
+  own: Partial<Record<string, Settings>>,
   catalog: Catalog,
   faults: string[],
 ): Promise<DoctorReport["seats"]> {
@@ -59,10 +61,10 @@ async function seatRows(
   const wanted: [string, ModelEntry | null][] = [
     ...(settings.models.length ? numbered("seat", settings.models) : [["every seat", null] satisfies [string, null]]),
     ["judge", settings.judge],
-    ...numbered("ricks reviewer", own.ricks?.ricks.models ?? []),
+    ...numbered("ricks reviewer", RICKS_SETTINGS.read(own.ricks ?? settings).ricks.models ?? []),
     ...(own.lab && !Bun.deepEquals(own.lab.models, settings.models) ? numbered("lab seat", own.lab.models) : []),
-    ...numbered("code reviewer", settings.review.models ?? []),
-    ["advisor", own.advisor?.advisor.model ?? null],
+    ...numbered("code reviewer", reviewSettings(settings).models ?? []),
+    ["advisor", ADVISOR_SETTINGS.read(own.advisor ?? settings).advisor.model],
   ]
   const rows = []
   for (const [seat, entry] of wanted) {
@@ -116,15 +118,15 @@ export async function doctor(_: unknown, context: Context): Promise<Reply> {
   const faults: string[] = []
   const catalog = await tried(faults, () => context.host().catalog())
   const layers = await tried(faults, () => context.settings.layers())
-  const settings = layers && merged(layers)
+  const settings = layers && context.settings.merge(layers)
   const rows = settings ? settingRows(settings, layers) : []
-  const own: Partial<Record<Switch, Settings>> = {}
+  const own: Partial<Record<string, Settings>> = {}
   const ignored: string[] = []
-  for (const feature of settings ? SWITCHES.filter((name) => name !== "review") : []) {
+  for (const feature of settings ? context.settings.switches.filter((name) => name !== "review") : []) {
     const its = await tried(faults, () => context.settings.layers(feature))
     if (!its) continue
-    own[feature] = merged(its)
-    const foreign = settingRows(merged(its), its).filter(
+    own[feature] = context.settings.merge(its)
+    const foreign = settingRows(context.settings.merge(its), its).filter(
       ({ from }) => from !== "default" && !layers?.some(({ name }) => name === from),
     )
     rows.push(...foreign.map((row) => ({ ...row, key: `${row.key} (for ${feature})` })))

@@ -2,26 +2,30 @@ import { check } from "../../base/schema.ts"
 import type { Context, Reply } from "../../commands/command.ts"
 import type { Change } from "../../config/edit.ts"
 import { edited } from "../../config/edit.ts"
-import type { Place } from "../../config/layers.ts"
-import { fileToEdit, globalFolder, projectSettingsFile, SettingsReader } from "../../config/layers.ts"
+import { fileToEdit, globalFolder, projectSettingsFile, type SettingsReader } from "../../config/layers.ts"
 import type { ModelEntry } from "../../config/schema.ts"
-import { entryOf, Settings } from "../../config/schema.ts"
+import { entryOf, type Settings } from "../../config/schema.ts"
 import type { ModelInfo } from "../../engine/index.ts"
 import { bullets, code, line, section, table } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
 import { replaceFiles } from "../../workspace/write.ts"
+import { ADVISOR_SETTINGS } from "../advisor/settings.ts"
+import type { RicksSettings } from "../ricks/settings.ts"
+import { RICKS_SETTINGS } from "../ricks/settings.ts"
 import type { SetupCall } from "./index.ts"
 import type { Role } from "./shortcuts.ts"
 import { KNOBS, ROLE_PATHS, readShortcuts } from "./shortcuts.ts"
 
 type Scope = SetupCall["scope"]
 
+const readRicks = (settings: Settings): RicksSettings => RICKS_SETTINGS.read(settings).ricks
+
 function selection(settings: Settings, scope: Scope): ModelEntry[] {
-  return (scope === "ricks" && settings.ricks.models) || settings.models
+  return (scope === "ricks" && readRicks(settings).models) || settings.models
 }
 
 function holdersIn(reader: SettingsReader): Record<Role, ModelEntry | null> {
-  return { judge: reader.load().judge, advisor: reader.loadOrDefaults("advisor").advisor.model }
+  return { judge: reader.load().judge, advisor: ADVISOR_SETTINGS.read(reader.loadOrDefaults("advisor")).advisor.model }
 }
 
 function entryText(entry: ModelEntry): string {
@@ -43,15 +47,15 @@ function changeSetup(place: Context, connected: readonly ModelInfo[], scope: Sco
     ...Object.entries(knobs).map(([key, value]): Change => [["ricks", key], value]),
   ]
   const after = check(
-    Settings,
-    { models: models ?? selection(settings, scope), ricks: { ...settings.ricks, ...ricks } },
+    place.settings.schema,
+    { models: models ?? selection(settings, scope), ricks: { ...readRicks(settings), ...ricks } },
     "Nothing was changed",
   )
   const files: [string, Change[]][] = [
     [projectSettingsFile(place.project), [...changesOf(models, ricks), ...roleChanges]],
   ]
-  if (after.ricks.save_as_default) {
-    const { models: _, save_as_default: __, ...defaults } = after.ricks
+  if (readRicks(after).save_as_default) {
+    const { models: _, save_as_default: __, ...defaults } = readRicks(after)
     files.push([
       fileToEdit([globalFolder(place.env)]),
       changesOf(after.models.length ? after.models : models, defaults),
@@ -80,27 +84,27 @@ function template(
     ...ticked.map((entry) => `- [x] ${entryText(entry)}`),
     ...connected.filter(({ id }) => !ticked.some(({ model }) => model === id)).map(({ id }) => `- [ ] ${id}`),
     ...(scope === "ricks" ? [] : roleLines(holders)),
-    ...Object.entries(KNOBS).map(([name, [key]]) => `${name}: ${shown(settings.ricks[key])}`),
+    ...Object.entries(KNOBS).map(([name, [key]]) => `${name}: ${shown(readRicks(settings)[key])}`),
   ].join("\n")
 }
 
 interface Current {
   models: (ModelInfo & { selected: boolean; variant: string | null })[]
-  ricks: Settings["ricks"]
+  ricks: RicksSettings
   holders: Record<Role, ModelEntry | null>
   template: string
 }
 
-function readSetup(place: Place, connected: readonly ModelInfo[], scope: Scope): Current {
+function readSetup(place: Context, connected: readonly ModelInfo[], scope: Scope): Current {
   // Read anew, since the files may just have changed.
-  const reader = new SettingsReader(place)
+  const reader = place.settings.reopen()
   const [settings, holders] = [reader.load("ricks"), holdersIn(reader)]
   const selected = selection(settings, scope).map(entryOf)
   const models = connected.map((info) => {
     const entry = selected.find(({ model }) => model === info.id)
     return { ...info, selected: entry !== undefined, variant: entry?.variant ?? null }
   })
-  return { models, ricks: settings.ricks, holders, template: template(settings, holders, scope, connected) }
+  return { models, ricks: readRicks(settings), holders, template: template(settings, holders, scope, connected) }
 }
 
 export async function setup({ scope, text }: SetupCall, context: Context): Promise<Reply> {

@@ -1,18 +1,17 @@
 import { Refusal, unknownChoice } from "../../base/refusal.ts"
-import type { ModelEntry, Settings } from "../../config/schema.ts"
+import type { ModelEntry } from "../../config/schema.ts"
 import { entryOf } from "../../config/schema.ts"
 import type { ModelInfo } from "../../engine/index.ts"
 import { scanFences } from "../../replies/fences.ts"
+import type { RicksSettings } from "../ricks/settings.ts"
 
 /* The language of `setup`. A shortcut is one line, and the template is several of them. */
-
-type Ricks = Settings["ricks"]
 
 const onOff = (word: string): unknown =>
   /^(?:on|true|yes)$/i.test(word) ? true : /^(?:off|false|no)$/i.test(word) ? false : word
 
 /** Values that do not convert are left for the settings schema to refuse. */
-export const KNOBS: Record<string, [key: keyof Ricks, convert: (word: string) => unknown]> = {
+export const KNOBS: Record<string, [key: keyof RicksSettings, convert: (word: string) => unknown]> = {
   "max rounds": ["max_rounds", Number],
   order: ["order", (word) => word.toLowerCase()],
   strategy: ["strategy", (word) => word.toLowerCase()],

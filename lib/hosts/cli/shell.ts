@@ -25,7 +25,11 @@ async function withoutHost(): Promise<WithoutHost> {
   const place = placeOfShell()
   const setup = recallSetup(place.project, place.env)
   const { options } = setup ?? {}
-  const stand = { options, settings: new SettingsReader({ ...place, options }), host: () => rememberedHost(setup) }
+  const stand = {
+    options,
+    settings: new SettingsReader({ ...place, options }, registry.features),
+    host: () => rememberedHost(setup),
+  }
   return { stand, isRemembered: setup !== null }
 }
 

@@ -71,6 +71,8 @@ export class PluginParts {
   readonly seatTools = registry.seatTools
   readonly commands: SlashCommand[]
   readonly agents: Agent[]
+  /** The switch of the feature that each agent is from. */
+  readonly #switchOfAgent = new Map<string | undefined, string | undefined>()
   readonly skills: Skill[]
   /** For the lead model's system prompt. */
   readonly hints: string[]
@@ -85,7 +87,7 @@ export class PluginParts {
     private readonly detached = false,
   ) {
     this.place = { project: projectAt(directory), options, env: process.env }
-    const settings = new SettingsReader(this.place)
+    const settings = new SettingsReader(this.place, registry.features)
     const { disable } = settings.loadOrDefaults()
     const enabled = registry.features.filter((feature) => !feature.switch || !disable.includes(feature.switch))
     // OpenCode prepares every tool, agent and skill for each request, and in the seats' folder nobody could use them.
@@ -94,10 +96,13 @@ export class PluginParts {
     this.tools = toolsOf(features)
     this.commands = [...features.flatMap(slashCommandsOf), MOOT_COMMAND]
     this.skills = features.flatMap(({ skills = [] }) => skills.map(skillNamed))
-    this.agents = [
-      hiddenAgent(SEAT_AGENT),
-      ...features.flatMap((feature) => feature.agents?.(settings.loadOrDefaults(feature.switch)) ?? []),
-    ]
+    this.agents = [hiddenAgent(SEAT_AGENT)]
+    for (const feature of features) {
+      for (const agent of feature.agents?.(settings.loadOrDefaults(feature.switch)) ?? []) {
+        this.agents.push(agent)
+        this.#switchOfAgent.set(agent.name, feature.switch)
+      }
+    }
     this.hints = this.tools.flatMap(({ hint }) => hint ?? [])
     for (const feature of features) feature.onStart?.(settings.loadOrDefaults(feature.switch))
   }
@@ -141,7 +146,7 @@ export class PluginParts {
     if (!this.toolsOfAgent(agent)?.includes(tool.name)) throw new Error(`You cannot use ${tool.name}.`)
     const { openEnvironment } = await import("../../engine/index.ts")
     return this.work("tool", host, signal, async (context) => {
-      const { workspaces } = await openEnvironment(context, "lab")
+      const { workspaces } = await openEnvironment(context, this.#switchOfAgent.get(agent))
       return (await callTool(tool, input, await workspaces.open(), context.signal)).text
     })
   }
@@ -182,7 +187,7 @@ export class PluginParts {
     const isCovered = state.wasInterrupted && state.afterTurns.length > 0
     state.wasInterrupted = false
     if (isCovered) return
-    const context = { project: this.place.project, settings: new SettingsReader(this.place) }
+    const context = { project: this.place.project, settings: new SettingsReader(this.place, registry.features) }
     const watchers = await Promise.all(this.#features.map((feature) => feature.watchTurn?.(context)))
     const waiting = watchers.flatMap((watcher) => watcher ?? [])
     // Messages that are sent into one turn have one end between them.

@@ -70,7 +70,7 @@ test("an output folder that leads out of the project is refused before any spend
   for (const output_dir of ["../out", ".git/x", "link", "."]) {
     const t = lab({ lab: { output_dir } })
     symlinkSync(scratch(), join(t.root, "link"))
-    await expect(t.moot("lab Which?")).rejects.toThrow(/Cannot write the lab's files/)
+    await expect(t.moot("lab Which?")).rejects.toThrow(/Cannot write the run's files/)
     expect(t.calls).toEqual([])
   }
 })

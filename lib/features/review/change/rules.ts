@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { Refusal } from "../../../base/refusal.ts"
-import type { Settings } from "../../../config/schema.ts"
 import type { Change } from "../../../inputs/instructions.ts"
 import { instructionsAt } from "../../../inputs/instructions.ts"
 import { readText } from "../../../workspace/file-text.ts"
 import type { Guard } from "../../../workspace/guard.ts"
+import type { ReviewSettings } from "../settings.ts"
 import { foldersAbove, matchLikeGitignore } from "./patterns.ts"
 
 /* The house rules that hold for a change's files. */
@@ -15,7 +15,7 @@ const DEFAULT_RULES = "REVIEW.md"
 /** A bare name is looked for in every folder above a changed file, and holds for that folder. */
 export async function readRules(
   guard: Guard,
-  setting: Settings["review"]["rules"],
+  setting: ReviewSettings["rules"],
   paths: readonly string[],
   change: Change,
 ): Promise<string> {

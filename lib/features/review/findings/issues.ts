@@ -1,7 +1,7 @@
 import { shortName } from "../../../base/names.ts"
 import { hashOf } from "../../../base/text.ts"
-import { SEVERITIES } from "../../../config/schema.ts"
 import type { ReviewInput } from "../schema.ts"
+import { SEVERITIES } from "../settings.ts"
 import { duplicateGroups, plainlyNameOneFault } from "./duplicates.ts"
 import { isInChangedFile, isRaisedByCode } from "./place.ts"
 import type { Claim, Issue } from "./schema.ts"

@@ -1,7 +1,7 @@
-import { SEVERITIES } from "../../../config/schema.ts"
 import { scanFences, unfencedLines } from "../../../replies/fences.ts"
 import { comparable, finalMarker, labelReader, wholeReply, withoutEmphasis } from "../../../replies/markers.ts"
 import { splitAtLoneClosingTag } from "../../../replies/reasoning.ts"
+import { SEVERITIES } from "../settings.ts"
 import type { Check, Finding, Findings } from "./schema.ts"
 import { CHECK_RESULTS } from "./schema.ts"
 

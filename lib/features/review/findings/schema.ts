@@ -1,6 +1,6 @@
 import * as v from "valibot"
-import { SEVERITIES } from "../../../config/schema.ts"
 import { Count } from "../../../log/input.ts"
+import { SEVERITIES } from "../settings.ts"
 
 export const Severity = v.picklist(SEVERITIES)
 export type Severity = v.InferOutput<typeof Severity>

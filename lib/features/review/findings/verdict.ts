@@ -1,4 +1,4 @@
-import { SEVERITIES } from "../../../config/schema.ts"
+import { SEVERITIES } from "../settings.ts"
 import type { Claim, Severity, Standing } from "./schema.ts"
 
 /* What became of each claim, and what that makes of the change. */
