@@ -1,67 +1,74 @@
-import { messageOf, Refusal } from "./refusal.ts"
-
 /* The one place that starts other programs. None of them goes through a shell. */
 
 export type Env = Record<string, string | undefined>
 
-export interface ProgramOptions {
+export interface ProcessOptions {
   cwd?: string
   env?: Env
   stdin?: string
+  /** Ends the program and all that it started. Without one it stays in this process's group, so Ctrl-C reaches it. */
   signal?: AbortSignal | undefined
-  /** The program is ended once it has printed more than this. */
+  timeoutMs?: number
+  /** The program is ended once either stream has more than this. */
   maxBytes?: number
-  /** Exit codes besides 0 that are no failure, such as a search's for "no match". */
-  okCodes?: readonly number[]
 }
 
-/** Runs a program, and gives what it printed. `name` is for the message if it fails. */
-export async function outputOf(name: string, command: string[], options: ProgramOptions): Promise<Buffer> {
-  const { stdin = "", maxBytes = Number.POSITIVE_INFINITY, okCodes = [], ...spawnOptions } = options
+export interface ProcessResult {
+  /** Its exit code, or why it has none. */
+  exit: number | "stopped" | "timeout" | "output_limit"
+  stdout: Buffer
+  stderr: Buffer
+}
+
+const DEFAULTS = { timeoutMs: 600_000, maxBytes: 2 ** 29 }
+const HAS_GROUPS = process.platform !== "win32"
+
+/** Ends a program, with its group if it has one. */
+export async function endProcess(child: Bun.Subprocess): Promise<void> {
   try {
-    const child = Bun.spawn(command, { ...spawnOptions, stdin: new Blob([stdin]), stderr: "pipe" })
-    const complaint = child.stderr.text()
-    const chunks: Uint8Array[] = []
+    if (HAS_GROUPS) process.kill(-child.pid, "SIGKILL")
+    else runProcessSync(["taskkill", "/pid", String(child.pid), "/t", "/f"])
+  } catch {
+    child.kill()
+  }
+  await child.exited
+}
+
+/** It throws only if the program cannot be started. */
+export async function runProcess(command: string[], options: ProcessOptions = {}): Promise<ProcessResult> {
+  const { stdin = "", signal, timeoutMs, maxBytes, ...place } = { ...DEFAULTS, ...options }
+  const detached = HAS_GROUPS && signal !== undefined
+  const child = Bun.spawn(command, { ...place, stdin: new Blob([stdin]), stderr: "pipe", detached })
+  const cutShort = Promise.withResolvers<ProcessResult["exit"]>()
+  const stop = (): void => cutShort.resolve("stopped")
+  const timer = setTimeout(() => cutShort.resolve("timeout"), timeoutMs)
+  signal?.addEventListener("abort", stop)
+  if (signal?.aborted) stop()
+
+  const collect = async (stream: ReadableStream<Uint8Array>, chunks: Uint8Array[]): Promise<void> => {
     let size = 0
-    for await (const chunk of child.stdout) {
+    for await (const chunk of stream) {
       chunks.push(chunk)
       size += chunk.length
-      if (size <= maxBytes) continue
-      child.kill()
-      return Buffer.concat(chunks)
+      if (size > maxBytes) return cutShort.resolve("output_limit")
     }
-    const code = await child.exited
-    if (code !== 0 && !okCodes.includes(code)) throw new Error((await complaint).trim())
-    return Buffer.concat(chunks)
-  } catch (error) {
-    throw new Refusal(`${name} failed: ${messageOf(error)}`)
   }
+  const [out, err]: [Uint8Array[], Uint8Array[]] = [[], []]
+  const ended = Promise.all([child.exited, collect(child.stdout, out), collect(child.stderr, err)])
+  const exit = await Promise.race([cutShort.promise, ended.then(([code]) => code)])
+  clearTimeout(timer)
+  signal?.removeEventListener("abort", stop)
+  if (typeof exit !== "number") await endProcess(child)
+  return { exit, stdout: Buffer.concat(out), stderr: Buffer.concat(err) }
 }
 
-/** For a quick program whose caller cannot wait. */
-export function outputNow(command: string[], env: Env = process.env): string {
-  return Bun.spawnSync(command, { env }).stdout.toString()
+/** The output of a quick program, for a caller that cannot wait. */
+export function runProcessSync(command: string[], options: Pick<ProcessOptions, "env" | "maxBytes"> = {}): Buffer {
+  const { env = process.env, timeoutMs, maxBytes } = { ...DEFAULTS, ...options }
+  return Bun.spawnSync(command, { env, timeout: timeoutMs, maxBuffer: maxBytes }).stdout.subarray(0, maxBytes)
 }
 
-/** At most about `maxBytes` of it. */
-export function bytesNow(command: string[], maxBytes: number): Buffer {
-  return Bun.spawnSync(command, { maxBuffer: maxBytes, env: process.env }).stdout
-}
-
-export type Server = Bun.Subprocess<"pipe", "pipe", "pipe">
-
-/** Starts a program in a process group of its own, so that Ctrl-C reaches only this process. */
-export function startServer(command: string[], env: Env): Server {
-  return Bun.spawn(command, { env, stdin: "pipe", stderr: "pipe", detached: process.platform !== "win32" })
-}
-
-/** Ends a server and all that it started. */
-export async function endServer(server: Server): Promise<void> {
-  try {
-    if (process.platform === "win32") outputNow(["taskkill", "/pid", String(server.pid), "/t", "/f"])
-    else process.kill(-server.pid, "SIGKILL")
-  } catch {
-    // It has ended already.
-  }
-  await server.exited
+/** Starts a program that stays, in a group of its own, so that Ctrl-C reaches only this process. */
+export function startServer(command: string[], env: Env): Bun.Subprocess<"pipe", "pipe", "pipe"> {
+  return Bun.spawn(command, { env, stdin: "pipe", stderr: "pipe", detached: HAS_GROUPS })
 }

@@ -1,6 +1,7 @@
 import * as v from "valibot"
 import type { CommonInput } from "./input.ts"
 import { Count, inputFields, Model } from "./input.ts"
+import { upcast } from "./upcast.ts"
 
 /* The envelopes that the log stores. A protocol's own input, readings and decisions pass through, for it to decode. */
 
@@ -42,6 +43,8 @@ const Failure = v.object({
     "unreadable",
   ]),
   message: v.string(),
+  /** No resume can mend it, and the message says what to do. */
+  needsOtherModel: v.optional(v.boolean()),
 })
 export type Failure = v.InferOutput<typeof Failure>
 
@@ -82,10 +85,24 @@ const Ending = v.object({
 })
 export type Ending = v.InferOutput<typeof Ending>
 
-const Pause = v.object({ reason: v.picklist(["stopped", "no_quorum", "limit", "error"]), detail: v.string() })
+const Pause = v.object({
+  reason: v.picklist(["stopped", "no_quorum", "limit", "error"]),
+  detail: v.string(),
+  /** The detail without the failures that it lists, for a view that shows those itself. */
+  summary: v.optional(v.string()),
+})
 export type Pause = v.InferOutput<typeof Pause>
 
-const TurnId = v.object({ key: v.string(), seat: v.string(), phase: v.string(), round: v.nullable(Count) })
+const TurnId = v.object({
+  key: v.string(),
+  seat: v.string(),
+  phase: v.string(),
+  round: v.nullable(Count),
+  /** The turns that were asked together, and saw nothing of each other. */
+  batch: v.string(),
+  /** The key of the turn whose reply this one puts in form. */
+  repairs: v.optional(v.string()),
+})
 export type TurnId = v.InferOutput<typeof TurnId>
 
 const claim = { owner: v.nullable(Owner), chat: v.nullable(v.string()) }
@@ -94,7 +111,7 @@ const claim = { owner: v.nullable(Owner), chat: v.nullable(v.string()) }
 const masked = v.optional(Count)
 const calls = v.optional(v.array(ToolCall))
 
-export const RunEvent = v.variant("type", [
+const CurrentEvent = v.variant("type", [
   v.object({ type: v.literal("run.started"), input: Input, ...claim }),
   v.object({ type: v.literal("run.resumed"), ...claim }),
   v.object({ type: v.literal("run.forked"), from: RunId, input: Input, ...claim }),
@@ -133,7 +150,9 @@ export const RunEvent = v.variant("type", [
   }),
   v.object({ type: v.literal("decision.made"), key: v.string(), decision: Payload }),
 ])
-export type RunEvent = v.InferOutput<typeof RunEvent>
+export type RunEvent = v.InferOutput<typeof CurrentEvent>
+
+export const RunEvent = v.pipe(v.looseObject({}), v.transform(upcast), CurrentEvent)
 
 /** An event in its place: `seq` counts from 1 within a run, and `at` is in epoch milliseconds. */
 export type LoggedEvent = RunEvent & { seq: number; at: number }

@@ -58,8 +58,8 @@ export interface RunState<P extends Payloads = Payloads> {
   ending: Ending | null
 }
 
-function turnAt(state: RunState, { key, seat, phase, round }: TurnId): Turn {
-  const turn = state.turns.get(key) ?? { key, seat, phase, round, attempts: [] }
+function turnAt(state: RunState, { key, seat, phase, round, batch, repairs }: TurnId): Turn {
+  const turn = state.turns.get(key) ?? { key, seat, phase, round, batch, repairs, attempts: [] }
   state.turns.set(key, turn)
   return turn
 }
@@ -92,7 +92,10 @@ export function apply(state: RunState, event: LoggedEvent): void {
       Object.assign(state, { owner: null, chat: null, foreign: true, imported: true })
       break
     case "run.paused":
-      Object.assign(state, { owner: null, pause: { reason: event.reason, detail: event.detail } })
+      Object.assign(state, {
+        owner: null,
+        pause: { reason: event.reason, detail: event.detail, summary: event.summary },
+      })
       break
     case "run.finished":
       Object.assign(state, { owner: null, ending: { outcome: event.outcome, stop: event.stop, result: event.result } })
@@ -178,4 +181,8 @@ export function ownModel(state: RunState, key: string): string | undefined {
 
 export function hasOwnTurn(state: RunState, phase: string): boolean {
   return [...state.turns.values()].some((turn) => turn.phase === phase && ownModel(state, turn.key))
+}
+
+export function findRepair<P extends Payloads>(state: RunState<P>, key: string): Turn<P> | undefined {
+  return state.turns.values().find(({ repairs }) => repairs === key)
 }

@@ -26,7 +26,12 @@ export type Attachment = v.InferOutput<typeof Attachment>
 const Image = v.object({ name: v.string(), mime: v.string(), data: v.string() })
 export type Image = v.InferOutput<typeof Image>
 
-const Chat = v.object({ text: v.string(), messages: Count })
+const Chat = v.object({
+  text: v.string(),
+  messages: Count,
+  /** It holds tool results too, and only the turn that the protocol picks gets it. */
+  isForOneTurn: v.optional(v.boolean()),
+})
 export type Chat = v.InferOutput<typeof Chat>
 
 export const inputFields = {
@@ -39,8 +44,6 @@ export const inputFields = {
   images: v.optional(v.array(Image)),
   /** What the user and the chat's model said before the command. */
   chat: v.optional(Chat),
-  /** How many messages a tool's call passed to the one turn that gets them. */
-  toolChat: v.optional(Count),
   instructions: v.string(),
   /** A short list of the project's files. */
   map: v.optional(v.string()),

@@ -116,17 +116,21 @@ export class Log {
     return this.use((db) => db.transaction(read)(db))
   }
 
+  #ids(sql: string, ...values: (string | number | null)[]): string[] {
+    return this.use((db) => db.query<{ id: string }, typeof values>(sql).all(...values)).map(({ id }) => id)
+  }
+
   /** Run ids, newest first. */
   ids(limit = -1): string[] {
     const sql = "SELECT id FROM runs ORDER BY n DESC LIMIT ?"
-    return this.use((db) => db.query<{ id: string }, [number]>(sql).all(limit)).map(({ id }) => id)
+    return this.#ids(sql, limit)
   }
 
   /** The runs that have not finished, newest first. */
   unfinished(): string[] {
     const sql = `SELECT id FROM runs
       WHERE (SELECT type FROM events WHERE run = n ORDER BY seq DESC LIMIT 1) != 'run.finished' ORDER BY n DESC`
-    return this.use((db) => db.query<{ id: string }, []>(sql).all()).map(({ id }) => id)
+    return this.#ids(sql)
   }
 
   /** Changes whenever another connection has written. Asking costs next to nothing. */
@@ -137,22 +141,20 @@ export class Log {
   /** The run that was last appended to. */
   lastActive(): string | undefined {
     const sql = "SELECT id FROM runs WHERE n = (SELECT run FROM events ORDER BY rowid DESC LIMIT 1)"
-    return this.use((db) => db.query<{ id: string }, []>(sql).get()?.id)
+    return this.#ids(sql)[0]
   }
 
   /** The runs of one protocol, newest first. With `chat`, only those that began in it. */
   ofProtocol(protocol: string, chat: string | null = null): string[] {
     const sql = "SELECT id FROM runs WHERE protocol = ?1 AND (?2 IS NULL OR chat = ?2) ORDER BY n DESC"
-    return this.use((db) => db.query<{ id: string }, [string, string | null]>(sql).all(protocol, chat)).map(
-      ({ id }) => id,
-    )
+    return this.#ids(sql, protocol, chat)
   }
 
   /** The runs whose input has this short value in this field, newest first. */
   startedWith(field: string, value: string): string[] {
-    const sql = "SELECT id FROM runs CROSS JOIN events ON run = n AND seq = 1 WHERE instr(data, ?) ORDER BY n DESC"
-    const pair = JSON.stringify({ [field]: value }).slice(1, -1)
-    return this.use((db) => db.query<{ id: string }, [string]>(sql).all(pair)).map(({ id }) => id)
+    const sql = `SELECT id FROM runs CROSS JOIN events ON run = n AND seq = 1
+      WHERE json_valid(data) AND json_extract(data, '$.input.' || ?) = ? ORDER BY n DESC`
+    return this.#ids(sql, field, value)
   }
 
   /** The decision that each of a protocol's latest runs made under `key`, newest first. It must hold only short texts. */
@@ -169,7 +171,7 @@ export class Log {
   /** The runs that began in one chat, newest first. */
   ofChat(chat: string): string[] {
     const sql = "SELECT id FROM runs WHERE chat = ? ORDER BY n DESC"
-    return this.use((db) => db.query<{ id: string }, [string]>(sql).all(chat)).map(({ id }) => id)
+    return this.#ids(sql, chat)
   }
 
   /** SQLite's own findings about the file; none if it is sound. */
@@ -188,10 +190,7 @@ export class Log {
   /** The id that `name` stands for: an id, a unique prefix, or `last`. */
   resolve(name: string): string {
     const sql = "SELECT id FROM runs WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 10"
-    const ids =
-      name === "last"
-        ? this.ids(1)
-        : this.use((db) => db.query<{ id: string }, [string]>(sql).all(name.toLowerCase())).map(({ id }) => id)
+    const ids = name === "last" ? this.ids(1) : this.#ids(sql, name.toLowerCase())
     const [first] = ids
     if (!first) {
       const hint = name === "last" ? "Start one with /debate." : `None begins with "${name}"; \`moot list\` shows them.`

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs"
 import { hostname } from "node:os"
-import { outputNow } from "../base/process.ts"
+import { runProcessSync } from "../base/process.ts"
 import type { Owner } from "./events.ts"
 import type { RunState } from "./fold.ts"
 
@@ -12,7 +12,8 @@ function windowsStartOf(pid: number): string {
   const known = windowsStarts.get(pid)
   if (known && (pid === process.pid || Date.now() - known.at < ASKED_AGAIN_MS)) return known.started
   const query = `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`
-  const started = outputNow(["powershell", "-NoProfile", "-NonInteractive", "-Command", query]).trim() || "unknown"
+  const started =
+    runProcessSync(["powershell", "-NoProfile", "-NonInteractive", "-Command", query]).toString().trim() || "unknown"
   windowsStarts.set(pid, { started, at: Date.now() })
   return started
 }
@@ -27,7 +28,12 @@ function startOf(pid: number): string | null {
     }
     process.kill(pid, 0)
     if (process.platform === "win32") return windowsStartOf(pid)
-    return outputNow(["ps", "-o", "lstart=", "-p", String(pid)], { PATH: "/bin:/usr/bin", TZ: "UTC" }).trim() || null
+    const env = { PATH: "/bin:/usr/bin", TZ: "UTC" }
+    return (
+      runProcessSync(["ps", "-o", "lstart=", "-p", String(pid)], { env })
+        .toString()
+        .trim() || null
+    )
   } catch {
     return null
   }

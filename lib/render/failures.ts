@@ -5,9 +5,6 @@ import { failedTurns, modelName } from "./totals.ts"
 
 /* Failures in plain words, each with what to mend. */
 
-/** A failure that says this is not answered with other advice. */
-export const NO_RESUME = "Only another model can help."
-
 const OTHER_MODEL = "Try again, or seat another model."
 
 const EXPLAINED: Record<Failure["kind"], [cause: string, remedy: string]> = {
@@ -33,9 +30,10 @@ const EXPLAINED: Record<Failure["kind"], [cause: string, remedy: string]> = {
 /** A few words, for a status line. */
 export const failureLabel = ({ kind }: Failure): string => (kind === "auth" ? "login refused" : words(kind))
 
-function explained({ kind, message }: Failure): string {
+function explained(failure: Failure): string {
+  const { kind, message } = failure
   const [cause, remedy] = EXPLAINED[kind]
-  if (message.includes(NO_RESUME)) return message
+  if (failure.needsOtherModel) return message
   return `${cause} (${kind}, ${oneLine(message).replace(/\.$/, "")}). ${remedy}`
 }
 
@@ -53,8 +51,12 @@ function bySeat(state: RunState, failed: readonly Turn[]): string[] {
 /** The seats that the run went on without. */
 export const finalFailures = (state: RunState): string[] => bySeat(state, failedTurns(state))
 
+const listOpenFailures = (state: RunState): Turn[] =>
+  [...state.turns.values()].filter(({ outcome, attempts }) => !outcome && attempts.at(-1)?.failure)
+
 /** The seats that a resume would ask again. */
-export function openFailures(state: RunState): string[] {
-  const isOpen = ({ outcome, attempts }: Turn): boolean => !outcome && attempts.at(-1)?.failure !== undefined
-  return bySeat(state, [...state.turns.values()].filter(isOpen))
+export const openFailures = (state: RunState): string[] => bySeat(state, listOpenFailures(state))
+
+export function needsOtherModel(state: RunState): boolean {
+  return listOpenFailures(state).some(({ attempts }) => attempts.at(-1)?.failure?.needsOtherModel)
 }

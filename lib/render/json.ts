@@ -40,7 +40,7 @@ export function summaryJson(state: ViewedRun): object {
   return {
     ...listingJson(state),
     stop: state.ending?.stop ?? null,
-    pause: state.pause,
+    pause: state.pause && { reason: state.pause.reason, detail: state.pause.detail },
     parent: state.parent,
     rounds: roundsOf(state),
     verdict: verdictOf(state),

@@ -1,5 +1,5 @@
 import type { RunState } from "../log/fold.ts"
-import { textOf } from "../log/fold.ts"
+import { findRepair, textOf } from "../log/fold.ts"
 import { writeArtifacts } from "../workspace/artifacts.ts"
 import { toMarkdown } from "./markdown.ts"
 import { titledResult } from "./report.ts"
@@ -25,7 +25,7 @@ export function repliesBySeat(state: RunState, phase: string): RunFile[] {
   const turns = [...state.turns.values()].filter((turn) => turn.phase === phase)
   return [...Map.groupBy(turns, ({ seat }) => seat)].flatMap(([seat, own]): RunFile[] => {
     const texts = own.flatMap(({ key, outcome }) => {
-      const replies = [textOf(state, key), textOf(state, `repair/${key}`)].filter((text) => text !== null)
+      const replies = [textOf(state, key), textOf(state, findRepair(state, key)?.key)].filter((text) => text !== null)
       return outcome?.ok && outcome.reading ? replies : replies.slice(-1)
     })
     return texts.length ? [[seat, texts.join("\n\n---\n\n")]] : []

@@ -16,13 +16,13 @@ export interface Saw {
 }
 
 export function sawOf(state: RunState): Saw {
-  const { chat, toolChat, files, images = [], map } = state.input
+  const { chat, files, images = [], map } = state.input
   const read = new Set(attemptsOf(state).flatMap(({ calls = [] }) => calls.flatMap(({ file }) => file ?? [])))
   const blind = [...state.turns.values()].filter(
     ({ outcome, attempts }) => outcome?.ok && attempts.at(-1)?.images === 0,
   )
   return {
-    messages: chat?.messages ?? toolChat ?? 0,
+    messages: chat?.messages ?? 0,
     files: files.length,
     images: images.length,
     // A log from before the map has no tool calls either.

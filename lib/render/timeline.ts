@@ -21,7 +21,7 @@ export interface Entry {
 function turnTitle(state: ViewedRun, key: string): string {
   const turn = state.turns.get(key)
   if (!turn) return key
-  if (state.protocol.describeTurn) return state.protocol.describeTurn(turn)
+  if (state.protocol.describeTurn) return state.protocol.describeTurn(turn, state)
   return `${turn.round ? `Round ${turn.round}, ${turn.phase}` : turn.phase.replace(/^./, (first) => first.toUpperCase())}: ${turn.seat}`
 }
 

@@ -1,7 +1,7 @@
 import { statusOf } from "../log/owner.ts"
 import type { Block } from "./blocks.ts"
 import { bullets, line, section } from "./blocks.ts"
-import { NO_RESUME, openFailures } from "./failures.ts"
+import { needsOtherModel, openFailures } from "./failures.ts"
 import type { ViewedRun } from "./view.ts"
 
 /** What stands in the verdict's place in a run that has not finished: why, what to mend, and how to go on. */
@@ -11,11 +11,10 @@ export function unfinishedBlocks(state: ViewedRun): Block[] {
   if (statusOf(state) === "running") return section("Running", line(`Stop it with \`/moot stop ${id}\`.`))
   const detail = pause?.detail ?? "The process that ran it has ended."
   const failures = pause?.reason === "no_quorum" ? openFailures(state) : []
-  // The detail ends with the same failures in short.
-  const cause = failures.length ? detail.replace(/ Failed: .*/s, "") : detail
+  const cause = (failures.length > 0 && pause?.summary) || detail
   const verb = imported ? "fork" : "resume"
   const next = [
-    !detail.includes(NO_RESUME) &&
+    !(failures.length && needsOtherModel(state)) &&
       `Recorded turns are kept. ${failures.length ? "Once that is mended, continue" : "Continue"} with \`/moot ${verb} ${id}\`, or \`moot ${verb} ${id}\` in a shell.`,
     pause?.reason === "limit" && "Only the user can lift a spending pause. A resume grants the same allowance again.",
     pause?.reason === "no_quorum" &&

@@ -53,7 +53,7 @@ export interface RunView<P extends Payloads = Payloads> {
   saw?(input: P["input"]): string[]
   roundLimit?(input: P["input"]): number
   /** A few words, for the timeline and the live panels. */
-  describeTurn?(turn: TurnId): string
+  describeTurn?(turn: TurnId, state: RunState<P>): string
   describeReading?(reading: P["reading"]): string
   describeDecision?(decision: P["decision"]): string | null
   /** The count so far, for the live panels. */

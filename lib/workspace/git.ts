@@ -1,6 +1,8 @@
 import { LIMITS } from "../base/limits.ts"
-import type { ProgramOptions } from "../base/process.ts"
-import { bytesNow, outputOf } from "../base/process.ts"
+import type { ProcessOptions } from "../base/process.ts"
+import { runProcess, runProcessSync } from "../base/process.ts"
+import { messageOf, Refusal } from "../base/refusal.ts"
+import { words } from "../base/text.ts"
 import { pack } from "../base/tokens.ts"
 
 /** The user's settings that would change the form of git's output. */
@@ -15,22 +17,31 @@ const SETTINGS = [
 /** The index that git gave to the hook which runs `moot`. */
 export const HOOK_INDEX = "MOOT_INDEX_FILE"
 
-export interface GitOptions extends Omit<ProgramOptions, "cwd"> {
+export interface GitOptions extends Omit<ProcessOptions, "cwd"> {
+  /** Exit codes besides 0 that are no failure, such as a search's for "no match". */
+  okCodes?: readonly number[]
   /** Paths may be pathspecs, such as `:(glob)*.ts`. Otherwise each is taken literally. */
   globs?: boolean
   /** Settings for this one command, each as `name=value`. */
   config?: readonly string[]
 }
 
-export function gitBytes(
+/** Output that passes the caller's own `maxBytes` is returned as far as it got. */
+export async function gitBytes(
   root: string,
   args: readonly string[],
-  { globs, env, config = [], ...options }: GitOptions = {},
+  { globs, env, config = [], okCodes = [], ...options }: GitOptions = {},
 ): Promise<Buffer> {
   const settings = [...SETTINGS, ...config].flatMap((setting) => ["-c", setting])
   const command = ["git", "--no-optional-locks", ...settings, ...args]
   const own = { GIT_LITERAL_PATHSPECS: globs ? "0" : "1", GIT_DIFF_OPTS: undefined }
-  return outputOf(`git ${args[0]}`, command, { ...options, cwd: root, env: { ...process.env, ...own, ...env } })
+  const fail = (cause: unknown): never => {
+    throw new Refusal(`git ${args[0]} failed: ${messageOf(cause)}`)
+  }
+  const place = { cwd: root, env: { ...process.env, ...own, ...env } }
+  const { exit, stdout, stderr } = await runProcess(command, { ...options, ...place }).catch(fail)
+  if (typeof exit === "number") return exit === 0 || okCodes.includes(exit) ? stdout : fail(stderr.toString().trim())
+  return exit === "output_limit" && options.maxBytes !== undefined ? stdout : fail(words(exit))
 }
 
 export async function git(root: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
@@ -62,7 +73,7 @@ export async function textAt(root: string, commit: string, path: string): Promis
 
 /** The start of a file in a commit or a tree, for a caller that cannot wait. Empty if it has no such file. */
 export function blobAt(root: string, tree: string, path: string, maxBytes: number = LIMITS.reviewBytes): Buffer {
-  return bytesNow(["git", "-C", root, "cat-file", "blob", `${tree}:${path}`], maxBytes).subarray(0, maxBytes)
+  return runProcessSync(["git", "-C", root, "cat-file", "blob", `${tree}:${path}`], { maxBytes })
 }
 
 /** The size of each of these objects that is a file. */

@@ -1,6 +1,6 @@
 import { resolve } from "node:path"
 import type { Env } from "../base/process.ts"
-import { outputOf } from "../base/process.ts"
+import { runProcess } from "../base/process.ts"
 import { Refusal } from "../base/refusal.ts"
 
 /* The tmux pane that shows `moot watch`. Only paths reach tmux, and never through a shell. */
@@ -13,7 +13,9 @@ async function tmux(env: Env, ...args: string[]): Promise<string> {
   const program = Bun.which("tmux")
   if (!env.TMUX || !env.TMUX_PANE || !program)
     throw new Refusal("OpenCode is not running inside tmux. Run `moot watch` in another terminal instead.")
-  return (await outputOf("tmux", [program, ...args], { env })).toString()
+  const { exit, stdout, stderr } = await runProcess([program, ...args], { env })
+  if (exit !== 0) throw new Refusal(`tmux failed: ${stderr.toString().trim()}`)
+  return stdout.toString()
 }
 
 /** A pane is known by this word in its command, which it has from the moment that it exists. */

@@ -49,7 +49,7 @@ test("a jsonl export of format 1 imports whole", async () => {
       .trim()
       .split("\n")
       .map((line) => ({ ...JSON.parse(line), format: 0 }))
-  expect(events((await t.moot("export --format jsonl")).text).slice(0, -1)).toEqual(events(text))
+  expect(events((await t.moot("export --format jsonl")).text).slice(0, -1)).toMatchObject(events(text))
   expect(t.summary()).toEqual(opened().summary("8d8992e1"))
 })
 

@@ -30,7 +30,7 @@ export function tagged(tag: string, text: string, attributes: Record<string, str
 /** What the user brought. It opens every prompt of a run unchanged, for the providers' prefix caches. */
 export function materials(input: CommonInput): string[] {
   return [
-    ...(input.chat ? tagged("conversation", input.chat.text, { note: BACKGROUND }) : []),
+    ...(input.chat && !input.chat.isForOneTurn ? tagged("conversation", input.chat.text, { note: BACKGROUND }) : []),
     ...input.files.flatMap(({ path, text, from }) =>
       tagged("file", text, { path, ...(from && { "first-line": from }) }),
     ),

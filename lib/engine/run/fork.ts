@@ -8,16 +8,11 @@ export interface ForkRequest {
   note?: string | undefined
 }
 
-/** The batch that a turn was asked in. Turns of one batch saw nothing of each other. */
-function batchOf({ key, seat }: Turn): string {
-  return key.endsWith(`/${seat}`) ? key.slice(0, -seat.length - 1) : key.slice(0, key.lastIndexOf("/"))
-}
-
 /** The recorded turns that depend on none of those that `isNew` picks. */
 export function turnsKept(state: RunState, isNew: (turn: Turn) => boolean): Turn[] {
   const turns = [...state.turns.values()]
   const first = turns.find((turn) => isNew(turn) || !turn.outcome)
-  const cut = first ? turns.findLastIndex((turn) => batchOf(turn) === batchOf(first)) + 1 : turns.length
+  const cut = first ? turns.findLastIndex((turn) => turn.batch === first.batch) + 1 : turns.length
   const kept = new Set(
     turns
       .slice(0, cut)
@@ -25,9 +20,7 @@ export function turnsKept(state: RunState, isNew: (turn: Turn) => boolean): Turn
       .map(({ key }) => key),
   )
   // A repair depends on nothing but the turn that it mends.
-  return turns.filter(
-    (turn) => kept.has(turn.key) || (turn.outcome && !isNew(turn) && kept.has(turn.key.replace(/^repair\//, ""))),
-  )
+  return turns.filter((turn) => kept.has(turn.key) || (turn.outcome && !isNew(turn) && kept.has(turn.repairs ?? "")))
 }
 
 /** The events that a fork inherits. Decisions after the last kept turn are left to be made again, on the new terms. */

@@ -1,3 +1,4 @@
+import { plural } from "../../base/text.ts"
 import type { Failure, Outcome, RunEvent, TurnId } from "../../log/events.ts"
 import type { OfKind, Payloads, RunState } from "../../log/fold.ts"
 import type { FailurePolicy } from "../turns/failure-policy.ts"
@@ -16,8 +17,8 @@ function noQuorum(answers: number, need: number, failed: readonly Failed[]): Pau
     const models = request.seat.models.map((model) => model.id).join(", then ")
     return `${slot.seat} (${models}): ${failure.kind}, ${failure.message}`
   })
-  const detail = `The run needs ${need} ${need === 1 ? "answer" : "answers"} to go on, and has ${answers}. Failed: ${causes.join("; ")}`
-  return new Paused({ reason: "no_quorum", detail })
+  const summary = `The run needs ${plural(need, "answer")} to go on, and has ${answers}.`
+  return new Paused({ reason: "no_quorum", summary, detail: `${summary} Failed: ${causes.join("; ")}` })
 }
 
 export function majorityOf(count: number): number {
@@ -58,7 +59,8 @@ export class Run<P extends Payloads = Payloads> {
     const { turns } = this.journal.state
     const asked = requests.map((request) => {
       const key = this.#claim(`${batch}/${request.id ?? request.seat.name}`)
-      return { request, slot: { key, seat: request.seat.name, phase: request.phase, round: request.round } }
+      const { seat, phase, round, repairs } = request
+      return { request, slot: { key, seat: seat.name, phase, round, batch, repairs } }
     })
     const timeouts = new BatchTimeouts(need, this.limits)
     const settled = await Promise.allSettled(

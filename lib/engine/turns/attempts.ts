@@ -14,6 +14,7 @@ import { checkCitations } from "../prompts/evidence.ts"
 import { withoutTools } from "../prompts/prompt.ts"
 import type { Journal } from "../run/journal.ts"
 import type { HostFailure, HostResponse, ModelInfo } from "./host.ts"
+import { toLoggedFailure } from "./host.ts"
 import { inProviderTurn } from "./provider-queue.ts"
 import { type Limits, Paused, type TurnRequest } from "./request.ts"
 import type { Sessions } from "./sessions.ts"
@@ -140,8 +141,14 @@ export class Attempts {
     this.#masked = mask.count
     const waitMs = failure && waitAfter(failure)
     if (failure) {
-      const { kind, message } = failure
-      this.journal.append({ type: "turn.errored", key: slot.key, failure: { kind, message }, text, waitMs, ...account })
+      this.journal.append({
+        type: "turn.errored",
+        key: slot.key,
+        failure: toLoggedFailure(failure),
+        text,
+        waitMs,
+        ...account,
+      })
     } else {
       const patch = await used.patch()
       const outcome = {

@@ -6,6 +6,7 @@ import { isHostTool } from "../../tools/tool.ts"
 import { withoutTools } from "../prompts/prompt.ts"
 import type { AttemptResult, Attempts, WaitAfter } from "./attempts.ts"
 import type { HostFailure } from "./host.ts"
+import { toLoggedFailure } from "./host.ts"
 import { Paused, STOPPED, type TurnRequest } from "./request.ts"
 import type { BatchTimeouts } from "./timeouts.ts"
 
@@ -43,7 +44,7 @@ export class FailurePolicy {
       failure = await this.#tryModel(slot, request, model, timeouts)
       if (!failure) return undefined
     }
-    return failure && { kind: failure.kind, message: failure.message }
+    return failure && toLoggedFailure(failure)
   }
 
   async #tryModel(

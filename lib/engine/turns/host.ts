@@ -97,6 +97,10 @@ export interface HostFailure extends Failure {
   refuses?: "tools" | "temperature" | "cap"
 }
 
+export function toLoggedFailure({ kind, message, needsOtherModel }: HostFailure): Failure {
+  return { kind, message, ...(needsOtherModel && { needsOtherModel }) }
+}
+
 export interface HostResponse {
   text: string
   /** The usage of each request to the provider. One that came without a count has no input, and an estimated output. */

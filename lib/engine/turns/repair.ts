@@ -48,12 +48,28 @@ export async function turnsWithRepairs<P extends Payloads>(
     const sharedChars = repair.withPrompt ? request.sharedChars : 0
     const images = repair.withPrompt ? request.images : undefined
     const read = repair.read ?? request.read
-    return [{ ...request, read, images, phase: "repair", tools: [], system, prompt, sharedChars, mustRead }]
+    return [
+      {
+        ...request,
+        read,
+        images,
+        phase: "repair",
+        repairs: result.key,
+        tools: [],
+        system,
+        prompt,
+        sharedChars,
+        mustRead,
+      },
+    ]
   })
   const counted = results.filter((result) => (result.ok ? result.reading : quorum.tolerates?.(result.failure))).length
   const need = mustRead ? Math.min(repairs.length, quorum.need - counted) : 0
   const repaired = await run.turns(`repair/${batch}`, repairs, { ...quorum, need })
-  return results.map((first) => ({ first, repair: repaired.find(({ key }) => key === `repair/${first.key}`) }))
+  return results.map((first) => ({
+    first,
+    repair: repaired[repairs.findIndex((repair) => repair.repairs === first.key)],
+  }))
 }
 
 /** For replies that are worthless unread. The repair takes the reply's place. */

@@ -8,6 +8,7 @@ export interface TurnRequest {
   seat: Seat
   /** Ends the turn's key, where one seat has several turns in a batch. Otherwise the seat's name does. */
   id?: string
+  repairs?: string
   phase: string
   round: number | null
   system: string

@@ -10,7 +10,6 @@ import { followupHint } from "../../render/lead.ts"
 /** The advisor sits as the judge, with no other seat. */
 const AdvisorInput = v.object({
   ...inputFields,
-  conversation: v.string(),
   system: v.nullable(v.string()),
   /** The user typed it. Such a call does not count against `advisor.max_calls`. */
   byUser: v.optional(v.boolean(), false),
@@ -27,7 +26,9 @@ const TASK =
   "options. Use at most 300 words, and do not do the work yourself."
 
 async function advise(run: Run<Advice>, input: AdvisorInput): Promise<Ending> {
-  const prompt = input.byUser ? [FOR_USER + TASK] : [...tagged("conversation", input.conversation), FOR_AGENT + TASK]
+  const prompt = input.byUser
+    ? [FOR_USER + TASK]
+    : [...tagged("conversation", input.chat?.text ?? ""), FOR_AGENT + TASK]
   const asked = request(input, input.judge, { phase: "advice", round: null, access: "opening", prompt })
   const { key } = await run.turn("advice", input.system ? { ...asked, system: input.system } : asked)
   return { outcome: "answered", stop: "answered", result: key }

@@ -39,13 +39,7 @@ export async function advise({ question, files, verbose }: AdviseCall, context: 
   const { model, system } = ADVISOR_SETTINGS.read(environment.settings).advisor
   const judge = plainSeat("advisor", environment.roster.judge(model, "advisor.model"))
   const common = await commonInput(environment, advisorProtocol, { topic: question, files, seats: [], judge })
-  return launchNew(
-    context,
-    environment,
-    advisorProtocol,
-    { ...common, conversation: "", system, byUser: true },
-    { verbose },
-  )
+  return launchNew(context, environment, advisorProtocol, { ...common, system, byUser: true }, { verbose })
 }
 
 export async function startAdvisor(
@@ -62,15 +56,15 @@ export async function startAdvisor(
     seats: [],
     judge: plainSeat("advisor", environment.roster.judge(model, "advisor.model")),
   })
-  const { text: conversation, messages } = await conversationFor(environment, historyBudget(common, common.judge))
-  const input: AdvisorInput = { ...common, conversation, toolChat: messages, system, byUser: false }
+  const chat = await conversationFor(environment, historyBudget(common, common.judge))
+  const input: AdvisorInput = { ...common, chat: { ...chat, isForOneTurn: true }, system, byUser: false }
   const started = startRun(environment, advisorProtocol, input, {
     precondition: (runs) => refuseIfUsedUp(runs, environment.host.chat, max_calls),
   })
   const { state } = started
   if (debug)
     console.error(
-      `[moot advisor] run ${state.id} asks ${input.judge.models[0].id}, with ${input.conversation.length} characters of the chat`,
+      `[moot advisor] run ${state.id} asks ${input.judge.models[0].id}, with ${chat.text.length} characters of the chat`,
     )
   const reply = await replyWhenDone(started, context, debug)
   const advice = verdictOf(state)

@@ -18,15 +18,13 @@ export interface TrialResult extends Trial {
   remark: string
 }
 
-const withoutRepair = (key: string): string => key.replace(/^repair\//, "")
-
 function reviewedIn(turns: readonly Turn[], findings: Finding[]): Reviewed {
   const { cost, priced, input, output } = totalsOf(
     "",
     turns.flatMap(({ attempts }) => attempts),
   )
   // The parts of a large diff are read side by side, and a repair comes after its part.
-  const parts = [...Map.groupBy(turns, ({ key }) => withoutRepair(key)).values()]
+  const parts = [...Map.groupBy(turns, ({ key, repairs }) => repairs ?? key).values()]
   const times = parts.map(
     (part) =>
       totalsOf(
@@ -61,8 +59,7 @@ function resultOf(run: RunState<Eval>, turnsOf: (step: string) => Turn<Eval>[], 
 
 /** For each case, its trials in the order of the seats. */
 export function resultsOf(run: RunState<Eval>): TrialResult[][] {
-  // A key is "review/3/alpha/alpha", with "repair/" before that of its repair.
-  const steps = Map.groupBy(run.turns.values(), ({ key }) => withoutRepair(key).replace(/\/[^/]*$/, ""))
+  const steps = Map.groupBy(run.turns.values(), ({ batch, repairs = "" }) => run.turns.get(repairs)?.batch ?? batch)
   return run.input.cases.map(({ trials }, index) =>
     trials.map((trial) => resultOf(run, (step) => steps.get(step) ?? [], trialId(index + 1, trial.seat), trial)),
   )

@@ -8,6 +8,7 @@ import { caseDetails, casesTable } from "./cases-view.ts"
 import { evalJson } from "./json.ts"
 import type { Panel } from "./panels.ts"
 import type { Eval } from "./schema.ts"
+import { trialId } from "./schema.ts"
 import type { Scores } from "./scores.ts"
 import { alikeTo, isReliable, LEAST_SCORED, modelsIn, scoresOf, shareFound } from "./scores.ts"
 import { interval } from "./statistics.ts"
@@ -145,9 +146,15 @@ export const evalView: RunView<Eval> = {
     ]
   },
   saw: ({ cases }) => [`${plural(cases.length, "commit")}, each with nothing that came later`],
-  describeTurn({ key, seat, phase }) {
-    const [number, reviewer] = key.split("/").slice(-3)
-    return `Case ${number}, ${phase}${reviewer === seat ? "" : ` for ${reviewer}`}: ${seat}`
+  describeTurn({ batch, repairs = "", seat, phase }, { input, turns }) {
+    const asked = turns.get(repairs)?.batch ?? batch
+    for (const [index, { trials }] of input.cases.entries()) {
+      const trial = trials.find(({ seat }) =>
+        ["review", "match"].some((kind) => asked === `${kind}/${trialId(index + 1, seat)}`),
+      )
+      if (trial) return `Case ${index + 1}, ${phase}${trial.seat === seat ? "" : ` for ${trial.seat}`}: ${seat}`
+    }
+    return `${phase}: ${seat}`
   },
   describeReading: (reading) =>
     reading.kind === "findings" ? plural(reading.findings.length, "finding") : `match: ${reading.finding ?? "none"}`,

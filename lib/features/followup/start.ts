@@ -66,7 +66,7 @@ function withInherited(input: CommonInput, parent: LoadedRun, noChat: boolean): 
       ...images.filter(({ data }) => !input.images?.some((image) => image.data === data)),
       ...(input.images ?? []),
     ],
-    chat: input.chat ?? (noChat ? undefined : chat),
+    chat: input.chat ?? (noChat || chat?.isForOneTurn ? undefined : chat),
     context,
     notes,
     research: brief,

@@ -150,7 +150,7 @@ async function pass(run: Run<Ricks>, input: RicksInput, progress: Progress, roun
 }
 
 export async function ricks(run: Run<Ricks>, input: RicksInput): Promise<Ending> {
-  const conversation = input.conversation ? tagged("conversation", input.conversation) : []
+  const conversation = input.chat?.isForOneTurn ? tagged("conversation", input.chat.text) : []
   const draft = await askDrafter(run, input, "draft", 0, [...conversation, prompts.DRAFT])
   const progress: Progress = { plan: draft, earlier: [], fixed: [], approved: new Set(), active: new Set(input.seats) }
   const names = (isListed: (seat: Seat) => boolean): string[] => input.seats.filter(isListed).map(({ name }) => name)

@@ -5,7 +5,6 @@ import { Count, inputFields } from "../../log/input.ts"
 /** The judge is the drafter, and the seats are the reviewers. */
 const RicksInput = v.object({
   ...inputFields,
-  conversation: v.string(),
   order: v.picklist(["sequential", "parallel"]),
   strategy: v.picklist(["exact", "normalized", "json"]),
   rounds: Count,

@@ -39,8 +39,7 @@ export async function startRicks(
   const chat = context.caller === "tool" ? await conversationFor(environment, tokens) : null
   const input: RicksInput = {
     ...common,
-    conversation: chat?.text ?? "",
-    toolChat: chat?.messages,
+    chat: chat?.text ? { ...chat, isForOneTurn: true } : common.chat,
     order,
     strategy,
     rounds: rounds ?? max_rounds,

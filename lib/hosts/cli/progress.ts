@@ -1,10 +1,10 @@
-import type { LiveReport, Report } from "../opencode/shell-job.ts"
+import type { LiveReport, ProgressReport } from "../opencode/shell-job.ts"
 import { isTerminal, paint } from "./screen.ts"
 
 /* A run's progress on standard error: a line for each event, or on a terminal a row for each seat, redrawn in place. */
 
 export interface Progress extends Disposable {
-  show(report: Extract<Report, { type: "progress" | "live" }>): void
+  show(report: ProgressReport): void
 }
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -35,7 +35,7 @@ class LiveProgress implements Progress {
     this.#draw()
   }, FRAME_MS)
 
-  show(report: Parameters<Progress["show"]>[0]): void {
+  show(report: ProgressReport): void {
     if (report.type === "live") this.#view = report
     else if (report.isNotable) this.#draw(`${report.text}\n`)
   }

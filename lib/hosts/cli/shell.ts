@@ -6,12 +6,12 @@ import { messageOf, Refusal } from "../../base/refusal.ts"
 import { withoutControls } from "../../base/text.ts"
 import type { Context, Reply, WithoutHost } from "../../commands/command.ts"
 import { contextFor } from "../../commands/context.ts"
-import { runLine } from "../../commands/dispatch.ts"
+import { type Call, parseCommandLine, runCall } from "../../commands/dispatch.ts"
 import { type Place, SettingsReader } from "../../config/layers.ts"
 import { registry } from "../../features/index.ts"
 import { HOOK_INDEX } from "../../workspace/git.ts"
 import type { HostSetup } from "../opencode/host-setup.ts"
-import { shownOn } from "./screen.ts"
+import { isTerminal, shownOn } from "./screen.ts"
 
 /** Thrown by the first try at a verb, which runs here, when it gets as far as needing a model. */
 class NeedsHost extends Error {}
@@ -67,36 +67,49 @@ async function pipedFor(args: readonly string[]): Promise<Buffer | null> {
   })
 }
 
+async function runInOpenCode(call: Call, piped: Buffer | null): Promise<Reply> {
+  const { runHeadless } = await import("../headless/client.ts")
+  const { rememberSetup } = await import("./remembered-host.ts")
+  using progress = (await import("./progress.ts")).startProgress()
+  let setup: HostSetup | undefined
+  const reply = await runHeadless(
+    { call, piped: piped?.toString("base64"), isLive: isTerminal(process.stderr) },
+    {
+      signal: interrupt.signal,
+      onProgress: (report) => progress.show(report),
+      onSetup(reported) {
+        setup = reported
+      },
+    },
+  )
+  if (setup) rememberSetup(projectAt(process.cwd()), process.env, setup)
+  return reply
+}
+
 async function run(args: readonly string[]): Promise<Reply> {
   const readInput = memoised(pipedFor)
+  const here = { ...contextWithout(new NeedsHost()), withoutHost, readInput: () => readInput(args) }
+  const call = await parseCommandLine(args, here)
+  if (!("verb" in call)) return call
   try {
-    return await runLine(args, { ...contextWithout(new NeedsHost()), withoutHost, readInput: () => readInput(args) })
+    return await runCall(call, here)
   } catch (error) {
     if (!(error instanceof NeedsHost)) throw error
   }
-  const { NoHost, runHeadless } = await import("./headless.ts")
-  const { rememberSetup } = await import("./remembered-host.ts")
+  const { NoHost } = await import("../headless/client.ts")
   const piped = await readInput(args)
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt.abort())
   try {
-    const inOpenCode = async (...more: string[]): Promise<Reply> => {
-      let setup: HostSetup | undefined
-      const job = { args: [...args, ...more], piped: piped?.toString("base64") }
-      const reply = await runHeadless(job, interrupt.signal, (reported) => {
-        setup = reported
-      })
-      if (setup) rememberSetup(projectAt(process.cwd()), process.env, setup)
-      return reply
-    }
-    const reply = await inOpenCode()
+    const reply = await runInOpenCode(call, piped)
     if (!reply.needsYes) return reply
     const { saysYes } = await import("./confirm.ts")
-    if (await saysYes(reply.needsYes, interrupt.signal)) return await inOpenCode("--yes")
+    if (await saysYes(reply.needsYes, interrupt.signal))
+      return await runInOpenCode({ ...call, input: { ...call.input, yes: true } }, piped)
     return process.stdin.isTTY ? { ...reply, text: "Nothing was spent.\n" } : reply
   } catch (error) {
     if (!(error instanceof NoHost)) throw error
     // `doctor` has much to say even so. Every other verb fails with this error.
-    return runLine(args, contextWithout(error))
+    return runCall(call, contextWithout(error))
   }
 }
 

@@ -40,7 +40,7 @@ export function failureIn({ status, headers }: Response, body: string): HostFail
     return { kind: "provider_error", message: said, refuses: "tools" }
   if (status === 400 && /temperature/i.test(body))
     return { kind: "provider_error", message: said, refuses: "temperature" }
-  if (isZenRefusal(body)) return { kind: "auth", message: `HTTP ${status}: ${ZEN_ADVICE}` }
+  if (isZenRefusal(body)) return { kind: "auth", message: `HTTP ${status}: ${ZEN_ADVICE}`, needsOtherModel: true }
   // An account that has run out of credit does not recover within a run.
   if (body.includes("insufficient_quota")) return { kind: "auth", message: said }
   return status === 429 ? httpFailure(status, messageIn(body), waitIn(headers, body)) : undefined

@@ -3,14 +3,14 @@ import * as v from "valibot"
 import { EXIT } from "../../base/exit.ts"
 import { messageOf } from "../../base/refusal.ts"
 import type { Context } from "../../commands/command.ts"
-import { runLine } from "../../commands/dispatch.ts"
+import { Call, runCall } from "../../commands/dispatch.ts"
 import type { Host } from "../../engine/index.ts"
 import { HostSetup } from "./host-setup.ts"
 import type { PluginParts } from "./plugin-parts.ts"
 
 /*
  * The plugin's end of a shell command. `moot` starts a private OpenCode with SHELL_VARIABLE set, and writes its
- * arguments to that process's standard input. Closing the input, or dying, stops the job.
+ * call to that process's standard input. Closing the input, or dying, stops the job.
  */
 
 export const SHELL_VARIABLE = "MOOT_SHELL_JOB"
@@ -23,7 +23,7 @@ const LIVE_MS = 200
  * `options` are those of the user's own entry for this plugin, in case that entry has not loaded.
  */
 const ShellJob = v.object({
-  args: v.array(v.string()),
+  call: Call,
   piped: v.optional(v.string()),
   isLive: v.optional(v.boolean()),
   options: v.optional(v.unknown()),
@@ -56,6 +56,7 @@ export const Report = v.variant("type", [
   v.object({ type: v.literal("error"), text: v.string() }),
 ])
 export type Report = v.InferOutput<typeof Report>
+export type ProgressReport = Extract<Report, { type: "progress" | "live" }>
 
 function report(message: Report): void {
   process.stdout.write(`\n${REPORT_MARK}${JSON.stringify(message)}\n`)
@@ -78,7 +79,7 @@ async function work(plugin: PluginParts, host: Promise<Host>, line: string, sign
   try {
     const { progressLine } = await import("../../render/timeline.ts")
     const { liveView } = await import("../../render/live.ts")
-    const { args, piped, isLive, options } = v.parse(ShellJob, JSON.parse(line))
+    const { call, piped, isLive, options } = v.parse(ShellJob, JSON.parse(line))
     if (Bun.deepEquals(plugin.place.options ?? {}, {})) plugin.place.options = options
     const { wantedInput } = await import("../../inputs/wanted.ts")
     const attached = piped ? [wantedInput(Buffer.from(piped, "base64"))] : []
@@ -92,7 +93,7 @@ async function work(plugin: PluginParts, host: Promise<Host>, line: string, sign
       timer = setInterval(() => report({ type: "live", ...liveView(state, Date.now()) }), LIVE_MS)
     }
     const reply = await plugin.work("shell", reportingSetup(await host, plugin.place.options), signal, (context) =>
-      runLine(args, { ...context, attached, onEvent }),
+      runCall(call, { ...context, attached, onEvent }),
     )
     const { text, isVerbatim, exit = EXIT.ok, needsYes } = reply
     report({ type: "reply", text, isVerbatim, exit, needsYes })

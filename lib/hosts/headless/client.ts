@@ -1,16 +1,14 @@
 import { createInterface } from "node:readline"
 import { Readable } from "node:stream"
 import * as v from "valibot"
-import { endServer, startServer } from "../../base/process.ts"
+import { endProcess, startServer } from "../../base/process.ts"
 import { Refusal } from "../../base/refusal.ts"
 import type { Reply } from "../../commands/command.ts"
 import { parseJsonc } from "../../config/jsonc.ts"
 import type { HostSetup } from "../opencode/host-setup.ts"
-import type { ShellJob } from "../opencode/shell-job.ts"
+import type { ProgressReport, ShellJob } from "../opencode/shell-job.ts"
 import { REPORT_MARK, Report, SHELL_VARIABLE } from "../opencode/shell-job.ts"
 import { readOpenCodeSettings } from "./opencode-settings.ts"
-import { startProgress } from "./progress.ts"
-import { isTerminal } from "./screen.ts"
 
 /** OpenCode is missing, or did not get as far as loading the plugin. Nothing has been spent. */
 export class NoHost extends Refusal {}
@@ -54,15 +52,19 @@ function environment(password: string): NodeJS.ProcessEnv {
   }
 }
 
-/** Runs a `moot` command inside a private OpenCode, which has the user's settings and logins. */
+export interface Listener {
+  signal: AbortSignal
+  onProgress(report: ProgressReport): void
+  onSetup?(setup: HostSetup): void
+}
+
+/** Runs a command inside a private OpenCode, which has the user's settings and logins. */
 export async function runHeadless(
-  job: ShellJob,
-  signal: AbortSignal,
-  onSetup: (setup: HostSetup) => void,
+  job: Omit<ShellJob, "options">,
+  { signal, onProgress, onSetup }: Listener,
 ): Promise<Reply> {
   const password = crypto.randomUUID()
   const server = startServer([findOpenCode(), "serve", "--hostname", "127.0.0.1", "--port", "0"], environment(password))
-  using progress = startProgress()
   let complaints = ""
   Readable.from(server.stderr).on("data", (chunk: Uint8Array) => {
     complaints = (complaints + Buffer.from(chunk)).slice(-1000)
@@ -71,18 +73,18 @@ export async function runHeadless(
   const sendJob = async (url: string): Promise<void> => {
     const { options, fault } = await readOpenCodeSettings(url, password)
     settingsFault = fault
-    if (fault) await endServer(server)
+    if (fault) await endProcess(server)
     if (fault || signal.aborted) return
-    await server.stdin.write(`${JSON.stringify({ ...job, options, isLive: isTerminal(process.stderr) })}\n`)
+    await server.stdin.write(`${JSON.stringify({ ...job, options })}\n`)
     await server.stdin.flush()
   }
 
   let taken = false
-  let giveUp = setTimeout(() => endServer(server), START_MS)
+  let giveUp = setTimeout(() => endProcess(server), START_MS)
   signal.addEventListener("abort", () => {
     void server.stdin.end()
     clearTimeout(giveUp)
-    giveUp = setTimeout(() => endServer(server), taken ? STOP_MS : 0).unref()
+    giveUp = setTimeout(() => endProcess(server), taken ? STOP_MS : 0).unref()
   })
   try {
     for await (const line of createInterface({ input: Readable.from(server.stdout) })) {
@@ -93,8 +95,8 @@ export async function runHeadless(
       const report = v.parse(Report, JSON.parse(line.slice(REPORT_MARK.length)))
       if (report.type === "reply") return report
       if (report.type === "error") throw new Refusal(report.text)
-      if (report.type === "setup") onSetup(report)
-      else if (report.type !== "taken") progress.show(report)
+      if (report.type === "setup") onSetup?.(report)
+      else if (report.type !== "taken") onProgress(report)
       else if (!signal.aborted) clearTimeout(giveUp)
       taken = true
     }
@@ -107,6 +109,6 @@ export async function runHeadless(
     throw new NoHost(`OpenCode did not load the plugin. Check that \`opencode\` starts in this folder. ${complaints}`)
   } finally {
     clearTimeout(giveUp)
-    await endServer(server)
+    await endProcess(server)
   }
 }

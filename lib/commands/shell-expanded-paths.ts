@@ -3,14 +3,18 @@ import { dirname, extname, resolve } from "node:path"
 import type { WantedPath } from "../inputs/wanted.ts"
 /* A shell expands `*.ts` before `moot` sees it, and the paths after the first would pass for words of the topic. */
 
-export interface Unspilt {
+export interface ExpandedArguments {
   args: string[]
   /** Paths that stand side by side in the topic. */
   inText: WantedPath[]
 }
 
 /** Repeats `--file`, or another flag of `pathFlags`, before each further path that its glob left behind it. */
-export function withSpiltGlobs(given: readonly string[], pathFlags: readonly string[], directory: string): Unspilt {
+export function attachShellExpandedPaths(
+  given: readonly string[],
+  pathFlags: readonly string[],
+  directory: string,
+): ExpandedArguments {
   const isPath = (word = ""): boolean => /[^./]/.test(word) && existsSync(resolve(directory, word))
   const isFlagOrEnd = (word?: string): boolean => word === undefined || word.startsWith("--")
   const args: string[] = []
@@ -31,9 +35,9 @@ export function withSpiltGlobs(given: readonly string[], pathFlags: readonly str
     const isAlike = (path: string): boolean =>
       extname(path) === extname(first) || (dirname(path) !== "." && dirname(path) === dirname(first))
     const isCertain = paths.length > 1 || isFlagOrEnd(after) || after?.includes(" ")
-    const spilt = isCertain || paths.every(isAlike) ? paths : []
-    args.push(first, ...spilt.flatMap((path) => [word, path]))
-    at += 1 + spilt.length
+    const expanded = isCertain || paths.every(isAlike) ? paths : []
+    args.push(first, ...expanded.flatMap((path) => [word, path]))
+    at += 1 + expanded.length
   }
   return { args, inText }
 }

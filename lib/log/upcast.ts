@@ -1,0 +1,24 @@
+import * as v from "valibot"
+
+/* Gives an event that an earlier version wrote the fields that it would have today. Nothing else reads the old forms. */
+
+const Turn = v.looseObject({ key: v.string(), seat: v.string(), batch: v.optional(v.undefined()) })
+const ToolChat = v.looseObject({ input: v.looseObject({ conversation: v.string(), toolChat: v.optional(v.number()) }) })
+const NoQuorum = v.looseObject({
+  reason: v.literal("no_quorum"),
+  detail: v.string(),
+  summary: v.optional(v.undefined()),
+})
+
+export function upcast(event: Record<string, unknown>): Record<string, unknown> {
+  if (v.is(Turn, event)) {
+    const { key, seat } = event
+    const batch = key.slice(0, key.endsWith(`/${seat}`) ? -seat.length - 1 : key.lastIndexOf("/"))
+    return { ...event, batch, repairs: /^repair\/(.*)/s.exec(key)?.[1] }
+  }
+  if (v.is(ToolChat, event)) {
+    const { conversation: text, toolChat: messages = 0, ...input } = event.input
+    return { ...event, input: text ? { ...input, chat: { text, messages, isForOneTurn: true } } : input }
+  }
+  return v.is(NoQuorum, event) ? { ...event, summary: event.detail.replace(/ Failed: .*/s, "") } : event
+}
