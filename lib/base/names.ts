@@ -38,12 +38,6 @@ export function stemsOf(models: readonly string[]): string[] {
   )
 }
 
-const MODEL_AGENT = "design_lab_model_"
-
-export function agentNameOf(stem: string): string {
-  return MODEL_AGENT + stem.replaceAll("-", "_")
-}
-
 /** A, B, … Z, AA, AB, … */
 export function letterAt(index: number): string {
   return (index >= 26 ? letterAt(Math.floor(index / 26) - 1) : "") + String.fromCharCode(65 + (index % 26))

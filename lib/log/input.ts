@@ -49,10 +49,9 @@ export const inputFields = {
   map: v.optional(v.string()),
   /** The commit, or the snapshot of the work tree or the index, that seats read in place of the work tree. */
   tree: v.optional(v.pipe(v.string(), v.hexadecimal())),
-  /** The brief from the web. A run's own researcher gives it at the start, and a follow-up inherits it. */
+  /** The brief from the web. A run's own researcher gives it at the start, or an earlier run has. */
   research: v.optional(v.string()),
-  /** The run that this one follows up. */
-  follows: v.optional(v.string()),
+
   seats: v.array(Seat),
   /** Seats that the protocol calls in only if it needs them. */
   standby: v.optional(v.array(Seat)),

@@ -39,7 +39,7 @@ export function toAdr(state: ViewedRun): string {
       line(
         `Models wrote this in run ${state.id}, which ended as ${statusText(state)}.${isProvisional(state) ? " A seat failed along the way." : ""} \`moot replay ${state.id}\` shows every turn.`,
       ),
-      ...(state.input.follows ? [line(`It follows up run ${state.input.follows}.`)] : []),
+      ...state.annotations.flatMap(({ lines }) => lines.map(line)),
       ...(dissent.length ? [heading(3, "Dissent"), ...dissent] : []),
     ),
   ])

@@ -29,7 +29,7 @@ export function listingJson(state: ViewedRun): object {
     status: statusOf(state),
     outcome: state.ending?.outcome ?? null,
     provisional: isProvisional(state),
-    follows: state.input.follows ?? null,
+    ...Object.assign({}, ...state.annotations.map(({ json }) => json)),
     started: new Date(state.createdAt).toISOString(),
     ms: state.activeMs,
     ...spending(totalsOf(state.id, attemptsOf(state))),
@@ -48,7 +48,7 @@ export function summaryJson(state: ViewedRun): object {
     saw: sawOf(state),
     broken_citations: brokenCitations(state),
     sources: webSources(state),
-    ...(state.followedBy && { followed_by: state.followedBy }),
+
     notices: state.input.notices,
     masked: maskedIn(state),
     seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: modelsOf(state, totals.name) })),

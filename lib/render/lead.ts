@@ -42,9 +42,6 @@ export function withoutVote(state: RunState, batch: string): string {
   return `${answered} of ${plural(seats.length, "seat")} answered. No vote was taken, so this is the judge's own reading of them.`
 }
 
-export const followupHint = ({ id }: RunState): string =>
-  `Ask the same seats more: \`moot followup --run ${id} <question>\``
-
 function labelled(label: string, entries: readonly string[] = []): string[] {
   const more = entries.length - SEATS_SHOWN
   const shown = entries.slice(0, SEATS_SHOWN).map((entry) => `**${label}:** ${entry}`)
@@ -55,7 +52,7 @@ function labelled(label: string, entries: readonly string[] = []): string[] {
 export function leadBlocks(state: ViewedRun): Block[] {
   const lead = state.ending && state.protocol.lead?.(state)
   if (!lead) return []
-  const { title, blocks = [], firmness, dissent, changes, next = [followupHint(state)] } = lead
+  const { title, blocks = [], firmness, dissent, changes, next } = lead
   const conclusion = lead.conclusion ?? ""
   const isLong = conclusion.length > WHOLE.chars || conclusion.split("\n").length > WHOLE.lines
   const opening = isLong ? `${guardedLine(excerpt(conclusion, EXCERPT_CHARS.conclusion))} (In full below.)` : conclusion

@@ -40,7 +40,7 @@ export function noticesOf(state: RunState): string[] {
 }
 
 function facts(state: ViewedRun): string[] {
-  const { ending, input } = state
+  const { ending } = state
   const spent = spentOn(attemptsOf(state))
   const hasLead = ending && state.protocol.lead
   const stop = ending && ending.stop !== ending.outcome ? `, stopped by ${words(ending.stop)}` : ""
@@ -57,8 +57,7 @@ function facts(state: ViewedRun): string[] {
     ...noticesOf(state),
     ...fallbacks(state),
     `Run: ${state.id}${state.parent ? `, forked from ${state.parent}` : ""}${state.foreign ? ", imported" : ""} · \`moot replay ${state.id}\``,
-    ...(input.follows ? [`It follows up run ${input.follows}.`] : []),
-    ...(state.followedBy?.length ? [`Followed up by: ${state.followedBy.join(", ")}`] : []),
+    ...state.annotations.flatMap(({ lines }) => lines),
     `Time: ${duration(state.activeMs)} · Tokens: ${spent.input} in, ${spent.output} out · Cost: ${cost(spent)}`,
   ]
 }

@@ -32,7 +32,7 @@ export interface Lead {
   /** One entry for each seat. */
   dissent?: string[]
   changes?: string[]
-  next?: string[]
+  next: string[]
 }
 
 /** What is particular to one protocol in everything that shows a run. Only the first two have no default. */
@@ -62,11 +62,17 @@ export interface RunView<P extends Payloads = Payloads> {
   record?(state: RunState<P>): DecisionRecord | null
 }
 
-export type ViewedRun<P extends Payloads = Payloads> = RunState<P> & {
-  protocol: RunView
-  /** Its follow-ups, where the caller has looked them up. */
-  followedBy?: string[]
+/** What a feature has to say of a run, whichever feature made it. */
+export interface Annotation {
+  /** For the end of its result. */
+  lines: string[]
+  /** Added to the fields of `--json`. */
+  json: object
+  /** For its kind in a list, such as " of 1a2b3c4d". */
+  suffix: string
 }
+
+export type ViewedRun<P extends Payloads = Payloads> = RunState<P> & { protocol: RunView; annotations: Annotation[] }
 
 export function kindOf({ protocol, input }: ViewedRun): string {
   return protocol.kind(input)

@@ -28,7 +28,8 @@ function writable(root: string, path: string): string {
   const real = realPath(resolve(root, path))
   const fault =
     real === root ? "it is the project itself" : pathFault({ root, directory: root, rules: [], hidden: [] }, real)
-  if (fault) throw new Refusal(`Cannot write the run's files to ${path}: ${fault}. Check the setting \`output_dir\`.`)
+  if (fault)
+    throw new Refusal(`Cannot write the run's files to ${path}: ${fault}.  Name another folder in your settings.`)
   return real
 }
 

@@ -2,8 +2,9 @@ import type * as v from "valibot"
 import type { Settings } from "../../config/schema.ts"
 import type { Ending } from "../../log/events.ts"
 import type { Payloads, RunState } from "../../log/fold.ts"
+import type { Log } from "../../log/log.ts"
 import type { Block } from "../../render/blocks.ts"
-import type { RunView, ViewedRun } from "../../render/view.ts"
+import type { Annotation, RunView, ViewedRun } from "../../render/view.ts"
 import type { Workspaces } from "../../workspace/workspaces.ts"
 import type { Forecaster } from "../budget/forecast.ts"
 import type { ForkRequest } from "./fork.ts"
@@ -39,7 +40,7 @@ export interface ProtocolStats<P extends Payloads> {
   summary?(kept: unknown[]): { blocks: Block[]; json: object }
 }
 
-/** A text that a follow-up shows its seats, in a tag. */
+/** A text for the seats of a later run that builds on this one, in a tag. */
 export interface Recap {
   tag: string
   text: string
@@ -63,9 +64,9 @@ export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, Run
   run(run: Run<P>, input: P["input"], workspaces: Workspaces): Promise<Ending>
   /** Where its turns are not run as the common settings say. */
   overrides?(settings: Settings): { turnTimeoutMs?: number | null; keepSessions?: boolean }
-  /** The user did not ask for it, so it opens no pane, and `followup` does not take it for the latest run. */
+  /** The user did not ask for it, so it opens no pane, and is never what they mean by the latest run. */
   isQuiet?(input: P["input"]): boolean
-  /** What a follow-up must see besides the run's materials, its replies and its verdict. */
+  /** What a run that builds on it must see besides the run's materials, its replies and its verdict. */
   recap?(state: RunState<P>): Recap[]
   /** The last change to the input of a new run or a fork, such as giving it a folder. */
   prepare?(input: P["input"], root: string, settings: Settings): P["input"]
@@ -80,6 +81,8 @@ export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, Run
   /** For a finished run. The default is 0. */
   exitCode?(state: RunState<P>): number
   stats?: ProtocolStats<P>
+  /** Asked of every run. `log` is given for a result or an export, which may take the time to look up other runs. */
+  annotate?(run: RunState, log?: Log): Annotation
 }
 
 export type LoadedRun<P extends Payloads = Payloads> = ViewedRun<P> & { protocol: Protocol }

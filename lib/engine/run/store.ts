@@ -2,7 +2,7 @@ import type { Project } from "../../base/project.ts"
 import { messageOf } from "../../base/refusal.ts"
 import { check } from "../../base/schema.ts"
 import type { LoggedEvent } from "../../log/events.ts"
-import type { Payloads } from "../../log/fold.ts"
+import type { Payloads, RunState } from "../../log/fold.ts"
 import { fold } from "../../log/fold.ts"
 import { Log } from "../../log/log.ts"
 import { UnreadableRun } from "../../log/unreadable.ts"
@@ -43,7 +43,7 @@ export class RunStore {
     const all = this.#decodedAll(id, events, protocol)
     const state = Object.assign(fold(id, all.slice(0, 1)), { protocol })
     for (const event of all.slice(1)) applyEvent(state, event)
-    return state
+    return this.#annotate(state)
   }
 
   #decodedAll(id: string, events: readonly LoggedEvent[], protocol: Protocol): LoggedEvent[] {
@@ -60,10 +60,13 @@ export class RunStore {
     return this.decode(id, this.log.events(id))
   }
 
-  /** With its follow-ups, for a result or an export. */
+  /** With all that other runs add to it, for a result or an export. */
   readLinked(name: string): LoadedRun {
-    const run = this.read(name)
-    return Object.assign(run, { followedBy: this.log.startedWith("follows", run.id).reverse() })
+    return this.#annotate(this.read(name), this.log)
+  }
+
+  #annotate(run: RunState & { protocol: Protocol }, log?: Log): LoadedRun {
+    return Object.assign(run, { annotations: this.protocols.flatMap((each) => each.annotate?.(run, log) ?? []) })
   }
 
   tryRead(id: string): LoadedRun | UnreadableRun {

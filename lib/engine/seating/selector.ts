@@ -1,7 +1,7 @@
-import { agentNameOf, bareName, shortName, stemsOf } from "../../base/names.ts"
+import { bareName, shortName, stemsOf } from "../../base/names.ts"
 import { Refusal } from "../../base/refusal.ts"
 
-/** The index in `models` that a selector means: an ordinal, a full name, a stem, an agent's name, or part of a name. */
+/** The index in `models` that a selector means: an ordinal, a full name, a stem, an agent's name that ends in model_<stem>, or part of a name. */
 export function selected(selector: string, models: readonly string[]): number | undefined {
   const stems = stemsOf(models)
   const listed = (indexes: number[]): string =>
@@ -15,7 +15,7 @@ export function selected(selector: string, models: readonly string[]): number | 
   const isShortName = (id: string): boolean => bareName(shortName(id)) === wanted
   const tests: ((id: string, stem: string) => boolean)[] = [
     (id) => id === selector,
-    (id, stem) => isShortName(id) || bareName(stem) === wanted || bareName(agentNameOf(stem)) === wanted,
+    (id, stem) => isShortName(id) || bareName(stem) === wanted || wanted.endsWith(`model${bareName(stem)}`),
     // A full name that is not configured must not be taken for a longer one that is.
     (id) => wanted !== "" && !selector.includes("/") && bareName(id).includes(wanted),
   ]

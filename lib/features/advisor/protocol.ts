@@ -5,7 +5,7 @@ import type { Ending } from "../../log/events.ts"
 import { textOf } from "../../log/fold.ts"
 import { inputFields } from "../../log/input.ts"
 import { line, prose, section } from "../../render/blocks.ts"
-import { followupHint } from "../../render/lead.ts"
+import { followupHint } from "../followup/hint.ts"
 
 /** The advisor sits as the judge, with no other seat. */
 const AdvisorInput = v.object({

@@ -4,16 +4,20 @@ import { tokensOf } from "../../base/tokens.ts"
 import type { ExpectedTurns, PayloadsOf, Protocol, Run } from "../../engine/index.ts"
 import { evidenceOf, historyBudget, quorumOf, request, tagged, withinBudget } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
+import type { RunState } from "../../log/fold.ts"
 import { textOf } from "../../log/fold.ts"
 import type { CommonInput } from "../../log/input.ts"
 import { inputFields } from "../../log/input.ts"
+import type { Log } from "../../log/log.ts"
 import { line, prose, section } from "../../render/blocks.ts"
 import { withoutVote } from "../../render/lead.ts"
 import { modelsOf } from "../../render/totals.ts"
+import type { Annotation } from "../../render/view.ts"
+import { followupHint } from "./hint.ts"
 
 const Recalled = v.object({ tag: v.string(), text: v.string(), attributes: v.record(v.string(), v.string()) })
-/** `earlier` is what the runs before it asked, argued and concluded, oldest first. */
-const FollowupInput = v.object({ ...inputFields, earlier: v.array(Recalled) })
+/** It `follows` one run. `earlier` is what the runs before it asked, argued and concluded, oldest first. */
+const FollowupInput = v.object({ ...inputFields, follows: v.string(), earlier: v.array(Recalled) })
 export type FollowupInput = v.InferOutput<typeof FollowupInput>
 
 const FOLLOWUP = { name: "followup", input: FollowupInput, reading: v.never(), decision: v.never() }
@@ -65,10 +69,25 @@ async function followUp(run: Run<Followup>, input: FollowupInput): Promise<Endin
   return { outcome: "answered", stop: "answered", result: (await run.turn("answer", asked)).key }
 }
 
+function annotate({ id, input }: RunState, log?: Log): Annotation {
+  const follows = "follows" in input ? input.follows : null
+  const followedBy = log?.startedWith("follows", id).reverse()
+  const lines = [
+    follows && `It follows up run ${follows}.`,
+    followedBy?.length && `Followed up by: ${followedBy.join(", ")}`,
+  ]
+  return {
+    lines: lines.filter((text) => typeof text === "string"),
+    json: { follows, followed_by: followedBy },
+    suffix: follows ? ` of ${follows}` : "",
+  }
+}
+
 export const followupProtocol: Protocol<Followup> = {
   ...FOLLOWUP,
   flow: 1,
   run: followUp,
+  annotate,
   recap: ({ input }) => input.earlier,
   forecast({ seats, judge, earlier, budget }) {
     const text = earlier.map((each) => each.text).join("\n\n")
@@ -85,6 +104,7 @@ export const followupProtocol: Protocol<Followup> = {
     return {
       title: "Answer",
       conclusion: textOf(state, state.ending?.result),
+      next: [followupHint(state)],
       firmness: [state.input.seats.length ? withoutVote(state, "followup") : "It is one model's view."],
     }
   },

@@ -60,7 +60,7 @@ function withInherited(input: CommonInput, parent: LoadedRun, noChat: boolean): 
   const brief = textOf(parent, `research/${parent.input.researcher?.name}`) ?? research
   return {
     ...input,
-    follows: parent.id,
+
     files: [...files.filter(({ path }) => !input.files.some((file) => file.path === path)), ...input.files],
     images: [
       ...images.filter(({ data }) => !input.images?.some((image) => image.data === data)),
@@ -94,6 +94,6 @@ export async function startFollowup({ question, run, files, verbose }: FollowupC
     ...seating,
   })
   const inherited = withInherited(common, parent, context.runFlags?.noChat === true)
-  const input = { ...inherited, earlier: earlierWork(parent, seating.seats) }
+  const input = { ...inherited, follows: parent.id, earlier: earlierWork(parent, seating.seats) }
   return await launchNew(context, environment, followupProtocol, input, { verbose })
 }

@@ -29,7 +29,7 @@ function listed(run: LoadedRun | UnreadableRun): { row: string[]; json: object }
     row: [
       id,
       timestamp(run.createdAt),
-      kindOf(run) + (run.input.follows ? ` of ${run.input.follows}` : ""),
+      kindOf(run) + run.annotations.map(({ suffix }) => suffix).join(""),
       statusText(run),
       cost(spentOn(attemptsOf(run))),
       oneLine(run.input.topic, 60),

@@ -1,4 +1,4 @@
-import { agentNameOf, stemsOf } from "../../base/names.ts"
+import { stemsOf } from "../../base/names.ts"
 import type { Agent } from "../../commands/registry.ts"
 import type { Settings } from "../../config/schema.ts"
 import { entryOf } from "../../config/schema.ts"
@@ -21,7 +21,7 @@ export function labAgents({ models }: Settings): Agent[] {
     },
     ...entries.map(
       ({ model, variant }, index): Agent => ({
-        name: agentNameOf(stems[index] ?? ""),
+        name: `${LAB_AGENT}_model_${stems[index]?.replaceAll("-", "_")}`,
         mode: "subagent",
         description: "Read-only.",
         prompt: "Give your own view of what is asked. You may read the project, but not change it. Cite file and line.",
