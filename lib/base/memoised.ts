@@ -6,3 +6,5 @@ export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) =
     return values.get(key) as Value
   }
 }
+
+export const once = <Value>(compute: () => Value): (() => Value) => memoised<void, Value>(compute)

@@ -34,14 +34,11 @@ export function clip(text: string, tokens: number): string {
 /** How many of the last items fit in `tokens`. */
 export function newestThatFit<T>(items: readonly T[], tokens: number, size: (item: T) => number): number {
   let left = tokens
-  return (
-    items.length -
-    1 -
-    items.findLastIndex((item) => {
-      left -= size(item)
-      return left < 0
-    })
-  )
+  const firstLeftOut = items.findLastIndex((item) => {
+    left -= size(item)
+    return left < 0
+  })
+  return items.length - 1 - firstLeftOut
 }
 
 /** Splits items, in order, into groups of at most `tokens`. An item that is larger stands alone. */
@@ -59,6 +56,8 @@ export function pack<T>(items: readonly T[], tokens: number, size: (item: T) => 
   }
   return groups
 }
+
+export const chunk = <T>(items: readonly T[], count: number): T[][] => pack(items, count, () => 1)
 
 /** Providers scale an image down to about this. */
 const IMAGE_TOKENS = 1600

@@ -1,18 +1,8 @@
 import { Database, SQLiteError } from "bun:sqlite"
-import {
-  accessSync,
-  chmodSync,
-  constants,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs"
-import { tmpdir } from "node:os"
+import { accessSync, chmodSync, constants, copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { messageOf, Refusal } from "../base/refusal.ts"
+import { TemporaryFolder } from "../base/temporary-folder.ts"
 import { FORMAT, formatOf, migrate } from "./schema.ts"
 
 const BUSY_MS = 15_000
@@ -102,32 +92,20 @@ function connect(file: string, path: string): Database {
   }
 }
 
-export interface Connection {
+export interface Connection extends Disposable {
   db: Database
-  close(): void
 }
 
 /** Reading may need to migrate the log or update its index, so a log that cannot be written is read from a copy. */
 function connectToCopy(path: string): Connection {
-  const folder = mkdtempSync(join(tmpdir(), "moot-"))
-  const remove = (): void => rmSync(folder, { recursive: true, force: true })
-  try {
-    for (const suffix of ["", "-wal", "-journal"].filter((each) => existsSync(path + each))) {
-      copyFileSync(path + suffix, join(folder, `log.db${suffix}`), constants.COPYFILE_FICLONE)
-      chmodSync(join(folder, `log.db${suffix}`), 0o600)
-    }
-    const db = connect(join(folder, "log.db"), path)
-    return {
-      db,
-      close() {
-        db.close()
-        remove()
-      },
-    }
-  } catch (error) {
-    remove()
-    throw error
+  using owned = new DisposableStack()
+  const copy = join(owned.use(new TemporaryFolder()).path, "log.db")
+  for (const suffix of ["", "-wal", "-journal"].filter((each) => existsSync(path + each))) {
+    copyFileSync(path + suffix, copy + suffix, constants.COPYFILE_FICLONE)
+    chmodSync(copy + suffix, 0o600)
   }
+  const db = owned.use(connect(copy, path))
+  return Object.assign(owned.move(), { db })
 }
 
 /** Opens the log. Without `create`, a project that has none gets an empty one in memory, and no file. */
@@ -138,5 +116,5 @@ export function openDatabase(path: string, create: boolean): Connection {
   if (fault && create) throw fault
   if (fault) return connectToCopy(path)
   const db = connect(exists ? path : ":memory:", path)
-  return { db, close: () => db.close() }
+  return { db, [Symbol.dispose]: () => db.close() }
 }

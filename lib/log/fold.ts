@@ -64,12 +64,10 @@ function turnAt(state: RunState, { key, seat, phase, round, batch, repairs }: Tu
   return turn
 }
 
-function closeAttempt(
-  turn: Turn | undefined,
-  end: Pick<Attempt, "endedAt" | "usage" | "failure" | "calls" | "waitMs">,
-): void {
-  const attempt = turn?.attempts.at(-1)
-  if (attempt) Object.assign(attempt, end)
+type AttemptEnd = Extract<LoggedEvent, { type: "turn.errored" | "turn.ended" }>
+
+function closeAttempt({ turns }: RunState, { key, at, usage, calls }: AttemptEnd, more: Partial<Attempt> = {}): void {
+  if (usage) Object.assign(turns.get(key)?.attempts.at(-1) ?? {}, { endedAt: at, usage, calls, ...more })
 }
 
 export function apply(state: RunState, event: LoggedEvent): void {
@@ -100,29 +98,18 @@ export function apply(state: RunState, event: LoggedEvent): void {
     case "run.finished":
       Object.assign(state, { owner: null, ending: { outcome: event.outcome, stop: event.stop, result: event.result } })
       break
-    case "turn.started":
-      turnAt(state, event).attempts.push({
-        model: event.model,
-        startedAt: event.at,
-        images: event.images,
-        inherited: false,
-      })
-      break
-    case "turn.errored":
-      closeAttempt(state.turns.get(event.key), {
-        endedAt: event.at,
-        usage: event.usage,
-        failure: event.failure,
-        waitMs: event.waitMs,
-        calls: event.calls,
-      })
-      break
-    case "turn.ended": {
-      const turn = turnAt(state, event)
-      turn.outcome = event.outcome
-      if (event.usage) closeAttempt(turn, { endedAt: event.at, usage: event.usage, calls: event.calls })
+    case "turn.started": {
+      const { model, at: startedAt, images } = event
+      turnAt(state, event).attempts.push({ model, startedAt, images, inherited: false })
       break
     }
+    case "turn.errored":
+      closeAttempt(state, event, { failure: event.failure, waitMs: event.waitMs })
+      break
+    case "turn.ended":
+      turnAt(state, event).outcome = event.outcome
+      closeAttempt(state, event)
+      break
     case "decision.made":
       state.decisions.set(event.key, event.decision)
   }

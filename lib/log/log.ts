@@ -53,11 +53,11 @@ export class Log {
     const old = this.#connection
     this.#connection = this.#open()
     this.reopenings++
-    old.close()
+    old[Symbol.dispose]()
   }
 
   [Symbol.dispose](): void {
-    this.#connection.close()
+    this.#connection[Symbol.dispose]()
   }
 
   /** For the modules of this folder, which hold all the SQL. */
@@ -122,8 +122,7 @@ export class Log {
 
   /** Run ids, newest first. */
   ids(limit = -1): string[] {
-    const sql = "SELECT id FROM runs ORDER BY n DESC LIMIT ?"
-    return this.#ids(sql, limit)
+    return this.#ids("SELECT id FROM runs ORDER BY n DESC LIMIT ?", limit)
   }
 
   /** The runs that have not finished, newest first. */
@@ -170,8 +169,7 @@ export class Log {
 
   /** The runs that began in one chat, newest first. */
   ofChat(chat: string): string[] {
-    const sql = "SELECT id FROM runs WHERE chat = ? ORDER BY n DESC"
-    return this.#ids(sql, chat)
+    return this.#ids("SELECT id FROM runs WHERE chat = ? ORDER BY n DESC", chat)
   }
 
   /** SQLite's own findings about the file; none if it is sound. */

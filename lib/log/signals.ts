@@ -14,9 +14,10 @@ export function stopRequested(log: Log, id: string, since: number): boolean {
   return log.use((db) => db.query("SELECT 1 FROM stop_requests WHERE run = ? AND seq >= ?").get(id, since) !== null)
 }
 
-export function noteSessions(log: Log, sessionKeys: readonly string[], host: string, owner: Owner): void {
-  const sql = "INSERT OR REPLACE INTO open_sessions SELECT value, ?, ? FROM json_each(?)"
-  log.write((db) => db.query(sql).run(host, JSON.stringify(owner), JSON.stringify(sessionKeys)))
+export function noteSession(log: Log, sessionKey: string, host: string, owner: Owner): void {
+  log.write((db) =>
+    db.query("INSERT OR REPLACE INTO open_sessions VALUES (?, ?, ?)").run(sessionKey, host, JSON.stringify(owner)),
+  )
 }
 
 export function dropSessions(log: Log, sessionKeys: readonly string[]): void {

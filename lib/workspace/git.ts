@@ -1,3 +1,4 @@
+import { resolve } from "node:path"
 import { LIMITS } from "../base/limits.ts"
 import type { ProcessOptions } from "../base/process.ts"
 import { runProcess, runProcessSync } from "../base/process.ts"
@@ -97,10 +98,20 @@ export async function* readBlobs(root: string, ids: readonly string[]): AsyncGen
   }
 }
 
-/** Those of `paths` that a commit has. */
-export async function storedAmong(root: string, commit: string, paths: readonly string[]): Promise<string[]> {
+/** Those of `paths` that are files in a commit or a tree, each with git's id of it. */
+export async function findStored(root: string, commit: string, paths: readonly string[]): Promise<Map<string, string>> {
   const asked = paths.filter((path) => !path.includes("\n"))
   const stdin = asked.map((path) => `${commit}:${path}\n`).join("")
   const answers = (await git(root, ["cat-file", "--batch-check"], { stdin })).split("\n")
-  return asked.filter((_, index) => !answers[index]?.endsWith(" missing"))
+  const ids = asked.map((path, index) => [path, /^(\w+) blob \d+$/.exec(answers[index] ?? "")?.[1] ?? ""] as const)
+  return new Map(ids.filter(([, id]) => id))
+}
+
+/** Those of `paths` that a commit has. */
+export async function storedAmong(root: string, commit: string, paths: readonly string[]): Promise<string[]> {
+  return [...(await findStored(root, commit, paths)).keys()]
+}
+
+export async function findGitPath(root: string, name: string): Promise<string> {
+  return resolve(root, (await git(root, ["rev-parse", "--git-path", name])).trim())
 }

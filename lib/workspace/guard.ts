@@ -5,16 +5,19 @@ import type { Project } from "../base/project.ts"
 import { holdsPrivateKey } from "./mask/private-keys.ts"
 import type { ReadRule } from "./paths.ts"
 import { type PathPolicy, pathFault, realPath, within } from "./paths.ts"
-import { type Source, WorkTree } from "./sources/work-tree.ts"
+import { WorkTree } from "./sources/work-tree.ts"
 
 const IGNORED = "git ignores it, so only the user can attach it"
 
-function contentFault(path: string): string | undefined {
+export function findContentFault(size: number, read: () => Buffer): string | undefined {
+  if (size > LIMITS.reviewBytes) return `it is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB`
+  return holdsPrivateKey(read().toString("latin1")) ? "it holds a private key" : undefined
+}
+
+function findFaultOnDisk(path: string): string | undefined {
   try {
     const stat = statSync(path)
-    if (!stat.isFile()) return undefined
-    if (stat.size > LIMITS.reviewBytes) return `it is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB`
-    return holdsPrivateKey(readFileSync(path, "latin1")) ? "it holds a private key" : undefined
+    return stat.isFile() ? findContentFault(stat.size, () => readFileSync(path)) : undefined
   } catch {
     // What cannot be opened cannot leak, and the caller's own read gives the better message.
     return undefined
@@ -29,7 +32,7 @@ export class Guard {
     readonly project: Project,
     rules: readonly ReadRule[],
     hiddenFolders: readonly string[] = [],
-    readonly source: Source = new WorkTree(project.root),
+    readonly source = new WorkTree(project.root),
   ) {
     this.#policy = { ...project, rules, hidden: hiddenFolders.map((folder) => realPath(resolve(project.root, folder))) }
   }
@@ -48,7 +51,7 @@ export class Guard {
     return (
       pathFault(this.#policy, real) ??
       (isNamedInside ? pathFault(this.#policy, named) : undefined) ??
-      contentFault(real)
+      findFaultOnDisk(real)
     )
   }
 

@@ -9,11 +9,12 @@ type Orientation = "horizontal" | "vertical"
 
 const CLI = resolve(import.meta.dir, "../cli")
 
-async function tmux(env: Env, ...args: string[]): Promise<string> {
+/** It acts on the user's own pane, unless a later `-t` names another. */
+async function tmux(env: Env, command: string, ...args: string[]): Promise<string> {
   const program = Bun.which("tmux")
   if (!env.TMUX || !env.TMUX_PANE || !program)
     throw new Refusal("OpenCode is not running inside tmux. Run `moot watch` in another terminal instead.")
-  const { exit, stdout, stderr } = await runProcess([program, ...args], { env })
+  const { exit, stdout, stderr } = await runProcess([program, command, "-t", env.TMUX_PANE, ...args], { env })
   if (exit !== 0) throw new Refusal(`tmux failed: ${stderr.toString().trim()}`)
   return stdout.toString()
 }
@@ -21,8 +22,8 @@ async function tmux(env: Env, ...args: string[]): Promise<string> {
 /** A pane is known by this word in its command, which it has from the moment that it exists. */
 const markOf = (root: string): string => `MOOT_PANE=${Bun.hash(root).toString(36)}`
 
-async function panesOf(env: Env, root: string): Promise<string[]> {
-  const listed = await tmux(env, "list-panes", "-t", env.TMUX_PANE ?? "", "-F", "#{pane_id} #{pane_start_command}")
+async function listPanes(env: Env, root: string): Promise<string[]> {
+  const listed = await tmux(env, "list-panes", "-F", "#{pane_id} #{pane_start_command}")
   const numbers = listed
     .split("\n")
     .flatMap((line) => (line.includes(markOf(root)) ? [Number.parseInt(line.slice(1), 10)] : []))
@@ -34,25 +35,16 @@ const openedOption = (root: string): string => `@${markOf(root).replace("=", "_"
 
 /** Opens the pane once. If it is gone after that, the user has closed it. */
 export async function openPaneOnce(env: Env, root: string, orientation: Orientation): Promise<void> {
-  const wasOpened = await tmux(env, "show-options", "-pqv", "-t", env.TMUX_PANE ?? "", openedOption(root))
+  const wasOpened = await tmux(env, "show-options", "-pqv", openedOption(root))
   if (!wasOpened.trim()) await openPane(env, root, orientation)
 }
 
 export async function openPane(env: Env, root: string, orientation: Orientation): Promise<void> {
-  await tmux(env, "set-option", "-p", "-t", env.TMUX_PANE ?? "", openedOption(root), "1")
-  if ((await panesOf(env, root)).length) return
+  await tmux(env, "set-option", "-p", openedOption(root), "1")
+  if ((await listPanes(env, root)).length) return
   // Inside OpenCode this process is OpenCode's binary, which the variable turns into Bun.
-  const watch = [
-    "env",
-    markOf(root),
-    "BUN_BE_BUN=1",
-    process.execPath,
-    "--no-env-file",
-    "--no-install",
-    `--config=${CLI}/bunfig.toml`,
-    `${CLI}/main.ts`,
-    "watch",
-  ]
+  const bun = ["BUN_BE_BUN=1", process.execPath, "--no-env-file", "--no-install", `--config=${CLI}/bunfig.toml`]
+  const watch = ["env", markOf(root), ...bun, `${CLI}/main.ts`, "watch"]
   // tmux expands # in a folder's name, and takes a closing semicolon for the end of its command.
   const folder = `${root.replaceAll("#", "##")}/.`
   await tmux(
@@ -60,18 +52,17 @@ export async function openPane(env: Env, root: string, orientation: Orientation)
     "split-window",
     "-d",
     orientation === "horizontal" ? "-h" : "-v",
-    "-t",
-    env.TMUX_PANE ?? "",
+
     "-c",
     folder,
     ...watch,
   )
   // Two runs that start together both get here. Each keeps the same, oldest pane.
-  for (const extra of (await panesOf(env, root)).slice(1)) await tmux(env, "kill-pane", "-t", extra).catch(() => {})
+  for (const extra of (await listPanes(env, root)).slice(1)) await tmux(env, "kill-pane", "-t", extra).catch(() => {})
 }
 
 export async function closePane(env: Env, root: string): Promise<boolean> {
-  const panes = await panesOf(env, root)
+  const panes = await listPanes(env, root)
   for (const pane of panes) await tmux(env, "kill-pane", "-t", pane)
   return panes.length > 0
 }

@@ -1,4 +1,5 @@
 import { isAbsolute, join } from "node:path"
+import { once } from "../base/memoised.ts"
 import { Refusal } from "../base/refusal.ts"
 import type { Mask } from "./mask/mask.ts"
 import { readableText } from "./notebook.ts"
@@ -33,7 +34,7 @@ export class Workspace {
   }
 
   async #locateAllowed(given: string): Promise<Located> {
-    const fault = (await this.files.closed([given])).get(given)
+    const fault = await this.files.findFault(given)
     if (fault) throw new Refusal(`Refused ${given}: ${fault}.`)
     return this.files.locate(given)
   }
@@ -70,22 +71,19 @@ export class Workspace {
       .split(/\r?\n/)
   }
 
-  /** For each name, the open file with that path, or else the few whose paths end in it. Their lines are not masked. */
-  async findFilesByName(names: readonly string[]): Promise<Map<string, { path: string; lines: string[] }[]>> {
-    let all: string[] | undefined
-    const found = new Map<string, string[]>()
-    for (const name of new Set(names)) {
-      const isThere = this.files.locate(name).kind !== null
-      if (!isThere) all ??= await this.files.list({ path: "", globs: [] })
-      const alike = isThere ? [name] : (all ?? []).filter((file) => file.endsWith(`/${name}`))
-      found.set(name, alike.slice(0, MOST_NAMESAKES))
-    }
-    const closed = await this.files.closed([...found.values()].flat())
-    const opened = (given: string): { path: string; lines: string[] }[] => {
+  readonly #listAll = once(() => this.files.list({ path: "", globs: [] }))
+
+  /** The open file with that path, or else the few whose paths end in it. Their lines are not masked. */
+  async findFilesByName(name: string): Promise<{ path: string; lines: string[] }[]> {
+    const alike = this.files.locate(name).kind
+      ? [name]
+      : (await this.#listAll()).filter((file) => file.endsWith(`/${name}`))
+    const found = []
+    for (const given of alike.slice(0, MOST_NAMESAKES)) {
       const { place } = this.files.locate(given)
-      const lines = closed.has(given) ? null : this.readLines(place)
-      return lines ? [{ path: place, lines }] : []
+      const lines = (await this.files.findFault(given)) ? null : this.readLines(place)
+      if (lines) found.push({ path: place, lines })
     }
-    return new Map([...found].map(([name, paths]) => [name, paths.flatMap(opened)]))
+    return found
   }
 }

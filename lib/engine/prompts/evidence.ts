@@ -42,7 +42,8 @@ export async function checkCitations(
   mask: Mask,
 ): Promise<Citation[]> {
   const cited = citedIn(reply).slice(0, MOST_CITATIONS)
-  const inProject = await workspace?.findFilesByName(cited.map(({ path }) => path))
+  const names = [...new Set(cited.map(({ path }) => path))]
+  const found = await Promise.all(names.map((name) => workspace?.findFilesByName(name)))
   let excerpts = 0
   return cited.flatMap((each): Citation[] => {
     const { path, from, to } = each
@@ -50,7 +51,7 @@ export async function checkCitations(
     const given = attached
       .filter((file) => `/${file.path}`.endsWith(`/${path}`))
       .map((file) => ({ path: file.path, first: file.from ?? 1, lines: file.text.replace(/\n$/, "").split("\n") }))
-    const files = [...given, ...(inProject?.get(path) ?? []).map((file) => ({ ...file, first: 1 }))]
+    const files = [...given, ...(found[names.indexOf(path)] ?? []).map((file) => ({ ...file, first: 1 }))]
     const holders = files.filter(({ first, lines }) => from >= first && from < first + lines.length)
     const [holder] = holders
     if (holder) {

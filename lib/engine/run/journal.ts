@@ -1,8 +1,16 @@
 import { setImmediate as nextTick } from "node:timers/promises"
 import type { LoggedEvent, RunEvent } from "../../log/events.ts"
 import type { RunState } from "../../log/fold.ts"
+import { apply } from "../../log/fold.ts"
 import type { Log } from "../../log/log.ts"
-import { applyEvent } from "./apply.ts"
+import { withoutReasoning } from "../../replies/reasoning.ts"
+
+/** Folds an event into a run. The event keeps a reply as it came, and all else sees the answer without its reasoning. */
+export function applyEvent(state: RunState, event: LoggedEvent): void {
+  apply(state, event)
+  const turn = event.type === "turn.ended" ? state.turns.get(event.key) : undefined
+  if (turn?.outcome?.ok) turn.outcome = { ...turn.outcome, text: withoutReasoning(turn.outcome.text) }
+}
 
 /** The writing end of one run. Its state changes only once an event is safely in the log. */
 export class Journal<State extends RunState = RunState> {

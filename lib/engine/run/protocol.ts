@@ -17,6 +17,8 @@ export interface Schemas<P extends Payloads> {
   input: v.GenericSchema<unknown, P["input"]>
   reading: v.GenericSchema<unknown, P["reading"]>
   decision: v.GenericSchema<unknown, P["decision"]>
+  /** Called once a run is read, to add the decisions that an older version kept in another form. */
+  upcast?(state: RunState<P>): void
 }
 
 export interface PayloadsOf<Own extends Schemas<Payloads>> {

@@ -6,7 +6,7 @@ import type { Payloads, RunState } from "../../log/fold.ts"
 import { fold } from "../../log/fold.ts"
 import { Log } from "../../log/log.ts"
 import { UnreadableRun } from "../../log/unreadable.ts"
-import { applyEvent } from "./apply.ts"
+import { applyEvent } from "./journal.ts"
 import type { LoadedRun, PayloadsOf, Protocol, Schemas } from "./protocol.ts"
 import { isRunOf } from "./protocol.ts"
 
@@ -43,6 +43,7 @@ export class RunStore {
     const all = this.#decodedAll(id, events, protocol)
     const state = Object.assign(fold(id, all.slice(0, 1)), { protocol })
     for (const event of all.slice(1)) applyEvent(state, event)
+    protocol.upcast?.(state)
     return this.#annotate(state)
   }
 

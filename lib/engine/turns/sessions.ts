@@ -2,23 +2,18 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { Refusal } from "../../base/refusal.ts"
 import type { Log } from "../../log/log.ts"
 import { thisProcess } from "../../log/owner.ts"
-import { abandonedSessions, dropSessions, noteSessions } from "../../log/signals.ts"
+import { abandonedSessions, dropSessions, noteSession } from "../../log/signals.ts"
 import type { Host, HostResponse, Question } from "./host.ts"
 
 /** A removal waits until the next turns are with their models, so that it does not hold up their start. */
 const QUIET_MS = 700
-
-/** Keys are noted this many at a time, since each write waits for the disk. */
-const KEYS_AT_ONCE = 12
-
-const newKey = (): string => crypto.randomUUID().replaceAll("-", "").slice(-12)
 
 /** Gives each question a fresh child session, and removes only sessions that the log says this plugin made. */
 export class Sessions {
   readonly #owner = thisProcess()
   readonly #ending = new AbortController()
   #parentKey: string | undefined
-  readonly #unusedKeys: string[] = []
+
   readonly #removedKeys: string[] = []
   readonly #removals: Promise<void>[] = []
 
@@ -38,16 +33,9 @@ export class Sessions {
 
   /** A key is noted before its session exists, so that no crash can leave one that is not noted. */
   #nextKey(): string {
-    if (this.keep) return newKey()
-    const unused = this.#unusedKeys.pop()
-    if (unused) return unused
-    const keys = Array.from({ length: KEYS_AT_ONCE }, newKey)
-    this.log.write(() => {
-      dropSessions(this.log, this.#removedKeys.splice(0))
-      noteSessions(this.log, keys, this.host.name, this.#owner)
-    })
-    this.#unusedKeys.push(...keys)
-    return this.#nextKey()
+    const key = crypto.randomUUID().replaceAll("-", "").slice(-12)
+    if (!this.keep) noteSession(this.log, key, this.host.name, this.#owner)
+    return key
   }
 
   removeAbandoned(): void {
@@ -60,7 +48,7 @@ export class Sessions {
     if (this.#parentKey && !this.keep) this.#remove(this.#parentKey)
     await Promise.all(this.#removals)
     try {
-      dropSessions(this.log, [...this.#removedKeys, ...this.#unusedKeys])
+      dropSessions(this.log, this.#removedKeys)
     } catch (error) {
       // A full disk must not keep the result from the user. A later run finds these sessions gone.
       if (!(error instanceof Refusal)) throw error

@@ -112,10 +112,11 @@ export function describeSubject({ target, scope }: Subject): string {
 async function readRulesFor(
   environment: RunEnvironment,
   { target, touched }: Subject,
-  paths: readonly string[],
+  changes: readonly ChangedFile[],
 ): Promise<string> {
   const { fileGuard, settings, mask } = environment
   const change = { from: target.from, touched, at: target.rulesAt }
+  const paths = changes.map(({ path }) => path)
   return mask.apply(await readRules(fileGuard, reviewSettings(settings).rules, paths, change))
 }
 
@@ -137,11 +138,7 @@ export async function firstReviewInput(
   const { prompt = DEFAULT_FOCUS, files, seats, judge, withoutMap = false } = asked
   const [messages, rules, differs] = await Promise.all([
     readMessages(root, target),
-    readRulesFor(
-      environment,
-      subject,
-      changes.map(({ path }) => path),
-    ),
+    readRulesFor(environment, subject, changes),
     describeOtherVersions(root, target, changes),
   ])
   const common = await commonInput(environment, reviewProtocol, {
@@ -164,7 +161,7 @@ export async function firstReviewInput(
     rules,
     differs,
     folder: "",
-    base: null,
+
     from: target.from,
     covers: describeSubject(subject),
     remarks: target.remarks,
@@ -190,18 +187,8 @@ async function nameStep(
   // Unless it is set, the judge is the chat's model, which a hook does not share.
   const judge = roster.hasJudge ? input.judge.models[0] : null
   const { topic, files, images, instructions, tools, checksAll } = input
-  const terms = [
-    models,
-    judge,
-    scope,
-    reviewSettings(settings).ignore,
-    topic,
-    files,
-    images,
-    instructions,
-    tools,
-    checksAll,
-  ]
+  const { ignore } = reviewSettings(settings)
+  const terms = [models, judge, scope, ignore, topic, files, images, instructions, tools, checksAll]
   return { from, to, terms: hashOf(terms) }
 }
 
@@ -223,11 +210,8 @@ export async function reviewInput(
   const { context, settings, roster, catalog, mask } = environment
   const own = reviewSettings(settings).models
   // `eval` may have found that one model is enough, so a list of one is taken at its word.
-  const seats = seatsByStem(
-    roster,
-    order.models ?? (own?.length ? [] : undefined),
-    own ? { entries: own, key: "review.models" } : undefined,
-  )
+  const names = order.models ?? (own?.length ? [] : undefined)
+  const seats = seatsByStem(roster, names, own ? { entries: own, key: "review.models" } : undefined)
   const judge = plainSeat("judge", roster.judge())
   const [first, dismissals] = await Promise.all([
     firstReviewInput(environment, subject, { ...order, seats, judge, withoutMap: true }),
@@ -241,7 +225,7 @@ export async function reviewInput(
     collector: subject.collector,
     commits: subject.target.commits,
     isNarrowed: subject.scope.length > 0,
-    rulesFor: (paths: readonly string[]) => readRulesFor(environment, subject, paths),
+    rulesFor: (changes: readonly ChangedFile[]) => readRulesFor(environment, subject, changes),
   }
   const recalled = await recall(environment, present, order.full ?? false)
   const masksProviderKey = recalled.masksProviderKey || catalog.secrets.some((secret) => mask.hasMasked(secret))

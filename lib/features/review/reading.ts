@@ -13,9 +13,8 @@ import type { Review, ReviewInput } from "./schema.ts"
 
 /* The reviewers' turns: what each is asked, and what it found. */
 
-/** The diff that the reviewers get. A review from before line numbers must keep its parts as they were. */
-export function diffToRead({ later, changes, covers }: ReviewInput): ChangedFile[] {
-  return (later?.delta ?? changes).map((file) => (covers ? { ...file, patch: numbered(file.patch) } : file))
+export function diffToRead({ later, changes }: ReviewInput): ChangedFile[] {
+  return (later?.delta ?? changes).map((file) => ({ ...file, patch: numbered(file.patch) }))
 }
 
 export function seatsToAsk(input: ReviewInput): Seat[] {

@@ -105,10 +105,7 @@ export async function review(run: Run<Review>, input: ReviewInput, code: Reviewe
   if (step) await run.step("reviewed/1", () => ({ kind: "reviewed", ...step, isWhole }))
 
   const hasGap = input.leftOut.some(({ gap }) => gap)
-  const outcome = reviewVerdict(
-    issues.flatMap((issue) => issue.claims),
-    input.failOn,
-    isComplete && !hasGap,
-  )
+  const ruled = issues.flatMap((issue) => issue.claims)
+  const outcome = reviewVerdict(ruled, input.failOn, isComplete && !hasGap)
   return { outcome, stop: outcome, result: null }
 }

@@ -3,7 +3,7 @@ import type { PayloadsOf } from "../../engine/index.ts"
 import { inputFields } from "../../log/input.ts"
 import { ChangedFile, Credential, LeftOut } from "./change/schema.ts"
 import { Dismissal } from "./dismissals/schema.ts"
-import { Format2Decision, Format2Later } from "./findings/format-2.ts"
+import { Format2Decision, Format2Later, upcastFindings } from "./findings/format-2.ts"
 import { Check, Claim, Findings, Issue, Raised, Severity } from "./findings/schema.ts"
 
 /* What a review logs. */
@@ -27,9 +27,9 @@ export type Later = v.InferOutput<typeof Later>
 const ReviewInput = v.object({
   ...inputFields,
   folder: v.string(),
-  base: v.nullable(v.string()),
+
   /** What is reviewed, in words. */
-  covers: v.optional(v.string()),
+  covers: v.optional(v.nullable(v.string()), null),
   /** The commit or the tree that the change starts from. */
   from: v.optional(v.string()),
   step: v.optional(Step),
@@ -82,7 +82,12 @@ const Dismissed = v.object({ kind: v.literal("dismissal"), id: v.string() })
 
 export const REVIEW = {
   name: "review",
-  input: ReviewInput,
+  // The earliest reviews, which lack `covers`, cut their diff into other parts, and so cannot go on.
+  input: v.pipe(
+    ReviewInput,
+    v.transform((input) => (input.covers ? input : { ...input, flow: 0 })),
+  ),
+  upcast: upcastFindings,
   reading: v.variant("kind", [Findings, Check]),
   decision: v.variant("kind", [Placed, Grouped, Result, Reviewed, Dismissed, Format2Decision]),
 }

@@ -19,12 +19,8 @@ export function rulesOfLead(
   const webRules = WEB_TOOLS.flatMap(({ name: tool }) => {
     const rules = rulesFor(tool)
     // A rule for everything makes those before it void.
-    const inForce = rules.slice(
-      Math.max(
-        0,
-        rules.findLastIndex(({ pattern }) => pattern === "*"),
-      ),
-    )
+    const voidBefore = rules.findLastIndex(({ pattern }) => pattern === "*")
+    const inForce = rules.slice(Math.max(0, voidBefore))
     return inForce.map(
       ({ pattern, effect }): Permission => ({ tool, pattern, effect: effect === "allow" ? effect : "deny" }),
     )

@@ -18,7 +18,8 @@ import { callTool } from "../../tools/tool.ts"
 import { hiddenAgent, SEAT_AGENT } from "./agents.ts"
 import type { HostFile } from "./chats.ts"
 import { Chats } from "./chats.ts"
-import { isSeatsFolder } from "./seats-folder.ts"
+import type { SeatTurn } from "./seat.ts"
+import { findSharedSeats, isSeatsFolder } from "./seats-folder.ts"
 import type { Skill } from "./skills.ts"
 import { skillNamed } from "./skills.ts"
 
@@ -54,6 +55,15 @@ export interface Typed {
   chat: LiveChat | undefined
 }
 
+export interface ToolCaller {
+  session: string
+  agent: string | undefined
+  host: Host
+  signal: AbortSignal
+  /** The user's own chat, also where a subagent of it calls the tool. */
+  findChat(): Promise<string>
+}
+
 async function wantedOf(files: readonly HostFile[] = []): Promise<Wanted[]> {
   const { wantedByUrl } = await import("../../inputs/wanted.ts")
   return files.map(({ url, name }) => wantedByUrl(url, name))
@@ -77,6 +87,8 @@ export class PluginParts {
   /** For the lead model's system prompt. */
   readonly hints: string[]
   readonly chats = new Chats()
+  /** The turns under way, by session. */
+  readonly seats: Map<string, SeatTurn>
   readonly #features: Feature[]
   readonly #closing = new AbortController()
   readonly #working = new Set<Promise<unknown>>()
@@ -87,6 +99,7 @@ export class PluginParts {
     private readonly detached = false,
   ) {
     this.place = { project: projectAt(directory), options, env: process.env }
+    this.seats = findSharedSeats(this.place.project.directory)
     const settings = new SettingsReader(this.place, registry.features)
     const { disable } = settings.loadOrDefaults()
     const enabled = registry.features.filter((feature) => !feature.switch || !disable.includes(feature.switch))
@@ -135,30 +148,30 @@ export class PluginParts {
     }
   }
 
-  /** A call of a seat's tool by a model's own subagent, which belongs to no run. */
-  async runSeatTool(
-    tool: PluginTool,
-    input: unknown,
-    agent: string | undefined,
-    host: Host,
-    signal: AbortSignal,
-  ): Promise<string> {
+  /** A seat's tool runs in the seat's turn, and any other with the allowance of the user's latest message. */
+  async callTool(tool: Tool | PluginTool, input: unknown, call: ToolCaller): Promise<string> {
+    const turn = this.seats.get(call.session)
+    if (turn) return turn.useTool(tool.name, input)
+    const seatTool = this.seatTools.find((each) => each === tool)
+    if (seatTool) return this.#callAsSubagent(seatTool, input, call)
+
+    const { Allowance } = await import("../../engine/index.ts")
+    const state = this.chats.of(await call.findChat())
+    state.allowance ??= new Allowance("The runs for this message have")
+    const extras = { allowance: state.allowance, attached: await wantedOf(state.handedOver) }
+    const run = (context: Context): Promise<Reply> =>
+      (tool as Tool).run(withoutBlanks(input ?? {}), { ...context, ...extras })
+    return (await this.work("tool", call.host, call.signal, run)).text
+  }
+
+  /** A model's own subagent belongs to no run. */
+  async #callAsSubagent(tool: PluginTool, input: unknown, { agent, host, signal }: ToolCaller): Promise<string> {
     if (!this.toolsOfAgent(agent)?.includes(tool.name)) throw new Error(`You cannot use ${tool.name}.`)
     const { openEnvironment } = await import("../../engine/index.ts")
     return this.work("tool", host, signal, async (context) => {
       const { workspaces } = await openEnvironment(context, this.#switchOfAgent.get(agent))
       return (await callTool(tool, input, await workspaces.open(), context.signal)).text
     })
-  }
-
-  /** `chat` is the user's own, also where a subagent of it calls the tool. */
-  async runTool(tool: Tool, given: unknown, host: Host, chat: string, signal: AbortSignal): Promise<string> {
-    const input = withoutBlanks(given ?? {})
-    const { Allowance } = await import("../../engine/index.ts")
-    const state = this.chats.of(chat)
-    state.allowance ??= new Allowance("The runs for this message have")
-    const extras = { allowance: state.allowance, attached: await wantedOf(state.handedOver) }
-    return (await this.work("tool", host, signal, (context) => tool.run(input, { ...context, ...extras }))).text
   }
 
   /** What the chat shows for a `moot` line, whether it worked or not, and what goes on after that. */

@@ -34,7 +34,7 @@ export class SeatTurn {
   /** Why the turn was ended from here. Once it is set, no further request may start. */
   failure: HostFailure | undefined
   readonly #over = new AbortController()
-  readonly #started = Promise.withResolvers<void>()
+
   readonly #model: ModelInfo | undefined
   #begun = false
   #steps = 0
@@ -58,12 +58,6 @@ export class SeatTurn {
   [Symbol.dispose](): void {
     this.question.signal.removeEventListener("abort", this.#cancel)
     this.#over.abort()
-    this.#started.resolve()
-  }
-
-  /** Resolves once the host has prepared the turn's first request, or has given up. */
-  get started(): Promise<void> {
-    return this.#started.promise
   }
 
   /** Aborts once the host has finished with the turn. */
@@ -110,7 +104,6 @@ export class SeatTurn {
 
   /** Checks a request that the host is about to make, and throws if it must not. Hosts loop without limit otherwise. */
   async admit(after: Cause, stepsSoFar: () => Promise<readonly Step[]>): Promise<void> {
-    this.#started.resolve()
     if (this.#readSinceLastStep) this.#steps++
     else this.#idle++
     this.#readSinceLastStep = false
@@ -138,16 +131,12 @@ export class SeatTurn {
     if (this.failure) throw new Error(this.failure.message)
   }
 
-  #findTool(name: string): OfferedTool | undefined {
+  findTool(name: string): OfferedTool | undefined {
     return this.question.tools.find((tool) => tool.name === name)
   }
 
-  offers(name: string): boolean {
-    return this.#findTool(name) !== undefined
-  }
-
   async useTool(name: string, input: unknown): Promise<string> {
-    const tool = this.#findTool(name)
+    const tool = this.findTool(name)
     if (tool?.runsIn !== "plugin") throw new Error(`You cannot use ${name} now.`)
     this.#readSinceLastStep = true
     return tool.call(input)
@@ -155,7 +144,7 @@ export class SeatTurn {
 
   /** The host has run a tool. If that is one of the host's own, this gives the result as the model may see it. */
   recordHostTool(name: string, input: unknown, result: string | null): string | undefined {
-    const tool = this.#findTool(name)
+    const tool = this.findTool(name)
     if (tool?.runsIn !== "host") return undefined
     this.#readSinceLastStep = true
     return tool.record(input, result)

@@ -1,9 +1,8 @@
-import { mkdirSync, readdirSync, realpathSync, statSync } from "node:fs"
-import { dirname, join, resolve, sep } from "node:path"
+import { mkdirSync, readdirSync, realpathSync } from "node:fs"
+import { dirname, join, sep } from "node:path"
 import type { Project } from "../../base/project.ts"
-import { isRepository } from "../../base/project.ts"
 import { readSettingsText } from "../../config/jsonc.ts"
-import { tryGit } from "../../workspace/git.ts"
+import { findGitPath } from "../../workspace/git.ts"
 import { replaceFiles } from "../../workspace/write.ts"
 import type { SeatTurn } from "./seat.ts"
 
@@ -25,7 +24,7 @@ export function isSeatsFolder(directory: string): boolean {
 }
 
 /** The turns under way, by session. The copy of the plugin in the seats' folder gets the same ones. */
-export function seatsOf(directory: string): Map<string, SeatTurn> {
+export function findSharedSeats(directory: string): Map<string, SeatTurn> {
   const own = isSeatsFolder(directory) ? dirname(dirname(directory)) : directory
   shared[SEATS] ??= new Map()
   const seats = shared[SEATS].get(own) ?? new Map()
@@ -53,10 +52,6 @@ const FILES = {
   "opencode.json": `${JSON.stringify({ $schema: "https://opencode.ai/config.json", snapshot: false, lsp: false, formatter: false })}\n`,
 }
 
-export async function sizeOfRepository({ root }: Project): Promise<"none" | "small" | "large"> {
-  const index = isRepository(root) ? await tryGit(root, ["rev-parse", "--git-path", "index"]) : null
-  if (!index) return "none"
-  return (statSync(resolve(root, index.trim()), { throwIfNoEntry: false })?.size ?? 0) > LARGE_INDEX_BYTES
-    ? "large"
-    : "small"
+export async function isLargeRepository({ root }: Project): Promise<boolean> {
+  return Bun.file(await findGitPath(root, "index").catch(() => root)).size > LARGE_INDEX_BYTES
 }

@@ -6,7 +6,7 @@ import type { Env } from "../../base/process.ts"
 import type { Project } from "../../base/project.ts"
 import { isRepository } from "../../base/project.ts"
 import { isTemplateName, secretKindOf } from "../secret-files.ts"
-import { type Source, WorkTree } from "../sources/work-tree.ts"
+import { WorkTree } from "../sources/work-tree.ts"
 import { findAssignedSecrets } from "./assigned.ts"
 import { findByFormat } from "./formats.ts"
 import { classifyName, isAddress, isPlaceholder, isStockPassword, looksLikePassword, looksRandom } from "./looks.ts"
@@ -83,7 +83,7 @@ function listFolder(folder: string): string[] {
 }
 
 /** Ignored folders are looked into one level deep, since they may hold a million build files. */
-async function listOwnFiles({ root }: Project, source: Source): Promise<string[]> {
+async function listOwnFiles({ root }: Project, source: WorkTree): Promise<string[]> {
   if (!isRepository(root)) return listFolder(root).flatMap((path) => [path, ...listFolder(path)])
   const [listed, ignored] = await Promise.all([
     source.list({ path: "", globs: [] }).catch((): string[] => []),
@@ -107,7 +107,7 @@ function readSecrets(path: string): KnownSecret[] {
 export async function knownSecrets(
   project: Project,
   env: Env,
-  source: Source = new WorkTree(project.root),
+  source = new WorkTree(project.root),
 ): Promise<KnownSecret[]> {
   const named = (await listOwnFiles(project, source)).filter((path) => secretKindOf(basename(path)))
   const files = new Set(named.map((path) => resolve(project.root, path)))

@@ -8,10 +8,10 @@ import { inScope } from "./scope.ts"
 /** Files with a seat's own edits laid over them, in memory. Nothing of the project changes. */
 export class EditedFiles implements OpenFiles {
   readonly #texts = new Map<string, string>()
-  readonly closed: OpenFiles["closed"]
+  readonly findFault: OpenFiles["findFault"]
 
   constructor(private readonly base: OpenFiles) {
-    this.closed = base.closed.bind(base)
+    this.findFault = base.findFault.bind(base)
   }
 
   write(place: string, text: string): void {

@@ -6,6 +6,11 @@ export interface Match {
   text: string
 }
 
+export interface Found {
+  matches: Match[]
+  isCut: boolean
+}
+
 const MATCHED_CHARS = 2000
 export const SEARCH_OPTIONS = { maxBytes: 4 * 2 ** 20, okCodes: [1] }
 

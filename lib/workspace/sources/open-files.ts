@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs"
 import { join, resolve } from "node:path"
 import type { Guard } from "../guard.ts"
 import { within } from "../paths.ts"
-import type { Source } from "./work-tree.ts"
+import type { WorkTree } from "./work-tree.ts"
 
 export interface Located {
   /** From the project's root. */
@@ -11,19 +11,19 @@ export interface Located {
 }
 
 /** A source of files with the guard before it: all that the seats' tools can reach. */
-export interface OpenFiles extends Pick<Source, "list" | "search"> {
+export interface OpenFiles extends Pick<WorkTree, "list" | "search"> {
   /** What a seat means by a path. It knows paths from the root, and the user may have named others. */
   locate(given: string): Located
-  /** Those of the paths that are refused, each with the reason. */
-  closed(given: readonly string[]): Promise<Map<string, string>>
+  /** Why a path is refused, if it is. */
+  findFault(given: string): Promise<string | undefined>
   /** Whether a listed file may be named in a result. */
   isShown(place: string): boolean
   bytes(place: string): Buffer | null
 }
 
 export class WorkTreeFiles implements OpenFiles {
-  readonly list: Source["list"]
-  readonly search: Source["search"]
+  readonly list: OpenFiles["list"]
+  readonly search: OpenFiles["search"]
 
   constructor(private readonly guard: Guard) {
     this.list = guard.source.list.bind(guard.source)
@@ -42,14 +42,9 @@ export class WorkTreeFiles implements OpenFiles {
     return { place: this.guard.placeOf(path), kind }
   }
 
-  async closed(given: readonly string[]): Promise<Map<string, string>> {
-    const faults = await this.guard.closed(given.map((path) => this.#absolute(path)))
-    return new Map(
-      given.flatMap((path): [string, string][] => {
-        const fault = faults.get(this.#absolute(path))
-        return fault ? [[path, fault]] : []
-      }),
-    )
+  async findFault(given: string): Promise<string | undefined> {
+    const path = this.#absolute(given)
+    return (await this.guard.closed([path])).get(path)
   }
 
   isShown(place: string): boolean {

@@ -23,16 +23,9 @@ export class SnapshotFiles implements OpenFiles {
     return this.#holderOf(place).locate(place)
   }
 
-  async closed(given: readonly string[]): Promise<Map<string, string>> {
-    const faults = new Map<string, string>()
-    for (const [holder, paths] of Map.groupBy(given, (path) => this.#holderOf(this.locate(path).place))) {
-      const closed = await holder.closed(paths.map((path) => this.locate(path).place))
-      for (const path of paths) {
-        const fault = closed.get(this.locate(path).place)
-        if (fault) faults.set(path, fault)
-      }
-    }
-    return faults
+  findFault(given: string): Promise<string | undefined> {
+    const { place } = this.locate(given)
+    return this.#holderOf(place).findFault(place)
   }
 
   isShown(place: string): boolean {

@@ -1,14 +1,15 @@
 import { join, resolve } from "node:path"
 import { LIMITS } from "../../base/limits.ts"
+import { memoised, once } from "../../base/memoised.ts"
 import { Refusal } from "../../base/refusal.ts"
 import { blobAt, git, pathsIn } from "../git.ts"
 import type { Guard } from "../guard.ts"
-import { holdsPrivateKey } from "../mask/private-keys.ts"
+import { findContentFault } from "../guard.ts"
 import { within } from "../paths.ts"
-import type { Match } from "./grep.ts"
+import type { Found } from "./grep.ts"
 import { inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
 import type { Located, OpenFiles } from "./open-files.ts"
-import { findMissingObjects, type MissingObjects } from "./partial-clone.ts"
+import { findMissingObjects } from "./partial-clone.ts"
 import { inScope, pathspecsOf, type Scope } from "./scope.ts"
 
 /** "100644 blob <id>\t<path>". A submodule is a "commit". */
@@ -24,8 +25,7 @@ export class TreeFiles implements OpenFiles {
   readonly #ids = new Map<string, string>()
   readonly #folders = new Set([""])
   readonly #submodules: string[] = []
-  readonly #contentFaults = new Map<string, string | undefined>()
-  #missing: Promise<MissingObjects> | undefined
+  readonly #findMissing = once(() => findMissingObjects(this.guard.project.root, ["--no-walk", this.tree]))
 
   private constructor(
     private readonly guard: Guard,
@@ -57,27 +57,16 @@ export class TreeFiles implements OpenFiles {
     return [located(root), located(directory)].find(({ kind }) => kind) ?? located(root)
   }
 
-  #fault(place: string): string | undefined {
+  async findFault(given: string): Promise<string | undefined> {
+    const { place, kind } = this.locate(given)
     const byName = this.guard.nameFault(resolve(this.guard.project.root, place))
-    if (byName || !this.#ids.has(place)) return byName
-    if (!this.#contentFaults.has(place)) this.#contentFaults.set(place, this.#contentFault(place))
-    return this.#contentFaults.get(place)
+    return byName ?? (kind === "file" ? this.#findContentFault(place) : undefined)
   }
 
-  #contentFault(place: string): string | undefined {
+  readonly #findContentFault = memoised((place: string): string | undefined => {
     const bytes = blobAt(this.guard.project.root, this.tree, place, LIMITS.reviewBytes + 1)
-    if (bytes.length > LIMITS.reviewBytes) return `it is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB`
-    return holdsPrivateKey(bytes.toString("latin1")) ? "it holds a private key" : undefined
-  }
-
-  async closed(given: readonly string[]): Promise<Map<string, string>> {
-    return new Map(
-      given.flatMap((path): [string, string][] => {
-        const fault = this.#fault(this.locate(path).place)
-        return fault ? [[path, fault]] : []
-      }),
-    )
-  }
+    return findContentFault(bytes.length, () => bytes)
+  })
 
   isShown(place: string): boolean {
     return !this.guard.nameFault(join(this.guard.project.root, place))
@@ -92,8 +81,7 @@ export class TreeFiles implements OpenFiles {
   }
 
   async #fetchMissing(scope: Scope): Promise<void> {
-    this.#missing ??= findMissingObjects(this.guard.project.root, ["--no-walk", this.tree])
-    const missing = await this.#missing
+    const missing = await this.#findMissing()
     if (missing.ids.size === 0) return
     const wanted = (await this.list(scope))
       .flatMap((path) => this.#ids.get(path) ?? [])
@@ -103,7 +91,7 @@ export class TreeFiles implements OpenFiles {
     await missing.fetch(wanted)
   }
 
-  async search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }> {
+  async search(pattern: string, scope: Scope): Promise<Found> {
     await this.#fetchMissing(scope)
     const { path, globs, signal } = scope
     const { root } = this.guard.project
@@ -118,8 +106,7 @@ export class TreeFiles implements OpenFiles {
     const files = shown.slice(0, MOST_MATCHED_FILES)
     const literally = files.flatMap((file) => pathspecsOf(file, []))
     const withKeys = files.length ? pathsIn(await run(MAY_HOLD_KEY, literally)).map(placeOf) : []
-    const closed = await this.closed(withKeys)
-    const open = new Set(files.filter((file) => !closed.has(file)))
+    const open = new Set(files.filter((file) => !withKeys.includes(file) || !this.#findContentFault(file)))
     return {
       matches: found.filter((match) => open.has(match.path)),
       isCut: isCutShort(output) || files.length < shown.length,

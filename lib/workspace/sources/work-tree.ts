@@ -1,29 +1,15 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { existsSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { isRepository } from "../../base/project.ts"
+import { TemporaryFolder } from "../../base/temporary-folder.ts"
 import { type GitOptions, git, pathsIn, tryGit } from "../git.ts"
 import { within } from "../paths.ts"
 import { SECRET_FILES } from "../secret-files.ts"
-import type { Match } from "./grep.ts"
+import type { Found } from "./grep.ts"
 import { inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
-import { inScope, pathspecsOf, type Scope } from "./scope.ts"
-
-/** The files that seats may see, before the guard. Paths are from the project's root, with forward slashes. */
-export interface Source {
-  /** Those among `paths` that are no part of it. */
-  excluded(paths: readonly string[]): Promise<Set<string>>
-  /** What git ignores. A folder that it ignores whole is one entry, which ends in a slash. */
-  ignoredEntries(): Promise<string[]>
-  /** The ignored files that may be the user's own, such as settings. Large ignored folders are passed over. */
-  excludedFiles(): Promise<string[]>
-  list(scope: Scope): Promise<string[]>
-  search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }>
-}
+import { pathspecsOf, type Scope } from "./scope.ts"
 
 const SMALL_FOLDER_FILES = 50
-/** A walk of a large tree is slow, and a run's start and its seats' first steps all need one. So they share it this long. */
-const WALK_LASTS_MS = 15_000
 /** The path up to and with its first folder of installed dependencies. */
 export const DEPENDENCY_FOLDER = /^(?:.*?\/)??(node_modules|vendor|site-packages)(?=\/|$)/
 /** What a folder outside git is taken to ignore, besides what its own .gitignore files say. */
@@ -33,11 +19,10 @@ const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIn
 const joined = (...parts: string[]): string => parts.filter(Boolean).join("/")
 
 /** The work tree: tracked files, and untracked ones that git does not ignore. Git serves a plain folder too. */
-export class WorkTree implements Source {
-  #whole: { files: Promise<string[]>; endsAt: number } | undefined
-
+export class WorkTree {
   constructor(private readonly root: string) {}
 
+  /** Those among `paths` that are no part of it. Paths are from the root, with forward slashes. */
   async excluded(paths: readonly string[]): Promise<Set<string>> {
     const dependencyOf = (path: string): string[] => {
       const [folder, name] = DEPENDENCY_FOLDER.exec(path) ?? []
@@ -52,11 +37,13 @@ export class WorkTree implements Source {
     return new Set(paths.filter((path) => ignored.has(path) && !isDependency(path)))
   }
 
+  /** A folder that git ignores whole is one entry, which ends in a slash. */
   async ignoredEntries(): Promise<string[]> {
     const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
     return pathsIn(await this.#git("", args, {}))
   }
 
+  /** The ignored files that may be the user's own, such as settings. Large ignored folders are passed over. */
   async excludedFiles(): Promise<string[]> {
     const inSmallFolder = (folder: string): string[] => {
       const found = new Bun.Glob("**").scanSync({ cwd: join(this.root, folder), dot: true })
@@ -69,20 +56,11 @@ export class WorkTree implements Source {
   }
 
   async list(scope: Scope): Promise<string[]> {
-    if (this.#whole && this.#whole.endsAt < Date.now()) this.#whole = undefined
-    if (scope.path === "")
-      this.#whole ??= { files: this.#walk({ path: "", globs: [] }), endsAt: Date.now() + WALK_LASTS_MS }
-    // The whole tree's list may lack a dependency's files, or another repository's.
-    const isApart = DEPENDENCY_FOLDER.test(scope.path) || this.#repositoryOf(scope.path) !== ""
-    return this.#whole && !isApart ? inScope(await this.#whole.files, scope) : this.#walk(scope)
-  }
-
-  async #walk(scope: Scope): Promise<string[]> {
     const exclusion = (await this.#isInstalled(scope)) ? [] : ["--exclude-standard"]
     return [...(await this.#listFiles(scope, ["--cached", "--others", ...exclusion]))].sort()
   }
 
-  async search(pattern: string, scope: Scope): Promise<{ matches: Match[]; isCut: boolean }> {
+  async search(pattern: string, scope: Scope): Promise<Found> {
     if (await this.#isInstalled(scope)) return this.#grep(pattern, scope, ["--untracked", "--no-exclude-standard"])
     // With --untracked, git also passes over the tracked files that a .gitignore matches.
     const [found, trackedButIgnored] = await Promise.all([
@@ -96,7 +74,7 @@ export class WorkTree implements Source {
     return { matches: [...others, ...missed], isCut: found.isCut || tracked.isCut }
   }
 
-  async #grep(pattern: string, scope: Scope, flags: string[]): Promise<{ matches: Match[]; isCut: boolean }> {
+  async #grep(pattern: string, scope: Scope, flags: string[]): Promise<Found> {
     const outputs = await inEitherSyntax(pattern, (args) =>
       this.#inEachRepository(scope, [...args, ...flags], SEARCH_OPTIONS),
     )
@@ -179,14 +157,11 @@ export class WorkTree implements Source {
   async #git(repository: string, args: string[], options: GitOptions): Promise<string> {
     const folder = join(this.root, repository)
     if (isRepository(folder)) return git(folder, args, options)
-    const lent = mkdtempSync(join(tmpdir(), "moot-"))
-    try {
-      await git(lent, ["init", "--quiet", "--bare", "--template="])
-      writeFileSync(join(lent, "ignore"), IGNORED_OUTSIDE_GIT.join("\n"))
-      const env = { GIT_DIR: lent, GIT_WORK_TREE: folder }
-      return await git(folder, args, { ...options, env, config: [`core.excludesFile=${join(lent, "ignore")}`] })
-    } finally {
-      rmSync(lent, { recursive: true, force: true })
-    }
+    using lent = new TemporaryFolder()
+    await git(lent.path, ["init", "--quiet", "--bare", "--template="])
+    const ignore = join(lent.path, "ignore")
+    writeFileSync(ignore, IGNORED_OUTSIDE_GIT.join("\n"))
+    const env = { GIT_DIR: lent.path, GIT_WORK_TREE: folder }
+    return await git(folder, args, { ...options, env, config: [`core.excludesFile=${ignore}`] })
   }
 }

@@ -15,13 +15,7 @@ export interface Fork {
 }
 
 async function remoteBranchOf(root: string, branch: string): Promise<string | null> {
-  const tracked = await tryGit(root, [
-    "rev-parse",
-    "--abbrev-ref",
-    "--verify",
-    "--end-of-options",
-    `${branch}@{upstream}`,
-  ])
+  const tracked = await tryGit(root, ["rev-parse", "--abbrev-ref", "--verify", "--end-of-options", `${branch}@{u}`])
   const isLocalBranch = await commitOf(root, `refs/heads/${branch}`)
   const name = tracked?.trim() ?? `origin/${branch}`
   return isLocalBranch && (await commitOf(root, `refs/remotes/${name}`)) ? name : null

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer"
 import { LIMITS } from "../../../base/limits.ts"
 import { Refusal } from "../../../base/refusal.ts"
-import { pack } from "../../../base/tokens.ts"
+import { chunk } from "../../../base/tokens.ts"
 import { blobAt, readBlobs } from "../../../workspace/git.ts"
 import type { Mask } from "../../../workspace/mask/mask.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
@@ -86,22 +86,12 @@ async function readFiles(
   const { sent, named, touched, editsElsewhere } = selection
   const leftOut = [...selection.leftOut]
   const changes = named.map((entry): ChangedFile => ({ path: entry.path, patch: namedOnly(entry).patch }))
-  const patches = await readPatches(
-    root,
-    sides,
-    sent.filter(({ path }) => !isNotebookName(path)),
-    maxBytes,
-  )
+  const texts = sent.filter(({ path }) => !isNotebookName(path))
+  const patches = await readPatches(root, sides, texts, maxBytes)
   if (!patches) return null
-  for (const some of pack(sent, FILES_AT_ONCE, () => 1)) {
-    const blobs = new Map(
-      await Array.fromAsync(
-        readBlobs(
-          root,
-          some.flatMap(({ old, now }) => [old?.id ?? [], now?.id ?? []].flat()),
-        ),
-      ),
-    )
+  for (const some of chunk(sent, FILES_AT_ONCE)) {
+    const ids = some.flatMap(({ old, now }) => [old?.id ?? [], now?.id ?? []].flat())
+    const blobs = new Map(await Array.fromAsync(readBlobs(root, ids)))
     for (const entry of some) {
       const { path, oldPath } = entry
       const [old = NO_BYTES, now = NO_BYTES] = [entry.old, entry.now].map((side) => blobs.get(side?.id ?? ""))

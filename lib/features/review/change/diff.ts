@@ -1,4 +1,4 @@
-import { pack } from "../../../base/tokens.ts"
+import { chunk } from "../../../base/tokens.ts"
 import { git, gitBytes } from "../../../workspace/git.ts"
 
 /** Whatever the user's git settings say, the output has this one form. */
@@ -61,7 +61,7 @@ export async function readPatches(
   // Among fewer files git might see a rename that it did not see among all.
   const byFlag = Map.groupBy(entries, ({ path, oldPath }) => (path === oldPath ? "--no-renames" : "--find-renames"))
   for (const [flag, all] of byFlag) {
-    for (const some of pack(all, FILES_AT_ONCE, () => 1)) {
+    for (const some of chunk(all, FILES_AT_ONCE)) {
       const paths = new Set(some.flatMap(({ oldPath, path }) => [oldPath, path]))
       const command = [...DIFF, flag, ...PATCH, "--raw", "-z", from, to, "--", ...paths]
       const output = await gitBytes(root, command, { maxBytes: left })

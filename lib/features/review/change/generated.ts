@@ -1,16 +1,15 @@
-import { git, pathsIn } from "../../../workspace/git.ts"
+import { findStored, pathsIn } from "../../../workspace/git.ts"
 import { foldersAbove } from "./patterns.ts"
 import { ScratchIndex } from "./snapshot.ts"
 
 /** Those of `paths` that `base` marks `linguist-generated`. The change's own marks do not count, or it could hide itself. */
 export async function findGenerated(root: string, base: string, paths: readonly string[]): Promise<Set<string>> {
-  const files = foldersAbove(paths.filter((path) => !path.includes("\n"))).map((folder) => `${folder}.gitattributes`)
-  const stdin = files.map((file) => `${base}:${file}\n`).join("")
-  const answers = (await git(root, ["cat-file", "--batch-check"], { stdin })).split("\n")
-  const entries = files.flatMap((file, at) => {
-    const id = /^(\w+) blob \d+$/.exec(answers[at] ?? "")?.[1]
-    return id ? `100644 ${id}\t${file}` : []
-  })
+  const stored = await findStored(
+    root,
+    base,
+    foldersAbove(paths).map((folder) => `${folder}.gitattributes`),
+  )
+  const entries = [...stored].map(([file, id]) => `100644 ${id}\t${file}`)
   if (entries.length === 0) return new Set()
 
   using index = new ScratchIndex(root)

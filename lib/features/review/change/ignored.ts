@@ -7,16 +7,10 @@ export async function findIgnored(root: string, state: string, paths: readonly s
   if (paths.length === 0) return new Set()
   // "./" keeps a name that begins with a colon from being read as a pathspec.
   const options = { stdin: paths.map((path) => `./${path}\0`).join(""), okCodes: [1], globs: true }
-  const [here, files] = await Promise.all([
-    tryGit(root, ["check-ignore", "--no-index", "-z", "--stdin"], options),
-    storedAmong(
-      root,
-      state,
-      foldersAbove(paths).map((folder) => `${folder}.gitignore`),
-    ),
-  ])
+  const here = await tryGit(root, ["check-ignore", "--no-index", "-z", "--stdin"], options)
+  const candidates = foldersAbove(paths).map((folder) => `${folder}.gitignore`)
   const ignored = new Set(pathsIn(here ?? "").map((path) => path.slice(2)))
-  for (const file of files) {
+  for (const file of await storedAmong(root, state, candidates)) {
     const folder = file.slice(0, -".gitignore".length)
     const rules = ignore({ allowRelativePaths: true }).add((await textAt(root, state, file)) ?? "")
     for (const path of paths) if (path.startsWith(folder) && rules.ignores(path.slice(folder.length))) ignored.add(path)

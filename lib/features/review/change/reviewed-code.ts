@@ -33,7 +33,7 @@ export class ReviewedCode {
     if (tree && !this.isForeign && changes.some((file) => file.path === path))
       return blobAt(this.workspaces.root, tree, path)
     const files = await this.#otherFiles()
-    const isOpen = files?.locate(path).place === path && (await files.closed([path])).size === 0
+    const isOpen = files?.locate(path).place === path && !(await files.findFault(path))
     return isOpen ? files.bytes(path) : null
   }
 

@@ -1,10 +1,10 @@
-import { cpSync, existsSync, lstatSync, mkdtempSync, rmSync, type Stats } from "node:fs"
-import { tmpdir } from "node:os"
+import { cpSync, existsSync, lstatSync, type Stats } from "node:fs"
 import { join, resolve } from "node:path"
 import { LIMITS } from "../../../base/limits.ts"
 import type { Env } from "../../../base/process.ts"
 import { Refusal } from "../../../base/refusal.ts"
-import { git, HOOK_INDEX, pathsIn, tryGit } from "../../../workspace/git.ts"
+import { TemporaryFolder } from "../../../base/temporary-folder.ts"
+import { findGitPath, git, HOOK_INDEX, pathsIn, tryGit } from "../../../workspace/git.ts"
 import { within } from "../../../workspace/paths.ts"
 import { sizeLimit } from "./harmless.ts"
 
@@ -37,14 +37,15 @@ export function statOf(path: string): Stats | undefined {
 }
 
 /** An empty index of its own for one piece of work. */
-export class ScratchIndex implements Disposable {
-  readonly #folder = mkdtempSync(join(tmpdir(), "moot-"))
-  readonly #file = join(this.#folder, "index")
+export class ScratchIndex extends TemporaryFolder {
+  readonly #file = join(this.path, "index")
 
-  constructor(private readonly root: string) {}
+  constructor(private readonly root: string) {
+    super()
+  }
 
   async copyUsersIndex(given?: string): Promise<void> {
-    const index = given ?? resolve(this.root, (await git(this.root, ["rev-parse", "--git-path", "index"])).trim())
+    const index = given ?? (await findGitPath(this.root, "index"))
     if (existsSync(index)) cpSync(index, this.#file, { preserveTimestamps: true })
   }
 
@@ -57,10 +58,6 @@ export class ScratchIndex implements Disposable {
   /** Without --missing-ok a partial clone would fetch every file. */
   async writeTree(): Promise<string> {
     return (await this.git(["write-tree", "--missing-ok"])).trim()
-  }
-
-  [Symbol.dispose](): void {
-    rmSync(this.#folder, { recursive: true, force: true })
   }
 }
 
@@ -113,16 +110,9 @@ export async function snapshotWorkTree(
   )
   if (removed.length) await index.git(["update-index", "-z", "--force-remove", "--stdin"], removed)
   if (stored.length) await index.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], stored)
-  const staged = new Set(
-    entries
-      .filter((entry) => /^[MADT][^U]/.test(entry.entry) && entry.entry.slice(0, 2) !== "AA")
-      .map(({ path }) => path),
-  )
-  await keepStagedOnly(
-    root,
-    index,
-    [...removed, ...stored].filter((path) => staged.has(path)),
-  )
+  const staged = new Set(entries.filter(({ entry }) => /^(?!AA)[MADT][^U]/.test(entry)).map(({ path }) => path))
+  const editedAgain = [...removed, ...stored].filter((path) => staged.has(path))
+  await keepStagedOnly(root, index, editedAgain)
   const tree = await index.writeTree().catch(() => {
     throw new Refusal("The work tree cannot be read. If a merge has conflicts, resolve them first.")
   })

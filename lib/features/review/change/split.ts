@@ -27,9 +27,6 @@ function piecesOf({ patch }: ChangedFile, tokens: number): string[] {
 
 /** The whole diff, split by file into parts of at most `tokens`. */
 export function splitDiff(files: readonly ChangedFile[], tokens: number): string[][] {
-  return pack(
-    files.flatMap((file) => piecesOf(file, tokens)),
-    tokens,
-    (piece) => tokensOf(piece) + TAG_TOKENS,
-  )
+  const pieces = files.flatMap((file) => piecesOf(file, tokens))
+  return pack(pieces, tokens, (piece) => tokensOf(piece) + TAG_TOKENS)
 }

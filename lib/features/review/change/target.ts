@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from "node:fs"
-import { resolve } from "node:path"
 import { isRepository } from "../../../base/project.ts"
 import { Refusal } from "../../../base/refusal.ts"
 import type { CallContext } from "../../../engine/index.ts"
-import { commitOf, git } from "../../../workspace/git.ts"
+import { commitOf, findGitPath, git } from "../../../workspace/git.ts"
 import type { ReviewCall } from "../index.ts"
 import type { Fork } from "./base.ts"
 import { forkFrom, guessFork } from "./base.ts"
@@ -54,7 +53,7 @@ async function rangeTarget(root: string, range: string): Promise<Target> {
 
 /** The commits that a merge under way brings in. */
 async function mergeHeads(root: string): Promise<string[]> {
-  const file = resolve(root, (await git(root, ["rev-parse", "--git-path", "MERGE_HEAD"])).trim())
+  const file = await findGitPath(root, "MERGE_HEAD")
   return existsSync(file) ? (readFileSync(file, "utf8").match(/\w+/g) ?? []) : []
 }
 

@@ -28,8 +28,8 @@ function findReview(runs: RunStore, name: string | undefined): LoadedRun<Review>
   if (!run) throw new Refusal("There is no review yet. Start one with `moot review`.")
   if (!isRunOf(REVIEW, run)) throw new Refusal(`Run ${run.id} is not a code review.`)
   if (!run.ending) throw new Refusal(`Review ${run.id} has not finished. Name another with --run.`)
-  if (!run.input.covers)
-    throw new Refusal(`Review ${run.id} does not say where its findings' code is. Review again first.`)
+  if (!run.input.step)
+    throw new Refusal(`Review ${run.id} is from a version that did not show every claim. Review again first.`)
   return run
 }
 
@@ -45,14 +45,6 @@ function findIssues(run: LoadedRun<Review>, named: string): ShownIssue[] {
     throw new Refusal(index ? `${message} If the reason begins with it, put the reason in quotes.` : message)
   })
   return [...new Set(found)]
-}
-
-/** A review of an older version showed only a finding's first claim, and the titles of those that block on other lines. */
-function claimsShown({ input }: LoadedRun<Review>, { members }: ShownIssue): ShownClaim[] {
-  const [lead] = members
-  const wasShown = (claim: ShownClaim): boolean =>
-    input.step !== undefined || claim.title === lead.title || (claim.blocks && claim.line !== lead.line)
-  return members.filter((claim) => claim.state !== "fixed" && wasShown(claim))
 }
 
 /** An entry for the same claim on the same code gets the new reason. No other is touched. */
@@ -89,7 +81,9 @@ export async function dismiss({ finding, reason: given, run: name }: DismissCall
     return { id, file, line, title, reason, wordings: [wordClaim(claim)], anchor }
   }
   const dismissed = issues.flatMap((issue) =>
-    claimsShown(run, issue).map((claim) => ({ number: issue.number, entry: toEntry(issue.id, claim) })),
+    issue.members
+      .filter(({ state }) => state !== "fixed")
+      .map((claim) => ({ number: issue.number, entry: toEntry(issue.id, claim) })),
   )
   const entries = dismissed.map(({ entry }) => entry)
   writeEntries(join(context.project.root, DISMISSED_FILE), entries)

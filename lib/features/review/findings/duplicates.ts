@@ -1,4 +1,4 @@
-import { pack } from "../../../base/tokens.ts"
+import { chunk } from "../../../base/tokens.ts"
 import type { Finding } from "./schema.ts"
 
 export interface Statement {
@@ -14,8 +14,8 @@ const SAME_FROM = 0.11
 /** Between just two claims every shared word would count as common, so weights are taken as if among this many. */
 const SMALLEST_SAMPLE = 3
 const NEAR_LINES = 3
-/** Work and memory grow with the square of this. */
-const MOST_COMPARED = 2500
+/** Of one file, in the order of their lines. The work grows with the cube of this. */
+const MOST_COMPARED = 150
 const FILLER = new Set(
   "the a an of to in is are be and or but for with that this it its as on by at from not no when which if can could should would will may has have was so than then into".split(
     " ",
@@ -45,98 +45,62 @@ function closeness(a: Statement, b: Statement): number {
 }
 
 /** Each claim as a unit vector of its IDF-weighted terms. Any two faults of one line share the words of that line. */
-function vectorsOf(claims: readonly Statement[]): [term: string, weight: number][][] {
+function weighTerms(claims: readonly Statement[]): Map<string, number>[] {
   const terms = claims.map(({ text, quote = "" }) => [...termsOf(text).difference(termsOf(quote))])
-  const counts = new Map<string, number>()
-  for (const term of terms.flat()) counts.set(term, (counts.get(term) ?? 0) + 1)
+  const uses = Map.groupBy(terms.flat(), (term) => term)
   const weight = (term: string): number =>
-    Math.log((Math.max(claims.length, SMALLEST_SAMPLE) + 1) / (counts.get(term) ?? 1))
+    Math.log((Math.max(claims.length, SMALLEST_SAMPLE) + 1) / (uses.get(term)?.length ?? 1))
   return terms.map((own) => {
     const length = Math.sqrt(own.reduce((sum, term) => sum + weight(term) ** 2, 0))
-    return own.map((term) => [term, weight(term) / length])
+    return new Map(own.map((term) => [term, weight(term) / length]))
   })
 }
 
 interface Compared {
   claim: Statement
-  vector: [term: string, weight: number][]
+  vector: Map<string, number> | undefined
 }
 
-/** How alike each two claims are, as the rows of a square matrix. */
-function similarities(items: readonly Compared[]): Float32Array[] {
-  const rows = items.map(() => new Float32Array(items.length))
-  const holders = new Map<string, { at: number; weight: number }[]>()
-  for (const [at, { claim, vector }] of items.entries()) {
-    const row = rows[at] ?? new Float32Array()
-    for (const [term, weight] of vector) {
-      const earlier = holders.get(term) ?? []
-      for (const other of earlier) row[other.at] = (row[other.at] ?? 0) + weight * other.weight
-      earlier.push({ at, weight })
-      holders.set(term, earlier)
-    }
-    for (let other = 0; other < at; other++) {
-      const rival = items[other]?.claim ?? claim
-      // A reviewer that quotes two pieces of code has told them apart, which also keeps their groups apart.
-      const isToldApart = claim.author && claim.author === rival.author && claim.quote !== rival.quote
-      const link = isToldApart ? -1 : closeness(claim, rival) * (row[other] ?? 0)
-      row[other] = link
-      const mirror = rows[other]
-      if (mirror) mirror[at] = link
-    }
-  }
-  return rows
+function measureLikeness({ claim: a, vector: own }: Compared, { claim: b, vector: other }: Compared): number {
+  // A reviewer that quotes two pieces of code has told them apart, which also keeps their groups apart.
+  if (a.author && a.author === b.author && a.quote !== b.quote) return -1
+  let cosine = 0
+  for (const [term, weight] of own ?? []) cosine += weight * (other?.get(term) ?? 0)
+  return closeness(a, b) * cosine
 }
 
-/** Average linkage, by following a chain of nearest neighbours until two are each other's. Gives groups of indexes. */
-function clusters(rows: Float32Array[]): number[][] {
-  const open = new Map(rows.map((row, at) => [at, { at, row, members: [at] }]))
-  const done: number[][] = []
-  const chain: number[] = []
-  while (open.size) {
-    const tip = open.get(chain.pop() ?? open.keys().next().value ?? 0)
-    if (!tip) continue
-    const previous = open.get(chain.at(-1) ?? -1)
-    let nearest = previous
-    let best = previous ? (tip.row[previous.at] ?? 0) : SAME_FROM
-    for (const other of open.values()) {
-      const link = tip.row[other.at] ?? 0
-      if (other !== tip && link > best) [nearest, best] = [other, link]
-    }
-    if (nearest && nearest !== previous) {
-      chain.push(tip.at, nearest.at)
-      continue
-    }
-    open.delete(tip.at)
-    if (!nearest) {
-      done.push(tip.members)
-      continue
-    }
-    const share = tip.members.length / (tip.members.length + nearest.members.length)
-    for (const other of open.values()) {
-      const link = share * (tip.row[other.at] ?? 0) + (1 - share) * (nearest.row[other.at] ?? 0)
-      nearest.row[other.at] = link
-      other.row[nearest.at] = link
-    }
-    nearest.members.push(...tip.members)
-    chain.pop()
+/** Joins the two groups that are most alike on average, until no two are alike enough. */
+function cluster<Item extends Compared>(items: readonly Item[]): Item[][] {
+  // `likeness` sums that of a group's members to each item.
+  const groups = items.map((item, at) => ({
+    members: [at],
+    likeness: items.map((other) => measureLikeness(item, other)),
+  }))
+  for (;;) {
+    let best = { link: SAME_FROM, into: -1, from: -1 }
+    for (const [into, { members, likeness }] of groups.entries())
+      for (const [from, other] of groups.slice(0, into).entries()) {
+        const link =
+          other.members.reduce((sum, at) => sum + (likeness[at] ?? 0), 0) / members.length / other.members.length
+        if (link > best.link) best = { link, into, from }
+      }
+    const [kept, joined] = [groups[best.into], groups[best.from]]
+    if (!kept || !joined) return groups.map(({ members }) => members.flatMap((at) => items[at] ?? []))
+    kept.members.push(...joined.members)
+    kept.likeness = kept.likeness.map((own, at) => own + (joined.likeness[at] ?? 0))
+    groups.splice(best.from, 1)
   }
-  return done
 }
 
 /** Groups the claims that say the same thing, in the order given: by the cosine of their terms, their file and line. */
 export function duplicateGroups<T extends Statement>(claims: readonly T[]): T[][] {
-  const vectors = vectorsOf(claims)
-  const items = claims.map((claim, index) => ({ claim, index, vector: vectors[index] ?? [] }))
-  const byPlace = [...Map.groupBy(items, ({ claim }) => claim.file).values()].flatMap((inFile) =>
-    pack(
-      inFile.toSorted((a, b) => (a.claim.line ?? 0) - (b.claim.line ?? 0)),
-      MOST_COMPARED,
-      () => 1,
-    ),
-  )
+  const vectors = weighTerms(claims)
+  const items = claims.map((claim, index) => ({ claim, index, vector: vectors[index] }))
+  const byLine = items.toSorted((a, b) => (a.claim.line ?? 0) - (b.claim.line ?? 0))
   const inOrder = (a?: { index: number }, b?: { index: number }): number => (a?.index ?? 0) - (b?.index ?? 0)
-  return byPlace
-    .flatMap((near) => clusters(similarities(near)).map((group) => group.flatMap((at) => near[at] ?? []).sort(inOrder)))
+  return [...Map.groupBy(byLine, ({ claim }) => claim.file).values()]
+    .flatMap((inFile) => chunk(inFile, MOST_COMPARED).flatMap(cluster))
+    .map((group) => group.sort(inOrder))
     .sort(([a], [b]) => inOrder(a, b))
     .map((group) => group.map(({ claim }) => claim))
 }

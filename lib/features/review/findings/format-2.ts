@@ -1,6 +1,7 @@
 import * as v from "valibot"
 import type { RunState } from "../../../log/fold.ts"
 import { textOf } from "../../../log/fold.ts"
+import { failedTurns } from "../../../render/totals.ts"
 import { ChangedFile } from "../change/schema.ts"
 import type { Claim, Issue } from "./schema.ts"
 import { Anchor, CHECK_RESULTS, mapClaims, Raised, Severity, withClaims } from "./schema.ts"
@@ -84,14 +85,18 @@ function ruledClaim(run: RunState, old: OldClaim, ruling: Ruling | undefined): C
 }
 
 /** Such a review kept its findings and their rulings in two decisions. */
-export function format2Findings(run: RunState): { issues: Issue[]; hasUnread: boolean } {
+export function upcastFindings(run: RunState): void {
   const decisions = [...run.decisions.values()]
+  if (decisions.some(({ kind }) => kind === "grouped")) return
   const { checks = [], unread = false } = decisions.find((decision) => v.is(Checks, decision)) ?? {}
-  const { issues = [] } = decisions.find((decision) => v.is(Issues, decision)) ?? {}
-  const ruled = issues.flatMap((old, index) => {
+  const { issues: listed = [] } = decisions.find((decision) => v.is(Issues, decision)) ?? {}
+  const issues = listed.flatMap((old, index) => {
     const check = checks[index]
     const claims = old.map((claim, nth) => ruledClaim(run, claim, nth && check?.others ? check.others[nth - 1] : check))
     return upcastIssue(claims, old, index, run.id)
   })
-  return { issues: ruled, hasUnread: unread }
+  const isComplete = !unread && failedTurns(run).length === 0
+  const readers = run.input.seats.map(({ name }) => name)
+  const upcast = run.ending ? { kind: "result", issues, readers, failed: [], isComplete } : { kind: "grouped", issues }
+  if (run.ending || issues.length) run.decisions.set("format-2", upcast)
 }

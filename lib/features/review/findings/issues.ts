@@ -117,18 +117,11 @@ function numberGroups(groups: readonly Group[], { known, dismissals }: ReviewInp
   }
   const repeats = (issue: Issue, { claims }: Group): boolean =>
     !numbers.has(issue.number) && issue.claims.some((old) => claims.some((claim) => isRaisedAgain(old, claim)))
-  for (const group of groups) {
-    const { id, number } = group.earlier ?? {}
-    keep(
-      group,
-      known.find((issue) => issue.id === id && issue.number === number),
-    )
-  }
-  for (const group of groups)
-    keep(
-      group,
-      known.find((issue) => repeats(issue, group)),
-    )
+  const findEarlier = ({ earlier }: Group): Issue | undefined =>
+    known.find(({ id, number }) => id === earlier?.id && number === earlier.number)
+  const findRepeated = (group: Group): Issue | undefined => known.find((issue) => repeats(issue, group))
+  for (const group of groups) keep(group, findEarlier(group))
+  for (const group of groups) keep(group, findRepeated(group))
   // Reviews of steps that add up have each counted from 1.
   for (const group of groups)
     if (!known.some(({ number }) => number === group.earlier?.number)) keep(group, group.earlier)

@@ -1,9 +1,7 @@
 import type { RunState } from "../../../log/fold.ts"
 import { decisionsOf } from "../../../log/fold.ts"
-import { failedTurns } from "../../../render/totals.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
 import type { Result, Review } from "../schema.ts"
-import { format2Findings } from "./format-2.ts"
 import type { Claim, Issue, Severity } from "./schema.ts"
 import type { ClaimState } from "./verdict.ts"
 import { blocks, CLAIM_STATES, claimState, isAtLeast } from "./verdict.ts"
@@ -30,15 +28,8 @@ export interface ShownIssue extends Pick<ShownClaim, "title" | "state" | "blocks
 
 /** A review that has not finished has the findings that it got as far as. */
 export function reviewResult(run: RunState<Review>): Omit<Result, "kind"> {
-  const [result] = decisionsOf(run, "result")
-  if (result) return result
-  const { issues, hasUnread } = format2Findings(run)
-  return {
-    issues: decisionsOf(run, "grouped")[0]?.issues ?? issues,
-    readers: [],
-    failed: [],
-    isComplete: run.ending !== null && !hasUnread && failedTurns(run).length === 0,
-  }
+  const issues = decisionsOf(run, "grouped").at(-1)?.issues ?? []
+  return decisionsOf(run, "result")[0] ?? { issues, readers: [], failed: [], isComplete: false }
 }
 
 function showClaim(claim: Claim, failOn: Severity): ShownClaim {

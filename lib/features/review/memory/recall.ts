@@ -39,7 +39,7 @@ export interface Present {
   commits: string[]
   /** The user asked for only some paths. */
   isNarrowed: boolean
-  rulesFor(paths: readonly string[]): Promise<string>
+  rulesFor(changes: readonly ChangedFile[]): Promise<string>
 }
 
 export interface Recalled extends Pick<ReviewInput, "known" | "later" | "answered"> {
@@ -79,14 +79,13 @@ class Memory {
       .find(({ ending, foreign, parent }) => ending !== null && !foreign && !parent),
   )
 
-  readonly #compare = memoised((asked: string): Promise<Edits | null> => {
-    const [from = "", to = "", maxBytes] = asked.split(" ")
-    // Git prunes an uncommitted state after some weeks.
-    return collectEdits(this.present.collector, { from, to }, Number(maxBytes)).catch((error: unknown) => {
+  /** Null if the patches are over `maxBytes`, or git has pruned the older state. */
+  #compare(from: string, to: string, maxBytes: number): Promise<Edits | null> {
+    return collectEdits(this.present.collector, { from, to }, maxBytes).catch((error: unknown) => {
       if (error instanceof Refusal) return null
       throw error
     })
-  })
+  }
 
   /** The numbers that the user has seen: those of the latest review of these files from this start. */
   known(): Issue[] {
@@ -127,12 +126,8 @@ class Memory {
   }
 
   async #stillHolds({ input }: Past): Promise<boolean> {
-    const paths = input.changes.map(({ path }) => path)
-    const isSameFiles = Bun.deepEquals(
-      paths,
-      this.present.input.changes.map(({ path }) => path),
-    )
-    const rules = isSameFiles ? this.present.input.rules : await this.present.rulesFor(paths)
+    const isSameFiles = Bun.deepEquals(pathsOf(input.changes), this.#paths)
+    const rules = isSameFiles ? this.present.input.rules : await this.present.rulesFor(input.changes)
     return rules === input.rules && !this.#skipsAFile(input)
   }
 
@@ -143,22 +138,13 @@ class Memory {
     // A reviewer that cannot read the project would not see how an edit fits the rest of the change.
     const canRead =
       input.tools !== "never" && catalog.models.every(({ id, usesTools }) => usesTools || !models.includes(id))
-    const log = [
-      "log",
-      "--first-parent",
-      "--no-show-signature",
-      "--format=%T",
-      "-n",
-      String(MOST_COMMITS),
-      ...commits,
-      "--",
-    ]
+    const log = ["log", "--first-parent", "--no-show-signature", "--format=%T", `-n${MOST_COMMITS}`, ...commits, "--"]
     const wholeBytes = input.changes.reduce((sum, { patch }) => sum + Buffer.byteLength(patch), 0)
     return {
       ...step,
       commitTrees: async () =>
         commits.length ? ((await git(context.project.root, log)).match(/\w+/g) ?? []).reverse() : [],
-      compare: (from, to, maxBytes) => this.#compare(`${from} ${to} ${maxBytes}`),
+      compare: (from, to, maxBytes) => this.#compare(from, to, maxBytes),
       mostEditBytes: canRead ? wholeBytes + SPARE_BYTES : 0,
       mostSteps: canRead && !isNarrowed ? MOST_COMMITS : 1,
     }
@@ -183,7 +169,7 @@ class Memory {
       noteEdits(changes)
       if (issues.length === 0) continue
       const since =
-        index === runs.length - 1 ? edits : await this.#compare(`${steps[index]?.to} ${step.to} ${LIMITS.reviewBytes}`)
+        index === runs.length - 1 ? edits : await this.#compare(steps[index]?.to ?? "", step.to, LIMITS.reviewBytes)
       if (!since) return undefined
       carried.push(
         ...(await carryIssues({ issues, changes, edits: since.changes, mayBeOlder: editsAgain }, input, code)),

@@ -42,12 +42,12 @@ export function verdictLine(state: RunState<Review>): string {
   const blocking = issues.filter(({ blocks }) => blocks).map(({ number }) => number)
   const standing = issues.filter(({ state }) => isStanding(state)).length
   const dismissed = issues.filter((issue) => issue.state === "dismissed").length
-  const covers = input.covers ? `, ${input.covers}` : input.base ? ` since ${input.base}` : ""
+  const covers = input.covers ? `, ${input.covers}` : ""
   const parts =
     [...state.turns.values()].filter(({ phase }) => phase === "review").length >
     input.seats.length * (hasReadWholeAgain(state) ? 2 : 1)
   const { readers, failed } = reviewResult(state)
-  const hasUnreadable = decisionsOf(state, "result").length > 0 && readers.length + failed.length < input.seats.length
+  const hasUnreadable = readers.length + failed.length < input.seats.length
   return [
     `${words(state.ending?.outcome ?? "").replace(/^./, (first) => first.toUpperCase())}.`,
     blocking.length

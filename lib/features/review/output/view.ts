@@ -126,7 +126,7 @@ export const reviewView: RunView<Review> = {
   json: (state) => ({
     folder: state.input.folder,
     complete: !isIncomplete(state),
-    covers: state.input.covers ?? null,
+    covers: state.input.covers,
     remarks: state.input.remarks,
     differs: state.input.differs,
     fail_on: state.input.failOn,

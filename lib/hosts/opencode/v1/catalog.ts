@@ -4,9 +4,18 @@ import type { Catalog, ModelInfo } from "../../../engine/index.ts"
 import type { Model } from "../../../log/input.ts"
 import { findEmptyKeys, modelInfo, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
+import type { PluginParts } from "../plugin-parts.ts"
 import { Agents, type Api, Message, ModelRef, Providers, Session } from "./api.ts"
-import type { Instance } from "./instance.ts"
 import { RELAY } from "./relay.ts"
+import type { SeatsInstance } from "./seats-instance.ts"
+
+/** What the plugin's hosts, one for each call, have in common. */
+export interface Instance {
+  api: Api
+  plugin: PluginParts
+  seatsInstance: SeatsInstance
+  instructions: string[]
+}
 
 /** Who is asking: known from the hook for a command, and from the calling message for a tool. A shell has neither. */
 export interface Caller {
@@ -84,7 +93,7 @@ export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["pr
     )
 }
 
-export async function readCatalog({ api, instructions, isOwnAgent }: Instance, given: Caller): Promise<Catalog> {
+export async function readCatalog({ api, instructions, plugin }: Instance, given: Caller): Promise<Catalog> {
   const [caller, { providers }, agents, { version }] = await Promise.all([
     identify(api, given),
     api.lasting(Providers, "/config/providers"),
@@ -102,7 +111,7 @@ export async function readCatalog({ api, instructions, isOwnAgent }: Instance, g
     emptyKeys: findEmptyKeys(),
     models: modelsOf(providers),
     agents: agents
-      .filter(({ name, native, hidden }) => !(native && hidden) && !isOwnAgent(name))
+      .filter(({ name, native, hidden }) => !(native && hidden) && !plugin.isOwnAgent(name))
       .map(({ name, native, prompt, temperature, model, variant }) => ({
         name,
         // OpenCode's own prompts describe tools that seats do not have.

@@ -4,13 +4,11 @@ import { oneLine } from "../../../base/text.ts"
 import type { LiveChat } from "../../../commands/command.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
-import type { PluginParts } from "../plugin-parts.ts"
-import { isShellServer } from "../shell-job.ts"
 import { isUntitled, titleFor } from "../titles.ts"
 import { ModelRef, Session } from "./api.ts"
+import type { Instance } from "./catalog.ts"
 import { realDefault } from "./catalog.ts"
 import { hostFor } from "./host.ts"
-import type { Instance } from "./instance.ts"
 import type { Job } from "./relay.ts"
 import { RELAY, RELAY_AGENT, RELAY_HEADER, type Relay } from "./relay.ts"
 import type { WaitingCommands } from "./waiting.ts"
@@ -43,14 +41,13 @@ function asTyped(args: string): string {
 
 /** Sends this plugin's commands to the relay, and everything else past it. */
 export function commandHooks(
-  plugin: PluginParts,
   instance: Instance,
   relay: Relay,
   waiting: WaitingCommands,
 ): Required<Pick<Hooks, "command.execute.before" | "chat.message" | "chat.headers">> & {
   onIdle(session: string): Promise<void>
 } {
-  const { api } = instance
+  const { api, plugin } = instance
   /** The command that each session's next message comes from. Null is another plugin's, or the user's own. */
   const typed = new Map<string, TypedCommand | null>()
   /** The agent and the model of each chat's latest message. */
@@ -191,8 +188,6 @@ export function commandHooks(
             synthetic: true,
           })
       }
-      // The one message that a shell sends only asks for the default model.
-      if (!isShellServer) instance.starts.userSpoke()
       if (!command?.isOwnPrompt && !isOneOff()) await plugin.turnBegins(sessionID)
       // With no `model` and no `provider` block, OpenCode takes the relay for its default.
       if (message.model.providerID === RELAY.providerID) message.model = (await realDefault(api)) ?? message.model

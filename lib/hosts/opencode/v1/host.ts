@@ -1,4 +1,5 @@
 import * as v from "valibot"
+import { memoised, once } from "../../../base/memoised.ts"
 import type { Host, HostFailure, HostResponse, Question } from "../../../engine/index.ts"
 import type { ChatMessage } from "../../../inputs/conversation.ts"
 import { toolMessage } from "../../../inputs/conversation.ts"
@@ -9,9 +10,9 @@ import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
 import { seatTitle } from "../titles.ts"
 import { type Api, ApiError, Message, Session } from "./api.ts"
+import type { Instance } from "./catalog.ts"
 import { type Caller, readCatalog } from "./catalog.ts"
 import { errorFailure } from "./failures.ts"
-import type { Instance } from "./instance.ts"
 import { RELAY_AGENT } from "./relay.ts"
 import { watchSeatRequests } from "./seat-fetch.ts"
 
@@ -60,32 +61,21 @@ function responseOf(turn: SeatTurn, messages: readonly Message[], refused: HostF
 }
 
 export function hostFor(instance: Instance, caller: Caller): Host {
-  const { api, seats } = instance
+  const { api } = instance
+  const { seats } = instance.plugin
   const sessions = new Map<string, string>()
-  let catalog: ReturnType<typeof readCatalog> | undefined
-  const known = (): ReturnType<typeof readCatalog> => {
-    catalog ??= readCatalog(instance, caller)
-    return catalog
-  }
-  const parents = new Map<string, Promise<string>>()
+  const known = once(() => readCatalog(instance, caller))
 
-  function parentFor(key: string): Promise<string> {
-    const create = async (): Promise<string> => {
-      const { id } = await api.call(Session, "POST", "/session", { title: `moot in a shell [${key}]` })
-      sessions.set(key, id)
-      return id
-    }
-    const parent = parents.get(key) ?? create()
-    parents.set(key, parent)
-    return parent
+  /** OpenCode 1 picks a session's id itself, so the title carries the key. */
+  async function createSession(api: Api, key: string, title: string, more: object = {}): Promise<string> {
+    const { id } = await api.call(Session, "POST", "/session", { title: `${title} [${key}]`, ...more })
+    sessions.set(key, id)
+    return id
   }
 
-  async function ask(
-    api: Api,
-    sessionKey: string,
-    question: Question,
-    parentID: string | undefined,
-  ): Promise<HostResponse> {
+  const openParent = memoised((key: string) => createSession(api, key, "moot in a shell"))
+
+  async function ask(api: Api, sessionKey: string, question: Question, parentID?: string): Promise<HostResponse> {
     const { model, prompt, images } = question
     const { models } = await known()
     const permission = seatPermissions(question, await known()).map(({ tool, pattern, effect }) => ({
@@ -93,14 +83,7 @@ export function hostFor(instance: Instance, caller: Caller): Host {
       pattern,
       action: effect,
     }))
-    // OpenCode 1 picks a session's id itself, so the title carries the sessionKey.
-    const created = {
-      title: `${seatTitle(question)} [${sessionKey}]`,
-      permission,
-      parentID,
-    }
-    const session = (await api.call(Session, "POST", "/session", created)).id
-    sessions.set(sessionKey, session)
+    const session = await createSession(api, sessionKey, seatTitle(question), { permission, parentID })
     using turn = new SeatTurn(
       question,
       models,
@@ -108,7 +91,6 @@ export function hostFor(instance: Instance, caller: Caller): Host {
     )
     seats.set(session, turn)
     try {
-      await instance.starts.next(turn)
       const body = {
         agent: SEAT_AGENT,
         model: splitModel(model.id),
@@ -144,9 +126,9 @@ export function hostFor(instance: Instance, caller: Caller): Host {
     },
 
     async ask(sessionKey: string, question: Question, parentKey?: string): Promise<HostResponse> {
-      const parentID = caller.session ?? (parentKey && (await parentFor(parentKey)))
+      const parentID = caller.session ?? (parentKey && (await openParent(parentKey)))
       watchSeatRequests(seats)
-      return instance.seatsInstance.use(parentID, (own) => ask(own, sessionKey, question, parentID))
+      return instance.seatsInstance.use((own) => ask(own, sessionKey, question, parentID))
     },
 
     async remove(sessionKey: string): Promise<void> {

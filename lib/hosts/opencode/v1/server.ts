@@ -1,15 +1,15 @@
 import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin"
 import * as v from "valibot"
+import type { Tool } from "../../../commands/tools.ts"
 import type { PluginTool } from "../../../tools/tool.ts"
 import { hiddenAgent } from "../agents.ts"
 import { PluginParts } from "../plugin-parts.ts"
-import { SeatStarts } from "../seat-starts.ts"
-import { isSeatsFolder, seatsOf } from "../seats-folder.ts"
+import { isSeatsFolder } from "../seats-folder.ts"
 import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { Api } from "./api.ts"
+import type { Instance } from "./catalog.ts"
 import { commandHooks } from "./commands.ts"
 import { hostFor, topSession } from "./host.ts"
-import type { Instance } from "./instance.ts"
 import { RELAY_AGENT, Relay } from "./relay.ts"
 import { seatHooks } from "./seat-hooks.ts"
 import { SeatsInstance } from "./seats-instance.ts"
@@ -37,46 +37,27 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
   const api = new Api(client)
   const { project } = plugin.place
   const seatsInstance = new SeatsInstance(api, project)
-  const instance: Instance = {
-    api,
-    seatsInstance,
-    starts: new SeatStarts(),
-    isOwnAgent: plugin.isOwnAgent,
-    instructions: [],
-    seats: seatsOf(project.directory),
-  }
+  const instance: Instance = { api, plugin, seatsInstance, instructions: [] }
   const relay = new Relay()
-  const waiting = new WaitingCommands(instance.api)
-  const seats = seatHooks(instance.seats)
-  const { onIdle, ...commands } = commandHooks(plugin, instance, relay, waiting)
+  const waiting = new WaitingCommands(api)
+  const seats = seatHooks(plugin.seats)
+  const { onIdle, ...commands } = commandHooks(instance, relay, waiting)
   takeShellJob(plugin, async () => hostFor(instance, { session: null }))
 
-  const tools = plugin.tools.map((tool): [string, ToolDefinition] => [
-    tool.name,
-    {
-      description: tool.description,
-      args: {},
-      async execute(input, { sessionID, messageID, abort }) {
-        const host = hostFor(instance, { session: sessionID, message: messageID })
-        return plugin.runTool(tool, input, host, await topSession(instance.api, sessionID), abort)
-      },
+  const allTools = [...plugin.tools, ...plugin.seatTools]
+  const defineTool = (tool: Tool | PluginTool): ToolDefinition => ({
+    description: tool.description,
+    args: {},
+    execute(input, { sessionID: session, messageID: message, agent, abort: signal }) {
+      const host = hostFor(instance, { session, message })
+      return plugin.callTool(tool, input, { session, agent, host, signal, findChat: () => topSession(api, session) })
     },
-  ])
-  const seatTools = plugin.seatTools.map((tool): [string, ToolDefinition] => [
-    tool.name,
-    {
-      description: tool.description,
-      args: {},
-      execute: (input, { sessionID, agent, abort }) =>
-        instance.seats.get(sessionID)?.useTool(tool.name, input) ??
-        plugin.runSeatTool(tool, input, agent, hostFor(instance, { session: sessionID }), abort),
-    },
-  ])
+  })
 
   return {
     ...seats,
     ...commands,
-    tool: Object.fromEntries([...tools, ...seatTools]),
+    tool: Object.fromEntries(allTools.map((tool) => [tool.name, defineTool(tool)])),
     async dispose() {
       await plugin.close()
       await seatsInstance.dispose()
@@ -110,7 +91,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     },
 
     async "tool.definition"({ toolID }, output) {
-      const tool = [...plugin.tools, ...plugin.seatTools].find(({ name }) => name === toolID)
+      const tool = allTools.find(({ name }) => name === toolID)
       if (tool) Object.assign(output, { jsonSchema: (await import("../tool-schema.ts")).jsonSchemaOf(tool) })
     },
 

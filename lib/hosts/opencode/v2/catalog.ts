@@ -4,6 +4,7 @@ import type { Catalog, ModelInfo } from "../../../engine/index.ts"
 import type { Model } from "../../../log/input.ts"
 import { findEmptyKeys, modelInfo, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
+import type { PluginParts } from "../plugin-parts.ts"
 import {
   Agents,
   DefaultModel,
@@ -15,7 +16,15 @@ import {
   Session,
 } from "./context.ts"
 import { findDroppedModel } from "./dropped-settings.ts"
-import type { Instance } from "./instance.ts"
+
+/** What the plugin's hosts, one for each call, have in common. */
+export interface Instance {
+  ctx: PluginContext
+  plugin: PluginParts
+  /** Seats are quick enough in the chat's own folder, unless the repository is large. */
+  usesSeatsFolder(): Promise<boolean>
+  configuredModel(): ModelRef | undefined
+}
 
 /** OpenCode's own agents. Their prompts describe tools that seats do not have. */
 const NATIVE = new Set(["build", "plan", "general", "explore", "compaction", "title", "summary"])
@@ -61,7 +70,7 @@ export async function watchConfiguredModel(ctx: PluginContext): Promise<Instance
 }
 
 export async function readCatalog(
-  { ctx, isOwnAgent, configuredModel }: Instance,
+  { ctx, plugin, configuredModel }: Instance,
   sessionID: string | null,
 ): Promise<Catalog> {
   const [session, models, preferred, agents, providers, openAi] = await Promise.all([
@@ -86,7 +95,7 @@ export async function readCatalog(
     emptyKeys: findEmptyKeys(),
     models: modelsOf(models, v.is(Login, openAi)),
     agents: agents.data
-      .filter(({ id, hidden }) => !(NATIVE.has(id) && hidden) && !isOwnAgent(id))
+      .filter(({ id, hidden }) => !(NATIVE.has(id) && hidden) && !plugin.isOwnAgent(id))
       .map(({ id, system, model, request }) => ({
         name: id,
         prompt: NATIVE.has(id) ? "" : system,

@@ -35,7 +35,7 @@ export interface Prompt {
   files?: { uri: string; name?: string }[]
 }
 
-interface SessionEvents {
+export interface SessionEvents {
   prompt: { sessionID: string; prompt: Prompt }
   context: {
     sessionID: string

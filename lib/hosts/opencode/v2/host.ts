@@ -1,5 +1,6 @@
 import * as v from "valibot"
-import type { Catalog, Host, HostFailure, HostResponse, Question } from "../../../engine/index.ts"
+import { memoised, once } from "../../../base/memoised.ts"
+import type { Host, HostFailure, HostResponse, Question } from "../../../engine/index.ts"
 import type { ChatMessage } from "../../../inputs/conversation.ts"
 import { toolMessage } from "../../../inputs/conversation.ts"
 import type { Model } from "../../../log/input.ts"
@@ -8,10 +9,11 @@ import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts
 import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
 import { SeatTurn, type Step } from "../seat.ts"
+import { makeSeatsFolder } from "../seats-folder.ts"
 import { seatTitle } from "../titles.ts"
+import type { Instance } from "./catalog.ts"
 import { readCatalog } from "./catalog.ts"
 import { type HostError, Messages, type ModelRef, type PluginContext, Session } from "./context.ts"
-import type { Instance } from "./instance.ts"
 
 function errorFailure({ type, message, status, retryAfterMs }: HostError): HostFailure {
   if (type === "provider.content-filter") return { kind: "filtered", message }
@@ -77,21 +79,13 @@ const isNotFound = (error: unknown): boolean => String(error).includes("NotFound
 const sessionOf = (sessionKey: string): string => `ses_moot${sessionKey}`
 
 export function hostFor(instance: Instance, chat: string | null): Host {
-  const { ctx, seats } = instance
-  let catalog: Promise<Catalog> | undefined
-  const known = (): Promise<Catalog> => {
-    catalog ??= readCatalog(instance, chat)
-    return catalog
-  }
-  const parents = new Map<string, Promise<string>>()
-
-  function parentFor(key: string): Promise<string> {
-    const id = sessionOf(key)
-    const location = { directory: ctx.location.directory }
-    const parent = parents.get(key) ?? ctx.session.create({ id, title: "moot in a shell", location }).then(() => id)
-    parents.set(key, parent)
-    return parent
-  }
+  const { ctx } = instance
+  const { seats, place } = instance.plugin
+  const known = once(() => readCatalog(instance, chat))
+  const openParent = memoised(async (id: string): Promise<string> => {
+    await ctx.session.create({ id, title: "moot in a shell", location: { directory: ctx.location.directory } })
+    return id
+  })
 
   return {
     name: "opencode-2",
@@ -122,13 +116,9 @@ export function hostFor(instance: Instance, chat: string | null): Host {
       const reasons =
         given.model.variant || models.some((model) => model.id === given.model.id && model.refusesTemperature)
       const question = reasons ? { ...given, temperature: null } : given
-      const [parentID, directory] = await Promise.all([
-        chat ?? parentFor(parentKey ?? sessionKey),
-        instance.seatsFolder(),
-      ])
+      const parentID = chat ?? (await openParent(sessionOf(parentKey ?? sessionKey)))
+      const directory = (await instance.usesSeatsFolder()) && makeSeatsFolder(place.project.directory)
       using turn = new SeatTurn(question, models, () => void ctx.session.interrupt({ sessionID }).catch(() => {}))
-      // This host is a little quicker with seats that start together, so they give way only in a large repository.
-      if (directory) await instance.starts.next(turn)
       await ctx.session.create({
         id: sessionID,
         title: seatTitle(question),

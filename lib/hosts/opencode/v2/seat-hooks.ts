@@ -1,14 +1,15 @@
+import { memoised } from "../../../base/memoised.ts"
 import { providerOf } from "../../../base/providers.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { withCacheMarks } from "../cache-marks.ts"
 import { cacheHalves } from "../models.ts"
-import type { PluginParts } from "../plugin-parts.ts"
 import { seenResponse } from "../responses.ts"
+import type { Instance } from "./catalog.ts"
+import type { SessionEvents } from "./context.ts"
 import { messagesOf, stepsOf } from "./host.ts"
-import type { Instance } from "./instance.ts"
 
 export async function watchEvents(
-  { ctx, seats }: Instance,
+  { ctx, plugin: { seats } }: Instance,
   signal: AbortSignal,
   onOther: (type: string, session: string) => void,
 ): Promise<void> {
@@ -21,36 +22,34 @@ export async function watchEvents(
 }
 
 /** The hooks that keep a seat to its prompt, its tools and its caps. They leave every other session alone. */
-export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): Promise<void> {
-  const watched = new Map<string, Promise<unknown>>()
+export async function hookSeats({ ctx, plugin }: Instance): Promise<void> {
+  const { seats } = plugin
+
   /** Only the providers that have had a seat get these hooks, and any other request passes through as it is. */
-  function watchRequests(providerID: string): Promise<unknown> {
-    const onRequest = async (event: { sessionID: string; request: Request }): Promise<void> => {
-      const turn = seats.get(event.sessionID)
-      const isOpen = turn && !event.request.headers.has("x-amz-date")
-      const body = isOpen && withCacheMarks(await event.request.clone().text(), turn)
-      if (!body) return
-      event.request = new Request(event.request, { body })
-      event.request.headers.delete("content-length")
-    }
-    const onResponse = async (event: { sessionID: string; request: Request; response: Response }): Promise<void> => {
-      const turn = seats.get(event.sessionID)
-      if (turn) event.response = await seenResponse(turn, event.request.url, event.response)
-    }
-    // OpenAI is tried over a WebSocket first.
-    const onFrame = (event: { sessionID: string; frame: string }): void => {
-      const turn = seats.get(event.sessionID)
-      if (turn) event.frame = withCacheMarks(event.frame, turn) ?? event.frame
-    }
-    const hooks =
-      watched.get(providerID) ??
-      Promise.all([
-        ctx.session.hook("http.request", onRequest, { providerID }),
-        ctx.session.hook("http.response", onResponse, { providerID }),
-        ctx.session.hook("experimental.ws.send", onFrame, { providerID }),
-      ])
-    watched.set(providerID, hooks)
-    return hooks
+  const watchRequests = memoised(async (providerID: string): Promise<void> => {
+    await ctx.session.hook("http.request", markRequest, { providerID })
+    await ctx.session.hook("http.response", watchResponse, { providerID })
+    await ctx.session.hook("experimental.ws.send", markFrame, { providerID })
+  })
+
+  async function markRequest(event: SessionEvents["http.request"]): Promise<void> {
+    const turn = seats.get(event.sessionID)
+    const isOpen = turn && !event.request.headers.has("x-amz-date")
+    const body = isOpen && withCacheMarks(await event.request.clone().text(), turn)
+    if (!body) return
+    event.request = new Request(event.request, { body })
+    event.request.headers.delete("content-length")
+  }
+
+  async function watchResponse(event: SessionEvents["http.response"]): Promise<void> {
+    const turn = seats.get(event.sessionID)
+    if (turn) event.response = await seenResponse(turn, event.request.url, event.response)
+  }
+
+  /** OpenAI is tried over a WebSocket first. */
+  function markFrame(event: SessionEvents["experimental.ws.send"]): void {
+    const turn = seats.get(event.sessionID)
+    if (turn) event.frame = withCacheMarks(event.frame, turn) ?? event.frame
   }
 
   await ctx.session.hook("context", async (request) => {
@@ -58,7 +57,9 @@ export async function hookSeats({ ctx, seats }: Instance, plugin: PluginParts): 
     const own = plugin.toolsOfAgent(request.agent)
     const turn = seats.get(request.sessionID)
     const isOffered = (tool: string): boolean =>
-      turn?.offers(tool) ?? own?.includes(tool) ?? !plugin.seatTools.some(({ name }) => name === tool)
+      turn
+        ? turn.findTool(tool) !== undefined
+        : (own?.includes(tool) ?? !plugin.seatTools.some(({ name }) => name === tool))
     for (const tool of Object.keys(request.tools)) if (!isOffered(tool)) delete request.tools[tool]
     if (!turn) return
     await turn.admit("nothing", async () => stepsOf(await messagesOf(ctx, request.sessionID)))

@@ -1,21 +1,20 @@
 import * as v from "valibot"
+import { once } from "../../../base/memoised.ts"
 import { withoutControls } from "../../../base/text.ts"
 import type { LiveChat } from "../../../commands/command.ts"
-import type { Tool } from "../../../commands/tools.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
 import { PluginParts } from "../plugin-parts.ts"
-import { SeatStarts } from "../seat-starts.ts"
-import { isSeatsFolder, makeSeatsFolder, seatsOf, sizeOfRepository } from "../seats-folder.ts"
+import { isLargeRepository, isSeatsFolder } from "../seats-folder.ts"
 import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { readSkill } from "../skills.ts"
 import { isUntitled, titleFor } from "../titles.ts"
 import { jsonSchemaOf } from "../tool-schema.ts"
+import type { Instance } from "./catalog.ts"
 import { watchConfiguredModel } from "./catalog.ts"
 import type { Prompt } from "./context.ts"
 import { type PluginContext, Session } from "./context.ts"
 import { hostFor, messagesOf, modelRef, topSession } from "./host.ts"
-import type { Instance } from "./instance.ts"
 import { hookSeats, watchEvents } from "./seat-hooks.ts"
 
 /** OpenCode 2 gives a posted text to the chat's model in the user's role, where it would pass for the user's orders. */
@@ -32,20 +31,8 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
   const plugin = new PluginParts(ctx.location.directory, ctx.options, process.argv.includes("--service"))
   const isOneOff = process.argv.includes("run")
   const { project } = plugin.place
-  const seats = seatsOf(project.directory)
-  let size: ReturnType<typeof sizeOfRepository> | undefined
-  const seatsFolder = async (): Promise<string | null> => {
-    size ??= sizeOfRepository(project)
-    return !isShellServer && (await size) === "large" ? makeSeatsFolder(project.directory) : null
-  }
-  const instance: Instance = {
-    ctx,
-    seats,
-    seatsFolder,
-    starts: new SeatStarts(),
-    isOwnAgent: plugin.isOwnAgent,
-    configuredModel: await watchConfiguredModel(ctx),
-  }
+  const usesSeatsFolder = once(async () => !isShellServer && (await isLargeRepository(project)))
+  const instance: Instance = { ctx, plugin, usesSeatsFolder, configuredModel: await watchConfiguredModel(ctx) }
   /** The sessions whose next prompt is a command's own, and no message of the user's. */
   const briefed = new Map<string, "by the user" | "by the plugin">()
   const unloading = new AbortController()
@@ -77,7 +64,7 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     }
   }
 
-  await hookSeats(instance, plugin)
+  await hookSeats(instance)
   // Only seats work there, and they use no MCP server.
   if (isSeatsFolder(project.directory) || isShellServer)
     await ctx.mcp.transform((servers) => {
@@ -103,29 +90,18 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     for (const skill of plugin.skills) skills.add({ id: skill.name, name: skill.name, ...readSkill(skill) })
   })
 
-  const definitionOf = (tool: Pick<Tool, "name" | "description" | "schema">) => ({
-    name: tool.name,
-    description: tool.description,
-    input: jsonSchemaOf(tool),
-    options: { codemode: false as const },
-  })
   await ctx.tool.transform((tools) => {
-    for (const tool of plugin.tools) {
+    for (const tool of [...plugin.tools, ...plugin.seatTools]) {
       tools.add({
-        ...definitionOf(tool),
-        async execute(input, { sessionID, signal }) {
-          const chat = await topSession(ctx, sessionID)
-          return { content: await plugin.runTool(tool, input, hostFor(instance, sessionID), chat, signal) }
-        },
-      })
-    }
-    for (const tool of plugin.seatTools) {
-      tools.add({
-        ...definitionOf(tool),
-        async execute(input, { sessionID, agent, signal }) {
-          const turn = seats.get(sessionID)
-          if (turn) return { content: await turn.useTool(tool.name, input) }
-          return { content: await plugin.runSeatTool(tool, input, agent, hostFor(instance, null), signal) }
+        name: tool.name,
+        description: tool.description,
+        input: jsonSchemaOf(tool),
+        options: { codemode: false },
+        async execute(input, { sessionID: session, agent, signal }) {
+          const caller = { session, agent, signal, host: hostFor(instance, session) }
+          return {
+            content: await plugin.callTool(tool, input, { ...caller, findChat: () => topSession(ctx, session) }),
+          }
         },
       })
     }
@@ -168,7 +144,7 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     // In a child session the message was written by a model, not by the user.
     if (parentID || agent === SEAT_AGENT) return
     const line = briefed.has(sessionID) ? null : plugin.lineOf(prompt.text)
-    if (!line) instance.starts.userSpoke()
+
     plugin.chats.userSpoke(sessionID, briefed.has(sessionID) ? filesOf(prompt) : undefined)
     if (briefed.get(sessionID) !== "by the plugin" && !isOneOff) await plugin.turnBegins(sessionID)
     if (briefed.delete(sessionID)) return
