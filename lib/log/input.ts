@@ -47,6 +47,8 @@ export const inputFields = {
   instructions: v.string(),
   /** A short list of the project's files. */
   map: v.optional(v.string()),
+  /** The run began before tool calls were logged, so nothing says which files its seats read. */
+  predatesCallLog: v.optional(v.boolean()),
   /** The commit, or the snapshot of the work tree or the index, that seats read in place of the work tree. */
   tree: v.optional(v.pipe(v.string(), v.hexadecimal())),
   /** The brief from the web. A run's own researcher gives it at the start, or an earlier run has. */

@@ -2,7 +2,7 @@ import { maskedIn, roundsOf } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
 import { FORMAT } from "../log/schema.ts"
 import { isProvisional } from "./result.ts"
-import { brokenCitations, sawOf, webSources } from "./saw.ts"
+import { brokenCitations, countSeen, webSources } from "./saw.ts"
 import type { Totals } from "./totals.ts"
 import { attemptsOf, byModel, bySeat, failedTurns, modelsOf, totalsOf } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
@@ -45,10 +45,9 @@ export function summaryJson(state: ViewedRun): object {
     rounds: roundsOf(state),
     verdict: verdictOf(state),
     failed: [...new Set(failedTurns(state).map(({ seat }) => seat))],
-    saw: sawOf(state),
+    saw: countSeen(state),
     broken_citations: brokenCitations(state),
     sources: webSources(state),
-
     notices: state.input.notices,
     masked: maskedIn(state),
     seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: modelsOf(state, totals.name) })),

@@ -5,7 +5,7 @@ import type { ViewedRun } from "./view.ts"
 
 /* What the panel saw, and what it did not. */
 
-export interface Saw {
+interface Saw {
   messages: number
   files: number
   images: number
@@ -15,8 +15,8 @@ export interface Saw {
   without_images: string[]
 }
 
-export function sawOf(state: RunState): Saw {
-  const { chat, files, images = [], map } = state.input
+export function countSeen(state: RunState): Saw {
+  const { chat, files, images = [], predatesCallLog } = state.input
   const read = new Set(attemptsOf(state).flatMap(({ calls = [] }) => calls.flatMap(({ file }) => file ?? [])))
   const blind = [...state.turns.values()].filter(
     ({ outcome, attempts }) => outcome?.ok && attempts.at(-1)?.images === 0,
@@ -25,14 +25,13 @@ export function sawOf(state: RunState): Saw {
     messages: chat?.messages ?? 0,
     files: files.length,
     images: images.length,
-    // A log from before the map has no tool calls either.
-    read: map === undefined ? null : read.size,
+    read: predatesCallLog ? null : read.size,
     without_images: [...new Set(blind.map(({ seat }) => seat))],
   }
 }
 
 export function sawLines(state: ViewedRun): string[] {
-  const { messages, files, images, read, without_images } = sawOf(state)
+  const { messages, files, images, read, without_images } = countSeen(state)
   const given = [
     ...(state.protocol.saw?.(state.input) ?? []),
     ...(state.input.chat || read !== null ? [`${plural(messages, "message")} of the chat`] : []),
