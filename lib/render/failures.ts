@@ -1,7 +1,10 @@
 import { oneLine, plural, words } from "../base/text.ts"
 import type { Failure } from "../log/events.ts"
 import type { RunState, Turn } from "../log/fold.ts"
-import { failedTurns, modelName } from "./totals.ts"
+import { statusOf } from "../log/owner.ts"
+import type { Block } from "./blocks.ts"
+import { bullets, line, section } from "./blocks.ts"
+import { listSeatAttempts, modelName } from "./totals.ts"
 
 /* Failures in plain words, each with what to mend. */
 
@@ -30,33 +33,42 @@ const EXPLAINED: Record<Failure["kind"], [cause: string, remedy: string]> = {
 /** A few words, for a status line. */
 export const failureLabel = ({ kind }: Failure): string => (kind === "auth" ? "login refused" : words(kind))
 
-function explained(failure: Failure): string {
+function explainFailure(failure: Failure): string {
   const { kind, message } = failure
   const [cause, remedy] = EXPLAINED[kind]
   if (failure.needsOtherModel) return message
   return `${cause} (${kind}, ${oneLine(message).replace(/\.$/, "")}). ${remedy}`
 }
 
-function bySeat(state: RunState, failed: readonly Turn[]): string[] {
+/** One line for each seat that has a turn among `failed`. */
+export function describeFailures(state: RunState, failed: readonly Turn[]): string[] {
   return [...Map.groupBy(failed, ({ seat }) => seat)].flatMap(([seat, turns]) => {
     const last = turns.at(-1)
     const failure = last?.outcome?.ok === false ? last.outcome.failure : last?.attempts.at(-1)?.failure
-    const asked = [...state.turns.values()].filter((turn) => turn.seat === seat).flatMap((turn) => turn.attempts)
+    const asked = listSeatAttempts(state, seat)
     const models = new Set(asked.filter((attempt) => attempt.failure).map((attempt) => modelName(attempt.model)))
     const who = `${seat} (${[...models].join(", ")})`
-    return failure ? [`${who} failed in ${plural(turns.length, "turn")}. ${explained(failure)}`] : []
+    return failure ? [`${who} failed in ${plural(turns.length, "turn")}. ${explainFailure(failure)}`] : []
   })
 }
 
-/** The seats that the run went on without. */
-export const finalFailures = (state: RunState): string[] => bySeat(state, failedTurns(state))
-
-const listOpenFailures = (state: RunState): Turn[] =>
-  [...state.turns.values()].filter(({ outcome, attempts }) => !outcome && attempts.at(-1)?.failure)
-
-/** The seats that a resume would ask again. */
-export const openFailures = (state: RunState): string[] => bySeat(state, listOpenFailures(state))
-
-export function needsOtherModel(state: RunState): boolean {
-  return listOpenFailures(state).some(({ attempts }) => attempts.at(-1)?.failure?.needsOtherModel)
+/** What stands in the verdict's place in a run that has not finished: why, what to mend, and how to go on. */
+export function unfinishedBlocks(state: RunState): Block[] {
+  const { id, ending, pause, imported } = state
+  if (ending) return []
+  if (statusOf(state) === "running") return section("Running", line(`Stop it with \`/moot stop ${id}\`.`))
+  const detail = pause?.detail ?? "The process that ran it has ended."
+  const openTurns = [...state.turns.values()].filter(({ outcome, attempts }) => !outcome && attempts.at(-1)?.failure)
+  const failures = pause?.reason === "no_quorum" ? describeFailures(state, openTurns) : []
+  const needsOtherModel = openTurns.some(({ attempts }) => attempts.at(-1)?.failure?.needsOtherModel)
+  const cause = (failures.length > 0 && pause?.summary) || detail
+  const verb = imported ? "fork" : "resume"
+  const next = [
+    !(failures.length && needsOtherModel) &&
+      `Recorded turns are kept. ${failures.length ? "Once that is mended, continue" : "Continue"} with \`/moot ${verb} ${id}\`, or \`moot ${verb} ${id}\` in a shell.`,
+    pause?.reason === "limit" && "Only the user can lift a spending pause. A resume grants the same allowance again.",
+    pause?.reason === "no_quorum" &&
+      `If a model stays down, seat another with \`/moot fork ${id} --seat <seat>=<provider/model>\`.`,
+  ]
+  return section("Paused", line(cause), bullets(failures), ...next.flatMap((text) => (text ? line(text) : [])))
 }

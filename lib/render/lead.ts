@@ -4,8 +4,8 @@ import { textOf } from "../log/fold.ts"
 import type { Block } from "./blocks.ts"
 import { bullets, prose, section } from "./blocks.ts"
 import { excerpt } from "./prose/excerpt.ts"
-import { guardedLine } from "./prose/markdown.ts"
-import { failedTurns, modelsOf, seatsOf } from "./totals.ts"
+import { escapeBlockStart } from "./prose/markdown.ts"
+import { failedTurns, listSeatNames, modelsOf } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
 
 /* The first screen of a result: the verdict, how firm it is, who disagreed, who changed their mind, and what to do next. */
@@ -21,9 +21,9 @@ export function withReason(claim: string, words: string | null): string {
 }
 
 /** Why a result is less firm than its count says. */
-export function cautionsOf(state: ViewedRun): string[] {
+export function listCautions(state: ViewedRun): string[] {
   const failed = [...new Set(failedTurns(state).map(({ seat }) => seat))]
-  const seats = seatsOf(state)
+  const seats = listSeatNames(state)
   const isOneModel = seats.length > 1 && new Set(seats.map((seat) => modelsOf(state, seat))).size === 1
   return [
     ...(failed.length && state.ending
@@ -42,7 +42,7 @@ export function withoutVote(state: RunState, batch: string): string {
   return `${answered} of ${plural(seats.length, "seat")} answered. No vote was taken, so this is the judge's own reading of them.`
 }
 
-function labelled(label: string, entries: readonly string[] = []): string[] {
+function labelEntries(label: string, entries: readonly string[] = []): string[] {
   const more = entries.length - SEATS_SHOWN
   const shown = entries.slice(0, SEATS_SHOWN).map((entry) => `**${label}:** ${entry}`)
   return more > 0 ? [...shown, `**${label}:** and ${more} more.`] : shown
@@ -55,11 +55,13 @@ export function leadBlocks(state: ViewedRun): Block[] {
   const { title, blocks = [], firmness, dissent, changes, next } = lead
   const conclusion = lead.conclusion ?? ""
   const isLong = conclusion.length > WHOLE.chars || conclusion.split("\n").length > WHOLE.lines
-  const opening = isLong ? `${guardedLine(excerpt(conclusion, EXCERPT_CHARS.conclusion))} (In full below.)` : conclusion
+  const opening = isLong
+    ? `${escapeBlockStart(excerpt(conclusion, EXCERPT_CHARS.conclusion))} (In full below.)`
+    : conclusion
   const points = [
-    `**How firm:** ${[...firmness, ...cautionsOf(state)].join(" ")}`,
-    ...labelled("Disagreed", dissent),
-    ...labelled("Changed their mind", changes),
+    `**How firm:** ${[...firmness, ...listCautions(state)].join(" ")}`,
+    ...labelEntries("Disagreed", dissent),
+    ...labelEntries("Changed their mind", changes),
     ...(next.length ? [`**Next:** ${next.join(" ")}`] : []),
   ]
   return [

@@ -1,4 +1,4 @@
-import { duration, oneLine, timestamp } from "../base/text.ts"
+import { duration, oneLine } from "../base/text.ts"
 import type { Turn } from "../log/fold.ts"
 import { roundsOf } from "../log/fold.ts"
 import { everySeat } from "../log/input.ts"
@@ -6,21 +6,11 @@ import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
 import { failureLabel } from "./failures.ts"
 import { statusText } from "./result.ts"
-import { timelineEntry } from "./timeline.ts"
 import { attemptsOf, cost, modelName } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
 import { kindOf } from "./view.ts"
 
 /* What every live panel shows of a run. A state is always a word, so no panel tells by colour alone. */
-
-export interface SeatView {
-  name: string
-  model: string
-  state: string
-  busy: boolean
-  /** It sits out a wait before it tries again. */
-  isWaiting: boolean
-}
 
 export interface LiveView {
   /** Most important first, since a narrow terminal cuts the end. */
@@ -30,10 +20,10 @@ export interface LiveView {
   round: string
   tally: string
   spent: string
-  seats: SeatView[]
+  seats: { name: string; model: string; state: string; busy: boolean }[]
 }
 
-function stateOf({ protocol }: ViewedRun, turn: Turn | undefined, running: boolean): string {
+function describeSeatState({ protocol }: ViewedRun, turn: Turn | undefined, running: boolean): string {
   const { outcome, attempts = [] } = turn ?? {}
   if (outcome)
     return outcome.ok
@@ -53,13 +43,14 @@ export function liveView(state: ViewedRun, now: number): LiveView {
     .filter((seat) => latest.has(seat.name) || !input.standby?.includes(seat))
     .map(({ name, models }) => {
       const turn = latest.get(name)
-      const said = stateOf(state, turn, running)
+      const said = describeSeatState(state, turn, running)
+      const attempt = turn?.attempts.at(-1)
       return {
         name: oneLine(name),
-        model: oneLine(modelName(turn?.attempts.at(-1)?.model ?? models[0])),
+        model: oneLine(modelName(attempt?.model ?? models[0])),
         state: oneLine(said),
         busy: said === "writing",
-        isWaiting: running && !turn?.outcome && Boolean(turn?.attempts.at(-1)?.waitMs),
+        isWaitingToRetry: running && !turn?.outcome && Boolean(attempt?.waitMs),
       }
     })
   const limit = state.protocol.roundLimit?.(input)
@@ -69,39 +60,9 @@ export function liveView(state: ViewedRun, now: number): LiveView {
   const tally = state.protocol.tally?.(state) ?? ""
   const spent = `${duration(running ? Math.floor(elapsed / 1000) * 1000 : elapsed).replace(".0 s", " s")} · cost ${cost(spentOn(attemptsOf(state).filter(({ endedAt }) => !running || endedAt)))}`
   const busy = seats.filter((seat) => seat.busy).map(({ name }) => name)
-  const waiting = seats.filter((seat) => seat.isWaiting).map((seat) => `${seat.name}: ${seat.state}`)
+  const waiting = seats.filter((seat) => seat.isWaitingToRetry).map((seat) => `${seat.name}: ${seat.state}`)
   const status = [`moot: ${title}`, round, spent, ...waiting, busy.length && `${busy.join(", ")} writing`, tally]
     .filter(Boolean)
     .join(" · ")
   return { status, title, topic: oneLine(input.topic, 200), round, tally, spent, seats }
-}
-
-export interface HistoryRow {
-  id: string
-  topic: string
-  caption: string
-}
-
-export function historyRow(state: ViewedRun): HistoryRow {
-  return {
-    id: state.id,
-    topic: oneLine(state.input.topic, 100),
-    caption: `${kindOf(state)} · ${statusText(state)} · ${timestamp(state.createdAt)}`,
-  }
-}
-
-export interface Passage {
-  title: string
-  /** Only a turn has one. */
-  detail: string
-  /** A model's or the user's markdown, as it came. */
-  prose: string
-}
-
-/** The transcript from the event after `after` on. */
-export function transcriptOf(state: ViewedRun, after = 0): Passage[] {
-  return state.events.slice(after).flatMap((event) => {
-    const entry = timelineEntry(state, event)
-    return entry ? [{ title: oneLine(entry.title), detail: oneLine(entry.detail ?? ""), prose: entry.text }] : []
-  })
 }

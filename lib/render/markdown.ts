@@ -1,6 +1,15 @@
 import { oneLine, withoutControls } from "../base/text.ts"
 import type { Block } from "./blocks.ts"
-import { chatLine, chatProse, fenced, fileLine, fileProse, guardedLine, prefixed, tableText } from "./prose/markdown.ts"
+import {
+  blockQuote,
+  chatLine,
+  chatProse,
+  codeBlock,
+  escapeBlockStart,
+  fileLine,
+  fileProse,
+  tableText,
+} from "./prose/markdown.ts"
 
 interface Medium {
   line(text: string): string
@@ -11,10 +20,10 @@ interface Medium {
 
 const CHAT: Medium = { line: chatLine, prose: chatProse, folds: false }
 /** The quote marks what a model wrote, so that no reply can pass for words of ours. */
-const FILE: Medium = { line: fileLine, prose: (markdown) => prefixed(fileProse(markdown), "> "), folds: true }
+const FILE: Medium = { line: fileLine, prose: (markdown) => blockQuote(fileProse(markdown)), folds: true }
 
 function blockText(block: Block, medium: Medium, before?: Block): string {
-  const paragraph = (text: string): string => guardedLine(medium.line(text))
+  const paragraph = (text: string): string => escapeBlockStart(medium.line(text))
   switch (block.kind) {
     case "heading":
       return `${"#".repeat(block.level)} ${medium.line(block.text)}`
@@ -36,7 +45,7 @@ function blockText(block: Block, medium: Medium, before?: Block): string {
         block.rows.map((row) => row.map(({ text }) => medium.line(text))),
       )
     case "code":
-      return fenced(block.language, withoutControls(block.text).trimEnd())
+      return codeBlock(block.language, withoutControls(block.text).trimEnd())
     case "plot":
       return ""
   }

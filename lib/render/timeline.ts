@@ -6,13 +6,12 @@ import { cost, modelName } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
 
 /** What one event shows. */
-export interface Entry {
+interface Entry {
   seq: number
   at: number
   /** One line, also used as progress. */
   title: string
-  /** Turns get a heading; everything else is a remark between them. */
-  isTurn: boolean
+  /** Only an answered turn has one, and gets a heading. Everything else is a remark between turns. */
   detail?: string
   /** What a model or the user wrote, if anything. */
   text: string
@@ -25,8 +24,9 @@ function turnTitle(state: ViewedRun, key: string): string {
   return `${turn.round ? `Round ${turn.round}, ${turn.phase}` : turn.phase.replace(/^./, (first) => first.toUpperCase())}: ${turn.seat}`
 }
 
-function describe(state: ViewedRun, event: LoggedEvent): Omit<Entry, "seq" | "at"> | null {
-  const remark = (title: string, text = ""): Omit<Entry, "seq" | "at"> => ({ title, isTurn: false, text })
+export function timelineEntry(state: ViewedRun, event: LoggedEvent): Entry | null {
+  const { seq, at } = event
+  const remark = (title: string, text = ""): Entry => ({ seq, at, title, text })
   switch (event.type) {
     case "run.started":
       return remark([`Run ${state.id} started`, event.input.notices.join(" ")].filter(Boolean).join(". "))
@@ -61,7 +61,7 @@ function describe(state: ViewedRun, event: LoggedEvent): Omit<Entry, "seq" | "at
         ...(event.calls ? [plural(event.calls.length, "tool call")] : []),
         ...(reading ? [reading] : []),
       ]
-      return { title, isTurn: true, detail: detail.join(" · "), text: outcome.text }
+      return { seq, at, title, detail: detail.join(" · "), text: outcome.text }
     }
     case "decision.made": {
       const title = state.protocol.describeDecision?.(event.decision)
@@ -70,18 +70,13 @@ function describe(state: ViewedRun, event: LoggedEvent): Omit<Entry, "seq" | "at
   }
 }
 
-export function timelineEntry(state: ViewedRun, event: LoggedEvent): Entry | null {
-  const entry = describe(state, event)
-  return entry && { seq: event.seq, at: event.at, ...entry }
-}
-
 export function timeline(state: ViewedRun): Entry[] {
   return state.events.flatMap((event) => timelineEntry(state, event) ?? [])
 }
 
-export function entryBlocks({ seq, title, isTurn, detail, text }: Entry): Block[] {
+export function entryBlocks({ seq, title, detail, text }: Entry): Block[] {
   const body = text ? [prose(text)] : []
-  if (!isTurn) return [line(`Event ${seq} · ${title}`), ...body]
+  if (!detail) return [line(`Event ${seq} · ${title}`), ...body]
   return [heading(3, title), line(`Event ${seq} · ${detail}`), ...body]
 }
 

@@ -16,6 +16,10 @@ export function attemptsOf(state: RunState): Attempt[] {
   return [...state.turns.values()].flatMap((turn) => turn.attempts)
 }
 
+export function listSeatAttempts(state: RunState, seat: string): Attempt[] {
+  return [...state.turns.values()].flatMap((turn) => (turn.seat === seat ? turn.attempts : []))
+}
+
 export function totalsOf(name: string, attempts: readonly Attempt[]): Totals {
   const ended = attempts.filter((attempt) => attempt.endedAt !== undefined)
   return {
@@ -28,24 +32,23 @@ export function totalsOf(name: string, attempts: readonly Attempt[]): Totals {
 }
 
 export function bySeat(state: RunState): Totals[] {
-  const seats = Map.groupBy(state.turns.values(), (turn) => turn.seat)
-  return [...seats].map(([seat, turns]) =>
-    totalsOf(
-      seat,
-      turns.flatMap((turn) => turn.attempts),
-    ),
-  )
+  const seats = new Set(state.turns.values().map(({ seat }) => seat))
+  return [...seats].map((seat) => totalsOf(seat, listSeatAttempts(state, seat)))
 }
 
 export function byModel(state: RunState): Totals[] {
-  return [...Map.groupBy(attemptsOf(state), (attempt) => modelName(attempt.model))].map(([model, attempts]) =>
-    totalsOf(model, attempts),
-  )
+  const models = Map.groupBy(attemptsOf(state), (attempt) => modelName(attempt.model))
+  return [...models].map(([model, attempts]) => totalsOf(model, attempts))
 }
 
 /** The seats that were set, and any others that took a turn, such as the judge. */
-export function seatsOf({ input, turns }: RunState): string[] {
+export function listSeatNames({ input, turns }: RunState): string[] {
   return [...new Set([...input.seats.map(({ name }) => name), ...[...turns.values()].map(({ seat }) => seat)])]
+}
+
+/** The model that a seat was given, then its fallbacks. */
+export function listSeatModels({ input }: RunState, seat: string): Model[] {
+  return everySeat(input).find(({ name }) => name === seat)?.models ?? []
 }
 
 /** The models that answered for a seat, or the one that it was given if none did. */
@@ -53,10 +56,7 @@ export function modelsOf(state: RunState, seat: string): string {
   const answered = [...state.turns.values()].flatMap(({ seat: name, outcome }) =>
     name === seat && outcome?.ok ? [outcome.model] : [],
   )
-  const given =
-    everySeat(state.input)
-      .find(({ name }) => name === seat)
-      ?.models.slice(0, 1) ?? []
+  const given = listSeatModels(state, seat).slice(0, 1)
   return [...new Set((answered.length ? answered : given).map(modelName))].join(", ")
 }
 

@@ -4,7 +4,7 @@ import { Lexer, marked } from "marked"
 import { line, prose, table } from "../../lib/render/blocks.ts"
 import { blocksHtml } from "../../lib/render/html/blocks.ts"
 import { toChat, toMarkdown } from "../../lib/render/markdown.ts"
-import { paintFor } from "../../lib/render/paint.ts"
+import { createPaint } from "../../lib/render/paint.ts"
 import { excerpt } from "../../lib/render/prose/excerpt.ts"
 import { terminalLines } from "../../lib/render/prose/terminal.ts"
 
@@ -13,7 +13,7 @@ import { terminalLines } from "../../lib/render/prose/terminal.ts"
 const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'", "#x27": "'" }
 const decoded = (html) => html.replace(/&(\w+|#\w+);/g, (_, name) => ENTITIES[name])
 const visible = (html) => decoded(html.replace(/<br ?\/?>\n?/g, "\n").replace(/<[^>]+>/g, ""))
-const terminal = (text, width = 80) => terminalLines(toChat([prose(text)]), width, paintFor(false)).join("\n")
+const terminal = (text, width = 80) => terminalLines(toChat([prose(text)]), width, createPaint(false)).join("\n")
 
 /** A block as the HTML that each medium's reader gets. */
 const pages = (block) => [

@@ -1,12 +1,12 @@
 import type { Paint } from "../../render/paint.ts"
-import { paintFor } from "../../render/paint.ts"
+import { createPaint } from "../../render/paint.ts"
 
 /** Longer lines are hard to read. */
 const WIDEST = 120
 
 export const isTerminal = (stream: NodeJS.WriteStream): boolean => stream.isTTY === true && process.env.TERM !== "dumb"
 
-export const paint: Paint = paintFor(!process.env.NO_COLOR)
+export const paint: Paint = createPaint(!process.env.NO_COLOR)
 
 /** Markdown is rendered for a terminal, and left as it is for a pipe or a file. */
 export async function shownOn(stream: NodeJS.WriteStream, markdown: string): Promise<string> {

@@ -1,4 +1,3 @@
-import { oneLine } from "../../base/text.ts"
 import { solid } from "./runtime.ts"
 
 const SEAT_TITLE = /^moot (\w+): (.*), [\w]+(?: \[\w+\])?$/s
@@ -6,9 +5,8 @@ const SEAT_TITLE = /^moot (\w+): (.*), [\w]+(?: \[\w+\])?$/s
 export interface Draft {
   run: string
   seat: string
-  title: string
-  prose(): string
-  add(delta: string): void
+  text(): string
+  setText(text: string): void
 }
 
 /** The text that seats are writing now. It comes from the host's events, since the log holds only whole turns. */
@@ -22,20 +20,15 @@ export class Drafts {
     for (const [other, draft] of this.#bySession)
       if (draft.run === run && draft.seat === seat) this.#bySession.delete(other)
     const [text, setText] = solid.createSignal("")
-    this.#bySession.set(session, {
-      run,
-      seat,
-      title: `${oneLine(seat)} is writing…`,
-      prose: text,
-      add: (delta) => setText(text() + delta),
-    })
+    this.#bySession.set(session, { run, seat, text, setText })
   }
 
   add(session: string, delta: string): void {
-    this.#bySession.get(session)?.add(delta)
+    const draft = this.#bySession.get(session)
+    draft?.setText(draft.text() + delta)
   }
 
-  of(run: string | undefined, busySeats: readonly string[]): Draft[] {
+  list(run: string | undefined, busySeats: readonly string[]): Draft[] {
     return [...this.#bySession.values()].filter((draft) => draft.run === run && busySeats.includes(draft.seat))
   }
 

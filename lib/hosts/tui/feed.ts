@@ -1,15 +1,22 @@
 import { existsSync } from "node:fs"
 import { messageOf } from "../../base/refusal.ts"
+import { oneLine, timestamp } from "../../base/text.ts"
 import { searchRuns } from "../../commands/run-index.ts"
 import type { LoadedRun, Protocol } from "../../engine/index.ts"
 import { RunStore } from "../../engine/index.ts"
 import { logPath } from "../../log/database.ts"
 import { statusOf } from "../../log/owner.ts"
-import type { HistoryRow } from "../../render/live.ts"
-import { historyRow } from "../../render/live.ts"
+import { statusText } from "../../render/result.ts"
+import { kindOf } from "../../render/view.ts"
+import type { Option } from "./port.ts"
 
 const POLL_MS = 100
 const HISTORY_ROWS = 50
+
+function toOption(run: LoadedRun): Required<Option> {
+  const description = `${kindOf(run)} · ${statusText(run)} · ${timestamp(run.createdAt)}`
+  return { value: run.id, title: oneLine(run.input.topic, 100), description }
+}
 
 /** Follows a project's log from outside the process that writes it. Every live panel draws from one. */
 export class Feed {
@@ -44,14 +51,14 @@ export class Feed {
   }
 
   /** The latest runs, or those that match `query`: by part of a recent topic, or by words anywhere. */
-  history(query = ""): HistoryRow[] {
+  history(query = ""): Required<Option>[] {
     const runs = this.#runs
     if (!runs) return []
     const recent = [...runs.readable(runs.log.ids(HISTORY_ROWS))]
-      .map(historyRow)
-      .filter(({ topic }) => topic.toLowerCase().includes(query.trim().toLowerCase()))
-    const found = (searchRuns(runs, query, HISTORY_ROWS) ?? []).filter(({ id }) => !recent.some((row) => row.id === id))
-    return [...recent, ...found.map(historyRow)]
+      .map(toOption)
+      .filter(({ title }) => title.toLowerCase().includes(query.trim().toLowerCase()))
+    const found = (searchRuns(runs, query, HISTORY_ROWS) ?? []).map(toOption)
+    return [...recent, ...found.filter(({ value }) => !recent.some((option) => option.value === value))]
   }
 
   close(): void {

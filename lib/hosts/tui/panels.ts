@@ -5,6 +5,7 @@ import type { Context } from "../../commands/command.ts"
 import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
 import { showInPane } from "../../commands/pane.ts"
+import type { LoadedRun } from "../../engine/index.ts"
 import { registry } from "../../features/index.ts"
 import { statusOf } from "../../log/owner.ts"
 import type { LiveView } from "../../render/live.ts"
@@ -20,6 +21,7 @@ const protocols = await registry.protocols()
 
 /** The terminal half of the plugin, the same on both versions of OpenCode. */
 export function createPanels(terminal: Terminal): Panels {
+  const { colours } = terminal
   const project = projectAt(terminal.directory)
   /** For the commands that need no server. The host may not have the options yet when the panels start. */
   const context = (): Context =>
@@ -39,38 +41,40 @@ export function createPanels(terminal: Terminal): Panels {
     terminal.toast(message, variant)
     setNotice(message)
   }
-  let running: string | null = null
+  let running: LoadedRun | null = null
   const feed = new Feed(project.root, protocols, () => {
     const { live } = feed
-    const now = live && statusOf(live) === "running" ? live.id : null
-    if (live && now && now !== running) showInPane(context(), live)
-    if (live && !now && running === live.id) {
+    const before = running
+    running = live && statusOf(live) === "running" ? live : null
+    if (running && running.id !== before?.id) {
+      showInPane(context(), running)
+      setNotice("")
+      if (running.input.notices.length) tell(oneLine(running.input.notices.join(" ")), "warning")
+    } else if (live && !running && before?.id === live.id) {
       const { title, spent } = liveView(live, Date.now())
       tell(`moot: ${title} · ${spent}`, live.ending ? "success" : "warning")
       drafts.clear()
     }
-    if (now !== running && now) setNotice("")
-    if (now !== running && now && live?.input.notices.length) tell(oneLine(live.input.notices.join(" ")), "warning")
-    running = now
     redraw(null)
   })
 
   /** The view of a run, redrawn whenever the feed changes. */
-  const viewOf = (pick: () => Feed["live"] | false) => (): LiveView | null => {
-    changed()
-    const state = pick()
-    return state ? liveView(state, Date.now()) : null
-  }
-  const reporting = (work: () => Promise<unknown>) => (): void =>
+  const trackView = (pick: () => LoadedRun | null | false): (() => LiveView | null) =>
+    solid.createMemo(() => {
+      changed()
+      const state = pick()
+      return state ? liveView(state, Date.now()) : null
+    })
+  const reportFailure = (work: () => Promise<unknown>) => (): void =>
     void work().catch((error: unknown) => tell(oneLine(messageOf(error)), "warning"))
 
   const onShown = (work: (id: string) => Promise<unknown>): (() => void) =>
-    reporting(async () => feed.shown && work(feed.shown.id))
-  const here = async (...args: string[]): Promise<void> => tell(oneLine((await runLine(args, context())).text), "info")
+    reportFailure(async () => feed.shown && work(feed.shown.id))
+  const runAndTell = async (...args: string[]): Promise<void> =>
+    tell(oneLine((await runLine(args, context())).text), "info")
 
   async function history(): Promise<void> {
-    const search = (query: string): Option[] =>
-      feed.history(query).map(({ id, topic, caption }) => ({ title: topic, value: id, description: caption }))
+    const search = (query: string): Option[] => feed.history(query)
     const id = await terminal.select({ title: "moot history", options: search(""), search })
     if (!id) return
     feed.pick(id)
@@ -79,25 +83,25 @@ export function createPanels(terminal: Terminal): Panels {
 
   function page(): Element {
     let scroller: Parameters<TranscriptScene["onScroller"]>[0] | undefined
-    const view = solid.createMemo(viewOf(() => feed.shown))
+    const view = trackView(() => feed.shown)
     setNotice("")
     terminal.keys({
       escape: () => (feed.picked ? feed.pick(null) : terminal.closePage()),
       q: terminal.closePage,
-      h: reporting(history),
-      s: onShown((id) => here("stop", id)),
+      h: reportFailure(history),
+      s: onShown((id) => runAndTell("stop", id)),
       r: onShown((id) => terminal.command(`resume ${id}`)),
-      e: onShown((id) => here("export", id, "--format", "html", "--out", `moot-${id}.html`)),
+      e: onShown((id) => runAndTell("export", id, "--format", "html", "--out", `moot-${id}.html`)),
       up: () => scroller?.scrollBy(-1),
       down: () => scroller?.scrollBy(1),
       pageup: () => scroller?.scrollBy(-0.9, "viewport"),
       pagedown: () => scroller?.scrollBy(0.9, "viewport"),
     })
     return transcriptPage({
-      colours: terminal.colours,
+      colours,
       view,
       run: () => view() && feed.shown,
-      drafts: () => drafts.of(feed.shown?.id, view()?.seats.flatMap(({ name, busy }) => (busy ? [name] : [])) ?? []),
+      drafts: () => drafts.list(feed.shown?.id, view()?.seats.flatMap(({ name, busy }) => (busy ? [name] : [])) ?? []),
       hint: () => `s stop · r resume · e export · h history · Esc ${view() && feed.picked ? "live" : "back"}`,
       notice,
       onScroller: (element) => {
@@ -113,19 +117,16 @@ export function createPanels(terminal: Terminal): Panels {
   return {
     status: () =>
       statusLine({
-        colours: terminal.colours,
-        view: solid.createMemo(viewOf(() => feed.live !== null && statusOf(feed.live) === "running" && feed.live)),
+        colours,
+        view: trackView(() => feed.live !== null && statusOf(feed.live) === "running" && feed.live),
       }),
     sidebar: (session) =>
-      sidebar({
-        colours: terminal.colours,
-        view: solid.createMemo(viewOf(() => (running !== null || feed.live?.chat === session) && feed.live)),
-      }),
+      sidebar({ colours, view: trackView(() => running ?? (feed.live?.chat === session && feed.live)) }),
     page,
     commands: [
       { name: "moot-live", title: "moot: live transcript", run: live },
-      { name: "moot-history", title: "moot: history", run: reporting(history) },
-      { name: "moot-models", title: "moot: choose models", run: reporting(() => setupDialog(terminal, context)) },
+      { name: "moot-history", title: "moot: history", run: reportFailure(history) },
+      { name: "moot-models", title: "moot: choose models", run: reportFailure(() => setupDialog(terminal, context)) },
     ],
     sessionOpened(session, title) {
       drafts.open(session, title)

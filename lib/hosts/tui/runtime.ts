@@ -7,7 +7,7 @@ export type Element = unknown
 
 interface Solid {
   createSignal<T>(value: T, options?: { equals: false }): [() => T, (value: T) => void]
-  createMemo<T>(compute: (previous?: T) => T): () => T
+  createMemo<T>(compute: () => T): () => T
   mapArray<T>(list: () => readonly T[], draw: (item: T) => Element): () => Element[]
   onCleanup(undo: () => void): void
 }

@@ -1,13 +1,16 @@
-import type { LiveView, Passage } from "../../render/live.ts"
-import { transcriptOf } from "../../render/live.ts"
+import { oneLine } from "../../base/text.ts"
+import type { LoggedEvent } from "../../log/events.ts"
+import type { LiveView } from "../../render/live.ts"
 import { panelProse } from "../../render/prose/markdown.ts"
+import { timelineEntry } from "../../render/timeline.ts"
 import type { ViewedRun } from "../../render/view.ts"
+import type { Draft } from "./drafts.ts"
 import type { Colours } from "./port.ts"
 import { core, type Element, h, renderer, solid } from "./runtime.ts"
 
 /* The three things that the plugin draws inside OpenCode. */
 
-export interface Scene {
+interface Scene {
   colours(): Colours
   view(): LiveView | null
 }
@@ -33,7 +36,7 @@ function text(
 const ONE_LINE = { wrapMode: "none", height: 1 }
 const BOLD = { attributes: 1 }
 
-function shownWith(scene: Scene, props: object, ...children: Element[]): Element {
+function boxShownWithRun(scene: Scene, props: object, ...children: Element[]): Element {
   return h(
     "box",
     {
@@ -48,7 +51,7 @@ function shownWith(scene: Scene, props: object, ...children: Element[]): Element
 }
 
 export function statusLine(scene: Scene): Element {
-  return shownWith(
+  return boxShownWithRun(
     scene,
     { paddingLeft: 2, paddingRight: 1, overflow: "hidden" },
     text(scene, "accent", () => `${scene.view()?.status} · /moot-live`, ONE_LINE),
@@ -62,7 +65,7 @@ export function sidebar(scene: Scene): Element {
       text(scene, busy ? "accent" : "text", `${name}: ${state}`),
       text(scene, "muted", `  ${model}`, ONE_LINE),
     ])
-  return shownWith(
+  return boxShownWithRun(
     scene,
     {},
     text(scene, "text", () => `moot: ${view()?.title}`, BOLD),
@@ -75,7 +78,7 @@ export function sidebar(scene: Scene): Element {
 export interface TranscriptScene extends Scene {
   run(): ViewedRun | null
   /** The replies that are still being written. */
-  drafts(): { title: string; prose(): string }[]
+  drafts(): Draft[]
   hint(): string
   notice(): string
   onScroller(scroller: { scrollBy(lines: number, unit?: "viewport"): void }): void
@@ -112,23 +115,20 @@ export function transcriptPage(scene: TranscriptScene): Element {
       }),
     )
   const block = (...children: Element[]): Element => h("box", { marginBottom: 1, flexShrink: 0 }, ...children)
-  const passage = ({ title, detail, prose }: Passage): Element =>
-    block(
-      text(scene, detail ? "accent" : "muted", title, detail ? BOLD : {}),
-      ...(detail ? [text(scene, "muted", detail)] : []),
-      ...(prose ? [reply(() => prose, false)] : []),
-    )
-
-  // Passages keep their identity as the run grows, so each is drawn once.
-  const read = solid.createMemo<{ id?: string | undefined; events: number; passages: Passage[] }>((before) => {
+  const drawEvent = (event: LoggedEvent): Element => {
     const run = scene.run()
-    const kept = before && before.id === run?.id ? before : { events: 0, passages: [] }
-    return {
-      id: run?.id,
-      events: run?.events.length ?? 0,
-      passages: [...kept.passages, ...(run ? transcriptOf(run, kept.events) : [])],
-    }
-  })
+    const entry = run && timelineEntry(run, event)
+    if (!entry) return null
+    return block(
+      text(scene, entry.detail ? "accent" : "muted", oneLine(entry.title), entry.detail ? BOLD : {}),
+      ...(entry.detail ? [text(scene, "muted", oneLine(entry.detail))] : []),
+      ...(entry.text ? [reply(() => entry.text, false)] : []),
+    )
+  }
+  const drawDraft = (draft: Draft): Element =>
+    block(text(scene, "accent", `${oneLine(draft.seat)} is writing…`, BOLD), reply(draft.text, true))
+  // Events keep their identity as the run grows, so each is drawn once.
+  const entries = solid.mapArray(() => scene.run()?.events ?? [], drawEvent)
   const { view } = scene
   return h(
     "box",
@@ -148,18 +148,8 @@ export function transcriptPage(scene: TranscriptScene): Element {
     h(
       "scrollbox",
       { flexGrow: 1, flexBasis: 0, stickyScroll: true, stickyStart: "bottom", ref: scene.onScroller },
-      h(
-        "box",
-        { paddingRight: 1 },
-        solid.mapArray(() => read().passages, passage),
-      ),
-      h(
-        "box",
-        { paddingRight: 1 },
-        solid.mapArray(scene.drafts, ({ title, prose }) =>
-          block(text(scene, "accent", title, BOLD), reply(prose, true)),
-        ),
-      ),
+      h("box", { paddingRight: 1 }, entries),
+      h("box", { paddingRight: 1 }, solid.mapArray(scene.drafts, drawDraft)),
     ),
     text(scene, "accent", scene.notice),
     text(scene, "muted", scene.hint, ONE_LINE),

@@ -49,21 +49,16 @@ export async function setupDialog(terminal: Terminal, context: () => Context): P
     if (current === AS_TEXT) return terminal.prefill(template)
 
     const role = ROLES.find((name) => name === current)
+    const varied = models.find(({ id }) => current === `reasoning ${id}`)
     if (role) {
       const choices = [{ title: CHAT_MODEL, value: "none" }, ...models.map(({ id }) => ({ title: id, value: id }))]
       const model = await terminal.select({ title: `The ${role}`, options: choices, current: holders[role] ?? "none" })
       if (model !== undefined && model !== holders[role]) await setup(`${role} ${model}`)
-      continue
-    }
-    const varied = models.find(({ id }) => current === `reasoning ${id}`)
-    const variants = ["default", ...(varied?.variants ?? [])].map((value) => ({ title: value, value }))
-    const variant = varied
-      ? await terminal.select({
-          title: `Variant of ${varied.id}`,
-          options: variants,
-          current: varied.variant ?? "default",
-        })
-      : ""
-    if (variant !== undefined) await setup(`${current} ${variant}`)
+    } else if (varied) {
+      const choices = ["default", ...varied.variants].map((value) => ({ title: value, value }))
+      const title = `Variant of ${varied.id}`
+      const variant = await terminal.select({ title, options: choices, current: varied.variant ?? "default" })
+      if (variant !== undefined) await setup(`${current} ${variant}`)
+    } else await setup(current)
   }
 }

@@ -11,21 +11,29 @@ import {
   VStack,
 } from "@earendil-works/pi-tui"
 import { Refusal } from "../../base/refusal.ts"
+import { oneLine } from "../../base/text.ts"
 import type { Context } from "../../commands/command.ts"
+import type { LoggedEvent } from "../../log/events.ts"
 import { liveView } from "../../render/live.ts"
 import type { Paint } from "../../render/paint.ts"
-import { paintFor } from "../../render/paint.ts"
-import { TranscriptLines } from "./ansi.ts"
+import { createPaint } from "../../render/paint.ts"
+import { terminalLines } from "../../render/prose/terminal.ts"
+import { timelineEntry } from "../../render/timeline.ts"
+import type { ViewedRun } from "../../render/view.ts"
 import { Feed } from "./feed.ts"
 
-function drawn(render: (width: number) => string[]): Component {
+function toComponent(render: (width: number) => string[]): Component {
   return { render, invalidate() {} }
 }
 
-function cutTo(lines: () => string[]): Component {
-  return drawn((width) =>
+function cutToWidth(lines: () => string[]): Component {
+  return toComponent((width) =>
     lines().map((line) => (Bun.stringWidth(line) > width ? Bun.sliceAnsi(line, 0, width, "…") : line)),
   )
+}
+
+function wrapHard(text: string, width: number): string[] {
+  return Bun.wrapAnsi(text.replaceAll("\t", "  "), Math.max(1, width), { hard: true, trim: false }).split("\n")
 }
 
 function headerLines(feed: Feed, paint: Paint): string[] {
@@ -36,6 +44,30 @@ function headerLines(feed: Feed, paint: Paint): string[] {
     [paint.accent(title), round, spent, tally].filter(Boolean).join(" · "),
     paint.dim(seats.map(({ name, state }) => `${name}: ${state}`).join(" · ")),
   ]
+}
+
+function entryLines(run: ViewedRun, event: LoggedEvent, width: number, paint: Paint): string[] {
+  const entry = timelineEntry(run, event)
+  if (!entry) return []
+  const title = oneLine(entry.title)
+  const head = entry.detail ? [paint.accent(title), paint.dim(oneLine(entry.detail))] : [paint.dim(title)]
+  const reply = terminalLines(entry.text, width - 2, paint).flatMap((line) => wrapHard(line, width - 2))
+  // The bar marks what a model wrote, so that no reply can pass for a heading of ours.
+  return [...head.flatMap((line) => wrapHard(line, width)), ...reply.map((line) => paint.dim("│ ") + line), ""]
+}
+
+/** Draws the shown run's transcript. Each event is rendered once for a width. */
+function transcriptBody(feed: Feed, paint: Paint): Component {
+  let rendered = { key: "", events: 0, lines: [] as string[] }
+  return toComponent((width) => {
+    const { shown, fault } = feed
+    if (!shown || fault) return Bun.wrapAnsi(fault ?? "Waiting for a run. Start one with /debate.", width).split("\n")
+    const key = `${shown.id} ${width}`
+    const kept = key === rendered.key ? rendered : { events: 0, lines: [] }
+    const added = shown.events.slice(kept.events).flatMap((event) => entryLines(shown, event, width, paint))
+    rendered = { key, events: shown.events.length, lines: added.length ? [...kept.lines, ...added] : kept.lines }
+    return rendered.lines
+  })
 }
 
 /** The history: a search line above a list of runs. */
@@ -53,24 +85,20 @@ function historyScreen(
     scrollInfo: paint.dim,
     noMatch: () => "  No run matches.",
   }
-  const listFor = (query: string): SelectList => {
-    const items = feed
-      .history(query)
-      .map(({ id, topic, caption }) => ({ value: id, label: topic, description: caption }))
-    return Object.assign(
-      new SelectList(items, Math.max(3, rows - 6), theme, { maxPrimaryColumnWidth: 60, minPrimaryColumnWidth: 20 }),
-      {
-        onSelect: ({ value }: { value: string }) => onPick(value),
-      },
-    )
+  const layout = { maxPrimaryColumnWidth: 60, minPrimaryColumnWidth: 20 }
+  const listMatches = (query: string): SelectList => {
+    const items = feed.history(query).map(({ title, ...option }) => ({ ...option, label: title }))
+    const matches = new SelectList(items, Math.max(3, rows - 6), theme, layout)
+    matches.onSelect = ({ value }) => onPick(value)
+    return matches
   }
-  let list = listFor("")
+  let list = listMatches("")
   return {
-    ...drawn((width) => [paint.bold("History"), ...search.render(width), "", ...list.render(width)]),
+    ...toComponent((width) => [paint.bold("History"), ...search.render(width), "", ...list.render(width)]),
     key(data) {
       if ((["up", "down", "enter"] as const).some((key) => matchesKey(data, key))) return list.handleInput(data)
       search.handleInput(data)
-      list = listFor(search.getValue())
+      list = listMatches(search.getValue())
     },
   }
 }
@@ -79,11 +107,10 @@ function historyScreen(
 export async function watch({ project, env, registry }: Context): Promise<void> {
   if (!process.stdout.isTTY || !process.stdin.isTTY)
     throw new Refusal("`moot watch` needs a terminal. `moot replay` prints a run.")
-  const paint = paintFor(!env.NO_COLOR)
+  const paint = createPaint(!env.NO_COLOR)
   const terminal = new ProcessTerminal()
   const tui = new TuiAltScreen(terminal, false, undefined, { wheelScrollLines: 3 })
   const feed = new Feed(project.root, await registry.protocols(), () => tui.requestRender())
-  const lines = new TranscriptLines(paint)
   class Transcript extends ScrollView {
     // The library redraws only the scrolled view, and the footer has to say that it is paused.
     override scrollBy(rows: number): number {
@@ -91,29 +118,26 @@ export async function watch({ project, env, registry }: Context): Promise<void> 
       return super.scrollBy(rows)
     }
   }
-  const transcript = new Transcript(
-    drawn((width) =>
-      feed.shown && !feed.fault
-        ? lines.of(feed.shown, width)
-        : Bun.wrapAnsi(feed.fault ?? "Waiting for a run. Start one with /debate.", width).split("\n"),
-    ),
-    { follow: "end", primary: true },
-  )
+  const transcript = new Transcript(transcriptBody(feed, paint), { follow: "end", primary: true })
   let history: ReturnType<typeof historyScreen> | null = null
 
-  const footer = cutTo(() => {
+  const footer = cutToWidth(() => {
     if (history) return [paint.dim("↑↓ choose · Enter open · Esc back to live")]
     const mode = feed.picked ? "HISTORY" : transcript.isFollowingEnd ? "LIVE" : "PAUSED"
     return [
       `${paint.bold(mode)} ${paint.dim(`· Space ${transcript.isFollowingEnd ? "pause" : "follow"} · h history · Esc live · q quit`)}`,
     ]
   })
-  const rule = drawn((width) => [paint.dim("─".repeat(width))])
+  const rule = toComponent((width) => [paint.dim("─".repeat(width))])
   const fixed = (component: Component): StackEntry => ({ component, basis: "auto", shrink: 0 })
   const layOut = (): void => {
     const body = { component: history ?? transcript, basis: 0, grow: 1, minSize: 1 }
     tui.setLayoutRoot(
-      new VStack([...(history ? [] : [cutTo(() => headerLines(feed, paint)), rule].map(fixed)), body, fixed(footer)]),
+      new VStack([
+        ...(history ? [] : [cutToWidth(() => headerLines(feed, paint)), rule].map(fixed)),
+        body,
+        fixed(footer),
+      ]),
     )
   }
   const show = (id: string | null): void => {

@@ -1,9 +1,8 @@
 import { withoutControls } from "../../base/text.ts"
 import type { Block, Cell } from "../blocks.ts"
-import { codeHtml, lineHtml, proseHtml } from "../prose/html.ts"
-import { escaped } from "./escape.ts"
+import { lineHtml, proseHtml } from "../prose/html.ts"
+import { codeHtml, escaped, tableHtml } from "./elements.ts"
 import { plotHtml } from "./plot.ts"
-import { tableHtml } from "./table.ts"
 
 function cellHtml({ text, anchor }: Cell): string {
   return anchor ? `<a href="#${escaped(anchor)}">${lineHtml(text)}</a>` : lineHtml(text)

@@ -1,8 +1,10 @@
 import { duration } from "../../base/text.ts"
+import type { LoggedEvent } from "../../log/events.ts"
+import { addUsage, NO_USAGE } from "../../log/usage.ts"
 import { failureLabel } from "../failures.ts"
-import { byModel, cost, modelName, totalCost } from "../totals.ts"
+import { byModel, cost, modelName } from "../totals.ts"
 import type { ViewedRun } from "../view.ts"
-import { escaped } from "./escape.ts"
+import { escaped } from "./elements.ts"
 
 /* Charts in plain HTML, so that they reflow on a phone. Each mark carries its value as text. */
 
@@ -17,23 +19,22 @@ function markHtml(text: string, colour: number | null, seq?: number): string {
 
 export function votesChart(state: ViewedRun): string {
   const { marks = [], legend = [] } = state.protocol.votes?.(state) ?? {}
-  const seqOf = new Map(state.events.flatMap((event) => (event.type === "turn.ended" ? [[event.key, event.seq]] : [])))
+  const endSeqs = new Map(state.events.flatMap((each) => (each.type === "turn.ended" ? [[each.key, each.seq]] : [])))
   if (marks.length === 0) return ""
   const bySeat = [...Map.groupBy(marks, ({ seat }) => seat)]
   const allRounds = [...new Set(marks.map(({ round }) => round))]
-  const tables = [...Map.groupBy(allRounds, (_, index) => Math.floor(index / ROUNDS_IN_A_ROW)).values()].map(
-    (rounds) => {
-      const rows = bySeat.map(([seat, own]) => {
-        const cells = rounds.map((round) => {
-          const mark = own.find((each) => each.round === round)
-          return `<td>${mark ? markHtml(mark.text, mark.colour, seqOf.get(mark.turn) ?? 0) : "no ballot"}</td>`
-        })
-        return `<tr><th>${escaped(seat)}</th>${cells.join("")}</tr>`
+  const groups = Map.groupBy(allRounds, (_, index) => Math.floor(index / ROUNDS_IN_A_ROW))
+  const tables = [...groups.values()].map((rounds) => {
+    const rows = bySeat.map(([seat, own]) => {
+      const cells = rounds.map((round) => {
+        const mark = own.find((each) => each.round === round)
+        return `<td>${mark ? markHtml(mark.text, mark.colour, endSeqs.get(mark.turn) ?? 0) : "no ballot"}</td>`
       })
-      const head = `<tr><th>Round</th>${rounds.map((round) => `<th>${round}</th>`).join("")}</tr>`
-      return `<div class="wide"><table class="votes">${head}${rows.join("")}</table></div>`
-    },
-  )
+      return `<tr><th>${escaped(seat)}</th>${cells.join("")}</tr>`
+    })
+    const head = `<tr><th>Round</th>${rounds.map((round) => `<th>${round}</th>`).join("")}</tr>`
+    return `<div class="wide"><table class="votes">${head}${rows.join("")}</table></div>`
+  })
   const keys = legend.map(({ mark, colour, text }) => `<li>${markHtml(mark, colour)} ${escaped(text)}</li>`)
   return `${tables.join("")}<ul class="legend">${keys.join("")}</ul>`
 }
@@ -44,68 +45,59 @@ function lane(label: string, bars: string, value: string, attributes = ""): stri
   return `<div class="lane"${attributes}><span>${escaped(label)}</span><div class="track">${bars}</div><span>${escaped(value)}</span></div>`
 }
 
-export function timeChart(state: ViewedRun): string {
-  // The clock stands still between a pause and its resume, which may be days.
+/** The two events of one request. `from` and `to` are on a clock that stands still while the run is paused. */
+interface EndedRequest {
+  start: Extract<LoggedEvent, { type: "turn.started" }>
+  end: Extract<LoggedEvent, { type: "turn.ended" | "turn.errored" }>
+  from: number
+  to: number
+}
+
+/** The fold's attempts would not do, since the replay needs the number of each event. */
+function pairRequestEvents({ events }: ViewedRun): { requests: EndedRequest[]; clock: number } {
   let clock = 0
-  const open = new Map<string, { seat: string; from: number; title: string; seq: number }>()
-  const bars: { seat: string; from: number; to: number; title: string; failed: boolean; seq: number }[] = []
-  for (const [index, event] of state.events.entries()) {
-    if (!event.type.startsWith("run.")) clock += Math.max(0, event.at - (state.events[index - 1]?.at ?? event.at))
-    if (event.type === "turn.started")
-      open.set(event.key, {
-        seat: event.seat,
-        from: clock,
-        title: `${event.key}, ${modelName(event.model)}`,
-        seq: event.seq,
-      })
-    const started = (event.type === "turn.ended" || event.type === "turn.errored") && open.get(event.key)
-    if (!started) continue
+  const open = new Map<string, Pick<EndedRequest, "start" | "from">>()
+  const requests = events.flatMap((event, index) => {
+    if (!event.type.startsWith("run.")) clock += Math.max(0, event.at - (events[index - 1]?.at ?? event.at))
+    if (event.type === "turn.started") open.set(event.key, { start: event, from: clock })
+    if (event.type !== "turn.ended" && event.type !== "turn.errored") return []
+    const started = open.get(event.key)
     open.delete(event.key)
-    const failed = event.type === "turn.errored"
-    bars.push({
-      ...started,
-      to: clock,
-      failed,
-      title: `${started.title}: ${duration(clock - started.from)}${failed ? `, ${failureLabel(event.failure)}` : ""}`,
-    })
-  }
-  const lanes = [...Map.groupBy(bars, ({ seat }) => seat)].map(([seat, own]) => {
-    const drawn = own.map(
-      ({ from, to, title, failed, seq }) =>
-        `<i class="${failed ? "failed" : "c0"}" data-seq="${seq}" title="${escaped(title)}" style="left:${share(from, clock)};width:${share(to - from, clock)}"></i>`,
-    )
-    return lane(seat, drawn.join(""), duration(own.reduce((sum, { from, to }) => sum + to - from, 0)))
+    return started ? { ...started, end: event, to: clock } : []
   })
-  const key = `<p class="note">From 0 to ${duration(clock)}.${bars.some(({ failed }) => failed) ? " Hatched attempts failed." : ""}</p>`
-  return lanes.length ? lanes.join("") + key : ""
+  return { requests, clock }
+}
+
+export function timeChart(state: ViewedRun): string {
+  const { requests, clock } = pairRequestEvents(state)
+  const lanes = [...Map.groupBy(requests, ({ start }) => start.seat)].map(([seat, own]) => {
+    const bars = own.map(({ start, end, from, to }) => {
+      const failure = end.type === "turn.errored" ? `, ${failureLabel(end.failure)}` : ""
+      const title = `${start.key}, ${modelName(start.model)}: ${duration(to - from)}${failure}`
+      return `<i class="${failure ? "failed" : "c0"}" data-seq="${start.seq}" title="${escaped(title)}" style="left:${share(from, clock)};width:${share(to - from, clock)}"></i>`
+    })
+    return lane(seat, bars.join(""), duration(own.reduce((sum, { from, to }) => sum + to - from, 0)))
+  })
+  const hatched = requests.some(({ end }) => end.type === "turn.errored") ? " Hatched attempts failed." : ""
+  return lanes.length ? `${lanes.join("")}<p class="note">From 0 to ${duration(clock)}.${hatched}</p>` : ""
 }
 
 /** Each lane lists what its model had cost by each event, for the replay to show. */
 export function costChart(state: ViewedRun): string {
+  const { requests } = pairRequestEvents(state)
   const models = byModel(state)
   const most = Math.max(...models.map((model) => model.cost))
-  const modelOf = new Map<string, string>()
-  const spent = new Map<string, { seq: number; cost: number; priced: boolean }[]>()
-  for (const event of state.events) {
-    if (event.type === "turn.started") modelOf.set(event.key, modelName(event.model))
-    if ((event.type !== "turn.ended" && event.type !== "turn.errored") || !event.usage) continue
-    const model = modelOf.get(event.key) ?? ""
-    const steps = spent.get(model) ?? []
-    steps.push({ seq: event.seq, ...totalCost([...steps.slice(-1), event.usage]) })
-    spent.set(model, steps)
-  }
   const lanes = models.map((model) => {
+    const ends = requests.flatMap(({ start, end }) => (modelName(start.model) === model.name && end.usage ? end : []))
+    let spent = NO_USAGE
+    const steps = ends.slice(0, -1).map(({ seq, usage }) => {
+      spent = addUsage(spent, usage ?? NO_USAGE)
+      return [seq, share(spent.cost, most), cost(spent)]
+    })
     // The last step is the model's total, which also counts a request that never ended.
-    const steps = (spent.get(model.name) ?? []).map((step, at, all) =>
-      at < all.length - 1 ? step : { ...model, seq: step.seq },
-    )
-    const listed = (steps.length ? steps : [{ ...model, seq: 0 }]).map((step) => [
-      step.seq,
-      share(step.cost, most),
-      cost(step),
-    ])
+    steps.push([ends.at(-1)?.seq ?? 0, share(model.cost, most), cost(model)])
     const bar = `<i class="c2 cost" style="left:0;width:${share(model.cost, most)}"></i>`
-    return lane(model.name, bar, cost(model), ` data-steps="${escaped(JSON.stringify(listed))}"`)
+    return lane(model.name, bar, cost(model), ` data-steps="${escaped(JSON.stringify(steps))}"`)
   })
   return lanes.join("")
 }

@@ -11,51 +11,35 @@ import { entryBlocks, timeline } from "../timeline.ts"
 import type { ViewedRun } from "../view.ts"
 import { blocksHtml } from "./blocks.ts"
 import { costChart, timeChart, votesChart } from "./charts.ts"
-import { escaped } from "./escape.ts"
+import { escaped } from "./elements.ts"
 
-const beside = (name: string): string => readFileSync(join(import.meta.dir, name), "utf8")
-
-/** Gives each of a page's parts an anchor, and lists them. */
-class Contents {
-  readonly #links: string[] = []
-
-  blocks(blocks: readonly Block[]): string {
-    return blocksHtml(
-      blocks.map((block) => (block.kind === "heading" && block.level === 2 ? this.#listed(block.text) : block)),
-    )
-  }
-
-  chart(title: string, body: string): string {
-    return body && `<section class="chart">${this.blocks([heading(2, title)])}${body}</section>`
-  }
-
-  get html(): string {
-    return `<nav aria-label="Contents">${this.#links.join(" ")}</nav>`
-  }
-
-  #listed(title: string): Block {
-    this.#links.push(`<a href="#${slug(title)}">${escaped(title)}</a>`)
-    return heading(2, title, slug(title))
-  }
-}
+const readAsset = (name: string): string => readFileSync(join(import.meta.dir, name), "utf8")
 
 /** One page that needs nothing else. Its policy lets no request out, and no script but its own run. */
 export function toHtml(state: ViewedRun): string {
   const entries = timeline(state)
-  const contents = new Contents()
+  const links: string[] = []
+  const addToContents = (title: string): Block => {
+    links.push(`<a href="#${slug(title)}">${escaped(title)}</a>`)
+    return heading(2, title, slug(title))
+  }
+  const sections = (blocks: readonly Block[]): string =>
+    blocksHtml(blocks.map((each) => (each.kind === "heading" && each.level === 2 ? addToContents(each.text) : each)))
+  const chart = (title: string, body: string): string =>
+    body && `<section class="chart">${sections([heading(2, title)])}${body}</section>`
   const parts = [
-    contents.blocks(outcomeBlocks(state)),
-    contents.chart("Votes by round", votesChart(state)),
-    contents.blocks([...backgroundBlocks(state), heading(2, "Timeline")]),
+    sections(outcomeBlocks(state)),
+    chart("Votes by round", votesChart(state)),
+    sections([...backgroundBlocks(state), heading(2, "Timeline")]),
     ...entries.map(
       (entry) =>
         `<article data-seq="${entry.seq}" data-title="${escaped(oneLine(entry.title))}">${blocksHtml(entryBlocks(entry))}</article>`,
     ),
-    contents.chart("Turns in time", timeChart(state)),
-    contents.chart("Cost by model", costChart(state)),
-    contents.blocks(statsBlocks(state)),
+    chart("Turns in time", timeChart(state)),
+    chart("Cost by model", costChart(state)),
+    sections(statsBlocks(state)),
   ]
-  const script = beside("replay.js").replaceAll("\r", "")
+  const script = readAsset("replay.js").replaceAll("\r", "")
   const hash = new Bun.CryptoHasher("sha256").update(script).digest("base64")
   return `<!doctype html>
 <html lang="en">
@@ -63,10 +47,10 @@ export function toHtml(state: ViewedRun): string {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'">
 <title>${escaped(oneLine(state.input.topic, 120))}</title>
-<style>${["page.css", "charts.css", "phone-and-paper.css"].map(beside).join("")}</style>
+<style>${["page.css", "charts.css", "phone-and-paper.css"].map(readAsset).join("")}</style>
 <main>
 ${blocksHtml(titleBlocks(state))}
-${contents.html}
+<nav aria-label="Contents">${links.join(" ")}</nav>
 ${parts.join("\n")}
 </main>
 <div id="replay"><label for="step">Replay</label><input id="step" type="range" min="1" max="${entries.length}" value="${entries.length}" autocomplete="off"><output>The whole run</output></div>

@@ -1,6 +1,6 @@
 import { percent } from "../../base/text.ts"
 import type { PlotPoint } from "../blocks.ts"
-import { escaped } from "./escape.ts"
+import { escaped } from "./elements.ts"
 
 /* Shares against dollars, as a scatter plot. Marks are placed in percent, so it reflows on a phone and its text stays legible. */
 

@@ -1,24 +1,18 @@
 import { oneLine } from "../../base/text.ts"
+import { createPaint, paintSpans } from "../paint.ts"
 import type { Part, Span } from "./parse.ts"
-import { parse, spansIn } from "./parse.ts"
+import { listSpanRuns, parse } from "./parse.ts"
 
 /** The end of a sentence, in a script with spaces or without. */
 const SENTENCE_END = /[.!?](?=\s|$)|[。！？]/g
 const ONE_WORD = /^(?:\w{4,}|\p{Script=Han}{1,2})[:：]?$/u
 const ENDS_IN_PUNCTUATION = /[.!?:;,。！？：；，]$/
 
-function textOf(spans: readonly Span[]): string {
-  const pieces = spans.map((span) => {
-    if (span.kind === "break") return "\n"
-    if (span.kind === "del") return `~~${textOf(span.spans)}~~`
-    return "spans" in span ? textOf(span.spans) : span.kind === "code" ? `\`${span.text}\`` : span.text
-  })
-  return pieces.join("")
-}
+const printSpans = (spans: readonly Span[]): string => paintSpans(spans, createPaint(false))
 
 /** Models often write a title as a few bold words, such as "**Evidence**". */
 function isTitle([only, ...more]: readonly Span[]): boolean {
-  return only?.kind === "strong" && more.length === 0 && /^[^.!?。！？]{1,30}$/.test(textOf(only.spans))
+  return only?.kind === "strong" && more.length === 0 && /^[^.!?。！？]{1,30}$/.test(printSpans(only.spans))
 }
 
 /** One line of at most `chars`, cut between words where there are any. */
@@ -32,12 +26,12 @@ export function excerpt(markdown: string, chars: number): string {
   // An opening heading may be the answer, unless it is one word such as "Verdict". A quote is somebody else's view.
   const isOwnText = (part: Part, index: number): boolean =>
     part.kind === "heading"
-      ? index === 0 && !ONE_WORD.test(textOf(part.spans))
+      ? index === 0 && !ONE_WORD.test(printSpans(part.spans))
       : part.kind === "paragraph" || part.kind === "list"
-  const all = spansIn(parts.filter(isOwnText))
+  const all = listSpanRuns(parts.filter(isOwnText))
   // A bold opening is the answer itself, however short.
   const body = all.filter((spans, index) => index === 0 || !isTitle(spans))
-  const pieces = (body.length ? body : spansIn(parts)).map((spans) => textOf(spans).trim())
+  const pieces = (body.length ? body : listSpanRuns(parts)).map((spans) => printSpans(spans).trim())
   const text = oneLine(
     pieces
       .map((each, at) => (at === pieces.length - 1 || ENDS_IN_PUNCTUATION.test(each) ? each : `${each}.`))

@@ -1,5 +1,4 @@
-import { escaped } from "../html/escape.ts"
-import { tableHtml } from "../html/table.ts"
+import { codeHtml, escaped, tableHtml } from "../html/elements.ts"
 import type { Part, Span } from "./parse.ts"
 import { parse, parseLine, plainText } from "./parse.ts"
 
@@ -12,15 +11,6 @@ function spansHtml(spans: readonly Span[]): string {
   return pieces.join("")
 }
 
-export function codeHtml(language: string, code: string): string {
-  if (language !== "diff") return `<pre><code>${escaped(code)}</code></pre>`
-  const kinds: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" }
-  const lines = code
-    .split("\n")
-    .map((line) => `<span class="${kinds[line[0] ?? ""] ?? "same"}">${escaped(line)}</span>`)
-  return `<pre class="diff"><code>${lines.join("\n")}</code></pre>`
-}
-
 function partHtml(part: Part): string {
   switch (part.kind) {
     case "paragraph":
@@ -31,13 +21,13 @@ function partHtml(part: Part): string {
     case "code":
       return codeHtml(part.language, part.text)
     case "list": {
-      const numberOf = (marker = ""): number => Number.parseInt(marker, 10)
-      const tag = Number.isNaN(numberOf(part.items[0]?.marker)) ? "ul" : "ol"
+      const parseNumber = (marker = ""): number => Number.parseInt(marker, 10)
+      const tag = Number.isNaN(parseNumber(part.items[0]?.marker)) ? "ul" : "ol"
       // "1." before every item is markdown's way to have them counted.
       const isCounted = part.items.every(({ marker }) => marker === part.items[0]?.marker) && part.items.length > 1
       const items = part.items.map(
         ({ marker, parts }) =>
-          `<li${tag === "ol" && !isCounted ? ` value="${numberOf(marker)}"` : ""}>${partsHtml(parts)}</li>`,
+          `<li${tag === "ol" && !isCounted ? ` value="${parseNumber(marker)}"` : ""}>${partsHtml(parts)}</li>`,
       )
       return `<${tag}${part.isLoose ? "" : ' class="tight"'}>${items.join("")}</${tag}>`
     }

@@ -16,7 +16,7 @@ class BoundedLexer extends Lexer {
   #left = 0
   #depth = 0
 
-  tokensOf(source: string, isInline: boolean): Token[] | null {
+  lexWithinBudget(source: string, isInline: boolean): Token[] | null {
     this.#left = FREE_WORK + WORK_PER_CHARACTER * source.length
     try {
       return isInline ? this.inlineTokens(source) : this.lex(source)
@@ -58,7 +58,7 @@ const literal = (raw: string): Tokens.Tag => ({
 const OPEN_TAG_OR_LABEL = /^<[/!?][^\s<>]*>?|^\[[^[\]\n]{1,200}\]:/
 /** "__init__", or "_a_" in "_a_.py". */
 const LIKE_A_NAME = /^__\w+__$/
-const cellsIn = (row: string): number =>
+const countCells = (row: string): number =>
   row
     .trim()
     .replace(/^\||\|$/g, "")
@@ -110,15 +110,18 @@ class LiteralTokenizer extends Tokenizer {
   /** Markdown would take the next line of prose for a row, and drop the cells that a row has too many. */
   override table(source: string): Tokens.Table | undefined {
     const lines = super.table(source)?.raw.split("\n") ?? []
-    const width = cellsIn(lines[0] ?? "")
-    const end = lines.findIndex((row) => !row.includes("|") || cellsIn(row) > width)
+    const width = countCells(lines[0] ?? "")
+    const end = lines.findIndex((row) => !row.includes("|") || countCells(row) > width)
     return lines.length ? super.table(lines.slice(0, end < 0 ? undefined : end).join("\n")) : undefined
   }
 }
 
 /** Null for a text that is too tangled to parse. */
 export function literalTokens(source: string, isInline = false): Token[] | null {
-  return new BoundedLexer({ gfm: true, breaks: true, tokenizer: new LiteralTokenizer() }).tokensOf(source, isInline)
+  return new BoundedLexer({ gfm: true, breaks: true, tokenizer: new LiteralTokenizer() }).lexWithinBudget(
+    source,
+    isInline,
+  )
 }
 
 function acts(token: Token): boolean {
@@ -135,6 +138,6 @@ function acts(token: Token): boolean {
  */
 export function isInert(markdown: string): boolean {
   if (!/[<[]|```|~~~/.test(markdown)) return true
-  const tokens = new BoundedLexer({ gfm: true }).tokensOf(`${markdown}\n\nend`, false)
+  const tokens = new BoundedLexer({ gfm: true }).lexWithinBudget(`${markdown}\n\nend`, false)
   return tokens !== null && tokens.at(-1)?.raw === "end" && !tokens.some(acts)
 }

@@ -2,7 +2,7 @@ import { oneLine, withoutControls } from "../../base/text.ts"
 import { scanFences, unclosedFence } from "../../replies/fences.ts"
 import { isInert } from "./lexer.ts"
 import type { Part, Span } from "./parse.ts"
-import { parse, parseLine, spansIn } from "./parse.ts"
+import { listSpanRuns, parse, parseLine } from "./parse.ts"
 
 /* The tree as markdown again. What must stay text goes into a code span, which every renderer leaves alone. */
 
@@ -26,7 +26,7 @@ function codeSpan(text: string): string {
   return ticksAround(text, 1) + padding + text + padding + ticksAround(text, 1)
 }
 
-export function fenced(language: string, code: string): string {
+export function codeBlock(language: string, code: string): string {
   return [ticksAround(code, 3) + language, ...(code ? [code] : []), ticksAround(code, 3)].join("\n")
 }
 
@@ -34,17 +34,17 @@ export function fenced(language: string, code: string): string {
 const BLOCK_START = /^(?:[#>|]|[-+*](?:\s|$)|~~~|`{3,}[^`]*$|[-=*_:][-=*_:|\s]*$)/
 const LIST_NUMBER = /^(\s*\d+)([.)](?:\s|$))/
 
-export function guardedLine(line: string): string {
+export function escapeBlockStart(line: string): string {
   const text = line.trimStart()
   return BLOCK_START.test(text) ? `${line.slice(0, -text.length)}\\${text}` : line.replace(LIST_NUMBER, "$1\\$2")
 }
 
-/** For any renderer. */
+/** Escapes all that any renderer might take for markup. */
 const STRICT: Dialect = {
   text: (text) =>
     text.replace(/[\\`[~]|(?<! )\*|\*(?! )|\b_+|_+\b|&(?=#?\w+;)|<(?! )/g, (marks) => marks.replace(/./g, "\\$&")),
   url: codeSpan,
-  line: guardedLine,
+  line: escapeBlockStart,
   lineEnd: "  \n",
   // GitHub draws these languages instead of showing them.
   language: (name) => (/mermaid|geojson|topojson|stl|math/i.test(name) ? "" : name),
@@ -62,12 +62,12 @@ const PANEL: Dialect = {
 }
 
 /** Some renderers would end the emphasis inside a code span that holds ticks, and so let its content out. */
-const emphasised = (mark: string, text: string): string => (text.includes("``") ? text : mark + text + mark)
+const emphasise = (mark: string, text: string): string => (text.includes("``") ? text : mark + text + mark)
 
 function spansText(spans: readonly Span[], dialect: Dialect): string {
   const texts = spans.map((span) => {
     if (span.kind === "break") return dialect.lineEnd
-    if ("spans" in span) return emphasised(span.mark, spansText(span.spans, dialect))
+    if ("spans" in span) return emphasise(span.mark, spansText(span.spans, dialect))
     return span.kind === "text" || span.kind === "url" ? dialect[span.kind](span.text) : codeSpan(span.text)
   })
   // The ticks of two code spans would run together.
@@ -83,16 +83,14 @@ export function tableText(head: readonly string[], rows: readonly string[][], ru
   return [row(head), `|${head.map((_, column) => `${rulers[column] ?? "---"}|`).join("")}`, ...rows.map(row)].join("\n")
 }
 
-export function prefixed(text: string, first: string, others = first): string {
-  const prefixOf = (line: string, index: number): string => {
+export function prefixLines(lines: readonly string[], first: string, others = first): string[] {
+  return lines.map((line, index) => {
     const prefix = index ? others : first
-    return line ? prefix : prefix.trimEnd()
-  }
-  return text
-    .split("\n")
-    .map((line, index) => prefixOf(line, index) + line)
-    .join("\n")
+    return line ? prefix + line : prefix.trimEnd()
+  })
 }
+
+export const blockQuote = (text: string): string => prefixLines(text.split("\n"), "> ").join("\n")
 
 const RULERS = { left: ":--", center: ":-:", right: "--:" }
 
@@ -108,17 +106,17 @@ function partText(part: Part, dialect: Dialect): string {
       return spans.length ? paragraph([{ kind: "strong", mark: "**", spans }]) : ""
     }
     case "code":
-      return fenced(dialect.language(part.language), part.text)
+      return codeBlock(dialect.language(part.language), part.text)
     case "list": {
-      const gap = part.isLoose ? "\n\n" : "\n"
       const items = part.items.map(({ marker, parts }) => {
         const isTight = !part.isLoose && parts.slice(1).every(canInterrupt)
-        return prefixed(partsText(parts, dialect, isTight ? "\n" : "\n\n"), `${marker} `, " ".repeat(marker.length + 1))
+        const lines = partsText(parts, dialect, isTight ? "\n" : "\n\n").split("\n")
+        return prefixLines(lines, `${marker} `, " ".repeat(marker.length + 1)).join("\n")
       })
-      return items.join(gap)
+      return items.join(part.isLoose ? "\n\n" : "\n")
     }
     case "quote":
-      return prefixed(partsText(part.parts, dialect), "> ")
+      return blockQuote(partsText(part.parts, dialect))
     case "table": {
       const cells = (row: Span[][]): string[] => row.map((cell) => spansText(cell, dialect))
       return tableText(
@@ -132,7 +130,7 @@ function partText(part: Part, dialect: Dialect): string {
   }
 }
 
-/** It needs no blank line before it. */
+/** Whether a part can follow a paragraph with no blank line between them. */
 function canInterrupt(part: Part): boolean {
   const [first] = part.kind === "list" ? part.items : []
   return part.kind === "code" || (first !== undefined && first.parts.length > 0 && /^(?:\D|1\D)/.test(first.marker))
@@ -157,23 +155,23 @@ function asWritten(markdown: string): string {
 }
 
 /** Renderers differ over tangled emphasis. If one might still find a tag in it, all of it becomes code. */
-function strictProse(parts: readonly Part[], markdown: string): string {
-  const strict = partsText(parts, STRICT)
-  return isInert(strict) ? strict : fenced("", withoutControls(markdown))
+export function fileProse(markdown: string): string {
+  const strict = partsText(parse(markdown), STRICT)
+  return isInert(strict) ? strict : codeBlock("", withoutControls(markdown))
 }
 
-function strictLine(spans: readonly Span[], line: string): string {
-  const strict = spansText(spans, STRICT)
-  return isInert(guardedLine(strict)) ? strict : codeSpan(oneLine(line))
+export function fileLine(line: string): string {
+  const strict = spansText(parseLine(line), STRICT)
+  return isInert(escapeBlockStart(strict)) ? strict : codeSpan(oneLine(line))
 }
 
 /** For a chat or a pipe: as it was written, unless something in it would act. */
 export function chatProse(markdown: string): string {
   const parts = parse(markdown)
   const written = asWritten(markdown)
-  if (!spansIn(parts).some(hasLiteral) && isInert(written)) return written
+  if (!listSpanRuns(parts).some(hasLiteral) && isInert(written)) return written
   const light = partsText(parts, LIGHT)
-  return isInert(light) ? light : strictProse(parts, markdown)
+  return isInert(light) ? light : fileProse(markdown)
 }
 
 export function chatLine(text: string): string {
@@ -181,9 +179,7 @@ export function chatLine(text: string): string {
   if (!/[<[*_~\\]/.test(line)) return line
   const spans = parseLine(line)
   const light = hasLiteral(spans) ? spansText(spans, LIGHT) : line
-  return isInert(guardedLine(light)) ? light : strictLine(spans, line)
+  return isInert(escapeBlockStart(light)) ? light : fileLine(line)
 }
 
-export const fileProse = (markdown: string): string => strictProse(parse(markdown), markdown)
-export const fileLine = (text: string): string => strictLine(parseLine(text), text)
 export const panelProse = (markdown: string): string => partsText(parse(markdown), PANEL)

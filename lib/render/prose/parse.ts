@@ -11,7 +11,7 @@ export type Span =
   | { kind: "strong" | "em" | "del"; mark: string; spans: Span[] }
   | { kind: "break" }
 
-export interface Item {
+interface Item {
   /** As it was written, such as "-" or "2.". */
   marker: string
   parts: Part[]
@@ -34,10 +34,10 @@ const TAB_IN_TEXT = /(?<=[^\t\n])(?<!(?:^|\s)(?:[-*+]|\d[.)]))\t+/g
 /** The end of "data[0]" or of "src/**" and on. It is text to this parser, but OpenCode's would hide its marks. */
 const INDEX_OR_GLOB = /((?<=\w)(?:\[[\w"'.:-]{0,40}\])+|\/?\*\*\/[\w*./-]{0,200}[\w*])/
 
-const restored = (text: string): string => text.replaceAll(TAB, "\t").replaceAll(BAR, "|")
+const restoreTabsAndBars = (text: string): string => text.replaceAll(TAB, "\t").replaceAll(BAR, "|")
 
 /** Models also leave code at the margin under a fence that they have indented, which would end its list. */
-function prepared(markdown: string): string {
+function mendForParser(markdown: string): string {
   const lines = scanFences(withoutControls(markdown))
   const atMargin = new Set(
     lines.flatMap(({ text, role, fence }) =>
@@ -55,8 +55,8 @@ function prepared(markdown: string): string {
   return mended.join("\n").replace(TAB_IN_TEXT, (tabs) => TAB.repeat(tabs.length))
 }
 
-function inLines(kind: "text" | "literal", text: string): Span[] {
-  return restored(text)
+function splitAtLineBreaks(kind: "text" | "literal", text: string): Span[] {
+  return restoreTabsAndBars(text)
     .split("\n")
     .flatMap((line, index): Span[] => [
       ...(index ? [{ kind: "break" as const }] : []),
@@ -65,7 +65,7 @@ function inLines(kind: "text" | "literal", text: string): Span[] {
 }
 
 /** Joins the texts that stand side by side, and gives a literal the rest of its word, as in "pkg/__init__.py". */
-function joined(spans: readonly Span[]): Span[] {
+function joinSpans(spans: readonly Span[]): Span[] {
   const all: Span[] = []
   for (const span of spans) {
     const last = all.at(-1)
@@ -86,7 +86,7 @@ function joined(spans: readonly Span[]): Span[] {
   return all
 }
 
-function spansOf(tokens: readonly Token[] = [], keepsBackslashes = false): Span[] {
+function convertInlineTokens(tokens: readonly Token[] = [], keepsBackslashes = false): Span[] {
   // No extension is in use, so every token is one of marked's own.
   const spans = (tokens as MarkedToken[]).flatMap((token): Span[] => {
     switch (token.type) {
@@ -94,52 +94,60 @@ function spansOf(tokens: readonly Token[] = [], keepsBackslashes = false): Span[
       case "em":
       case "del": {
         const mark = token.raw.slice(0, token.type === "em" ? 1 : 2)
-        return [{ kind: token.type, mark, spans: spansOf(token.tokens, keepsBackslashes) }]
+        return [{ kind: token.type, mark, spans: convertInlineTokens(token.tokens, keepsBackslashes) }]
       }
       case "codespan":
-        return [{ kind: "code", text: restored(token.text) }]
+        return [{ kind: "code", text: restoreTabsAndBars(token.text) }]
       case "br":
         return [{ kind: "break" }]
       case "html":
-        return inLines("literal", token.raw)
+        return splitAtLineBreaks("literal", token.raw)
       case "link":
-        return [{ kind: "url", text: restored(token.raw) }]
+        return [{ kind: "url", text: restoreTabsAndBars(token.raw) }]
       case "escape":
-        return keepsBackslashes ? inLines("literal", token.raw) : inLines("text", token.text)
+        return keepsBackslashes ? splitAtLineBreaks("literal", token.raw) : splitAtLineBreaks("text", token.text)
       default:
-        return token.raw.split(INDEX_OR_GLOB).flatMap((piece, index) => inLines(index % 2 ? "literal" : "text", piece))
+        return token.raw
+          .split(INDEX_OR_GLOB)
+          .flatMap((piece, index) => splitAtLineBreaks(index % 2 ? "literal" : "text", piece))
     }
   })
-  return joined(spans)
+  return joinSpans(spans)
 }
 
-function itemOf({ raw, tokens }: Tokens.ListItem): Item {
-  const [first, ...rest] = partsOf(tokens)
-  const box = tokens[0]?.type === "checkbox" ? inLines("text", tokens[0].raw) : []
+function convertListItem({ raw, tokens }: Tokens.ListItem): Item {
+  const [first, ...rest] = convertBlockTokens(tokens)
+  const box = tokens[0]?.type === "checkbox" ? splitAtLineBreaks("text", tokens[0].raw) : []
   const parts = first?.kind === "paragraph" ? [{ ...first, spans: [...box, ...first.spans] }] : [first ?? []].flat()
   return { marker: /\S+/.exec(raw)?.[0] ?? "-", parts: [...parts, ...rest] }
 }
 
-function partsOf(tokens: readonly Token[]): Part[] {
+function convertBlockTokens(tokens: readonly Token[]): Part[] {
   return (tokens as MarkedToken[]).flatMap((token): Part[] => {
     switch (token.type) {
       case "heading":
-        return [{ kind: "heading", level: token.depth, spans: spansOf(token.tokens) }]
+        return [{ kind: "heading", level: token.depth, spans: convertInlineTokens(token.tokens) }]
       case "code":
-        return [{ kind: "code", language: /^[\w+#.-]*/.exec(token.lang ?? "")?.[0] ?? "", text: restored(token.text) }]
+        return [
+          {
+            kind: "code",
+            language: /^[\w+#.-]*/.exec(token.lang ?? "")?.[0] ?? "",
+            text: restoreTabsAndBars(token.text),
+          },
+        ]
       case "list":
-        return [{ kind: "list", isLoose: token.loose, items: token.items.map(itemOf) }]
+        return [{ kind: "list", isLoose: token.loose, items: token.items.map(convertListItem) }]
       case "blockquote":
-        return [{ kind: "quote", parts: partsOf(token.tokens) }]
+        return [{ kind: "quote", parts: convertBlockTokens(token.tokens) }]
       case "table": {
-        const cells = (row: Tokens.TableCell[]): Span[][] => row.map((cell) => spansOf(cell.tokens))
+        const cells = (row: Tokens.TableCell[]): Span[][] => row.map((cell) => convertInlineTokens(cell.tokens))
         return [{ kind: "table", align: token.align, head: cells(token.header), rows: token.rows.map(cells) }]
       }
       case "hr":
         return [{ kind: "rule" }]
       case "paragraph":
       case "text":
-        return [{ kind: "paragraph", spans: spansOf(token.tokens) }]
+        return [{ kind: "paragraph", spans: convertInlineTokens(token.tokens) }]
       default:
         return []
     }
@@ -148,15 +156,15 @@ function partsOf(tokens: readonly Token[]): Part[] {
 
 /** A text that is too tangled to parse is one block of code, so that none of it is lost. */
 export function parse(markdown: string): Part[] {
-  const tokens = literalTokens(prepared(markdown))
-  return tokens ? partsOf(tokens) : [{ kind: "code", language: "", text: withoutControls(markdown) }]
+  const tokens = literalTokens(mendForParser(markdown))
+  return tokens ? convertBlockTokens(tokens) : [{ kind: "code", language: "", text: withoutControls(markdown) }]
 }
 
 /** One line of our own, which may hold a model's words or a path. A backslash there escapes nothing. */
 export function parseLine(text: string): Span[] {
   const line = oneLine(text)
   const tokens = literalTokens(line, true)
-  return tokens ? spansOf(tokens, true) : [{ kind: "code", text: line }]
+  return tokens ? convertInlineTokens(tokens, true) : [{ kind: "code", text: line }]
 }
 
 export function plainText(spans: readonly Span[]): string {
@@ -166,10 +174,10 @@ export function plainText(spans: readonly Span[]): string {
 }
 
 /** Every run of spans in these parts, in the order of reading. */
-export function spansIn(parts: readonly Part[]): Span[][] {
+export function listSpanRuns(parts: readonly Part[]): Span[][] {
   return parts.flatMap((part) => {
-    if (part.kind === "list") return part.items.flatMap((item) => spansIn(item.parts))
+    if (part.kind === "list") return part.items.flatMap((item) => listSpanRuns(item.parts))
     if (part.kind === "table") return [...part.head, ...part.rows.flat()]
-    return part.kind === "quote" ? spansIn(part.parts) : "spans" in part ? [part.spans] : []
+    return part.kind === "quote" ? listSpanRuns(part.parts) : "spans" in part ? [part.spans] : []
   })
 }

@@ -1,38 +1,23 @@
 import type { Paint } from "../paint.ts"
-import type { Part, Span } from "./parse.ts"
+import { paintSpans } from "../paint.ts"
+import { prefixLines } from "./markdown.ts"
+import type { Part } from "./parse.ts"
 import { parse } from "./parse.ts"
 
-/* The tree as lines for a terminal. Code is never wrapped, so that it can be copied. */
+/* The tree as lines for a terminal. Code is never wrapWords, so that it can be copied. */
 
 const GAP = "  "
 const NARROWEST = 12
 const WITHOUT_SPACES = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/u
 
-const widthOf = (text: string): number => Bun.stringWidth(text)
-
 /** A long word is left whole, since it may be a path that the user wants to copy. A script without spaces has no words. */
-function wrapped(text: string, width: number, breaksWords = WITHOUT_SPACES.test(text)): string[] {
+function wrapWords(text: string, width: number, breaksWords = WITHOUT_SPACES.test(text)): string[] {
   // A line's own indent is kept, and the spaces at which it wraps are not.
   return text.split("\n").flatMap((line) => {
     const indent = /^ */.exec(line)?.[0].slice(0, width >> 1) ?? ""
     const lines = Bun.wrapAnsi(line.replaceAll("\t", "  "), Math.max(1, width - indent.length), { hard: breaksWords })
     return lines.split("\n").map((each) => indent + each)
   })
-}
-
-function spansText(spans: readonly Span[], paint: Paint): string {
-  const pieces = spans.map((span) => {
-    if (span.kind === "break") return "\n"
-    if (span.kind === "code") return paint.colours ? paint.code(span.text) : `\`${span.text}\``
-    if (!("spans" in span)) return span.text
-    const inner = spansText(span.spans, paint)
-    if (span.kind === "del") return `~~${inner}~~`
-    return inner
-      .split("\n")
-      .map(span.kind === "strong" ? paint.bold : paint.italic)
-      .join("\n")
-  })
-  return pieces.join("")
 }
 
 /** The widest columns give way first. Null if they would get too narrow to read. */
@@ -44,27 +29,27 @@ function columnWidths(natural: readonly number[], room: number): number[] | null
 }
 
 function tableLines({ head, rows, align }: Extract<Part, { kind: "table" }>, width: number, paint: Paint): string[] {
-  const titles = head.map((cell) => paint.bold(spansText(cell, paint)))
-  const body = rows.map((row) => row.map((cell) => spansText(cell, paint)))
+  const titles = head.map((cell) => paint.bold(paintSpans(cell, paint)))
+  const body = rows.map((row) => row.map((cell) => paintSpans(cell, paint)))
   const natural = titles.map((title, column) =>
-    body.reduce((most, row) => Math.max(most, widthOf(row[column] ?? "")), widthOf(title)),
+    body.reduce((most, row) => Math.max(most, Bun.stringWidth(row[column] ?? "")), Bun.stringWidth(title)),
   )
   const widths = columnWidths(natural, width - GAP.length * (titles.length - 1))
   if (!widths) {
-    const labelled = (row: string[]): string[] =>
-      row.flatMap((cell, column) => wrapped(`${titles[column]}: ${cell}`, width))
-    return body.flatMap((row, index) => [...(index ? [""] : []), ...labelled(row)])
+    const labelCells = (row: string[]): string[] =>
+      row.flatMap((cell, column) => wrapWords(`${titles[column]}: ${cell}`, width))
+    return body.flatMap((row, index) => [...(index ? [""] : []), ...labelCells(row)])
   }
-  const padded = (text: string, column: number): string => {
-    const padding = " ".repeat(Math.max(0, (widths[column] ?? 0) - widthOf(text)))
+  const padCell = (text: string, column: number): string => {
+    const padding = " ".repeat(Math.max(0, (widths[column] ?? 0) - Bun.stringWidth(text)))
     return align[column] === "right" ? padding + text : text + padding
   }
   const rowLines = (row: string[]): string[] => {
-    const cells = row.map((cell, column) => wrapped(cell, widths[column] ?? 0, true))
+    const cells = row.map((cell, column) => wrapWords(cell, widths[column] ?? 0, true))
     const height = Math.max(...cells.map(({ length }) => length))
     return Array.from({ length: height }, (_, line) =>
       cells
-        .map((lines, column) => padded(lines[line] ?? "", column))
+        .map((lines, column) => padCell(lines[line] ?? "", column))
         .join(GAP)
         .trimEnd(),
     )
@@ -73,30 +58,28 @@ function tableLines({ head, rows, align }: Extract<Part, { kind: "table" }>, wid
   return [...rowLines(titles), rule, ...body.flatMap(rowLines)]
 }
 
-function indented(lines: readonly string[], first: string, others = first): string[] {
-  return lines.map((line, index) => (line ? (index ? others : first) + line : (index ? others : first).trimEnd()))
-}
-
 function partLines(part: Part, width: number, paint: Paint): string[] {
   switch (part.kind) {
     case "paragraph":
-      return wrapped(spansText(part.spans, paint), width)
+      return wrapWords(paintSpans(part.spans, paint), width)
     case "heading": {
-      const lines = wrapped(spansText(part.spans, paint), width)
+      const lines = wrapWords(paintSpans(part.spans, paint), width)
       if (part.level > 2) return lines.map(paint.bold)
-      return paint.colours ? lines.map(paint.accent) : [...lines, "─".repeat(Math.max(...lines.map(widthOf)))]
+      return paint.colours
+        ? lines.map(paint.accent)
+        : [...lines, "─".repeat(Math.max(...lines.map((line) => Bun.stringWidth(line))))]
     }
     case "code":
-      return indented(part.text.split("\n").map(paint.code), "    ")
+      return prefixLines(part.text.split("\n").map(paint.code), "    ")
     case "list":
       return part.items.flatMap(({ marker, parts }, index) => {
         const bullet = /\d/.test(marker) ? `${marker} ` : "• "
         const lines = partsLines(parts, width - bullet.length, paint, part.isLoose)
-        const item = indented(lines.length ? lines : [""], bullet, " ".repeat(bullet.length))
+        const item = prefixLines(lines.length ? lines : [""], bullet, " ".repeat(bullet.length))
         return part.isLoose && index ? ["", ...item] : item
       })
     case "quote":
-      return indented(partsLines(part.parts, width - 2, paint), paint.dim("│ "))
+      return prefixLines(partsLines(part.parts, width - 2, paint), paint.dim("│ "))
     case "table":
       return tableLines(part, width, paint)
     case "rule":

@@ -1,6 +1,19 @@
-import { escaped } from "./escape.ts"
+import { withoutControls } from "../../base/text.ts"
 
-export interface Column {
+/* The HTML that our own blocks and a model's prose have in common. */
+
+export const escaped = (text: string): string => Bun.escapeHTML(withoutControls(text))
+
+export function codeHtml(language: string, code: string): string {
+  if (language !== "diff") return `<pre><code>${escaped(code)}</code></pre>`
+  const kinds: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" }
+  const lines = code
+    .split("\n")
+    .map((line) => `<span class="${kinds[line[0] ?? ""] ?? "same"}">${escaped(line)}</span>`)
+  return `<pre class="diff"><code>${lines.join("\n")}</code></pre>`
+}
+
+interface Column {
   html: string
   /** Its title as plain text. */
   label: string
