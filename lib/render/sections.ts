@@ -32,28 +32,21 @@ export function timelineBlocks(state: ViewedRun): Block[] {
 }
 
 const SPENDING = ["Failed requests", "Tokens in", "Tokens out", "Time", "Cost"]
-const spendingOf = (row: Totals): (string | number)[] => [
-  row.errors,
-  row.input,
-  row.output,
-  duration(row.ms),
-  cost(row),
-]
+
+function spendingCells(totals: Totals): (string | number)[] {
+  return [totals.errors, totals.input, totals.output, duration(totals.ms), cost(totals)]
+}
 
 export function statsBlocks(state: ViewedRun): Block[] {
-  const failed = Map.groupBy(failedTurns(state), ({ seat }) => seat)
-  const seats = bySeat(state).map((row) => [
-    row.name,
-    row.answers,
-    failed.get(row.name)?.length ?? 0,
-    ...spendingOf(row),
-  ])
-  const models = byModel(state).map((row) => [row.name, row.answers, ...spendingOf(row)])
+  const failed = failedTurns(state)
+  const countFailed = (name: string): number => failed.filter(({ seat }) => seat === name).length
+  const seats = bySeat(state).map((row) => [row.name, row.answers, countFailed(row.name), ...spendingCells(row)])
+  const models = byModel(state).map((row) => [row.name, row.answers, ...spendingCells(row)])
   const note = "One turn may take several requests, or none if its model is already known to be down."
   return section(
     "Stats",
     table(["Seat", "Answers", "Failed turns", ...SPENDING], seats),
     table(["Model", "Answers", ...SPENDING], models),
-    ...(failed.size ? [line(note)] : []),
+    ...(failed.length ? [line(note)] : []),
   )
 }

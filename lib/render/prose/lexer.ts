@@ -118,10 +118,8 @@ class LiteralTokenizer extends Tokenizer {
 
 /** Null for a text that is too tangled to parse. */
 export function literalTokens(source: string, isInline = false): Token[] | null {
-  return new BoundedLexer({ gfm: true, breaks: true, tokenizer: new LiteralTokenizer() }).lexWithinBudget(
-    source,
-    isInline,
-  )
+  const lexer = new BoundedLexer({ gfm: true, breaks: true, tokenizer: new LiteralTokenizer() })
+  return lexer.lexWithinBudget(source, isInline)
 }
 
 function acts(token: Token): boolean {

@@ -34,7 +34,7 @@ const TAB_IN_TEXT = /(?<=[^\t\n])(?<!(?:^|\s)(?:[-*+]|\d[.)]))\t+/g
 /** The end of "data[0]" or of "src/**" and on. It is text to this parser, but OpenCode's would hide its marks. */
 const INDEX_OR_GLOB = /((?<=\w)(?:\[[\w"'.:-]{0,40}\])+|\/?\*\*\/[\w*./-]{0,200}[\w*])/
 
-const restoreTabsAndBars = (text: string): string => text.replaceAll(TAB, "\t").replaceAll(BAR, "|")
+const unhide = (text: string): string => text.replaceAll(TAB, "\t").replaceAll(BAR, "|")
 
 /** Models also leave code at the margin under a fence that they have indented, which would end its list. */
 function mendForParser(markdown: string): string {
@@ -55,8 +55,8 @@ function mendForParser(markdown: string): string {
   return mended.join("\n").replace(TAB_IN_TEXT, (tabs) => TAB.repeat(tabs.length))
 }
 
-function splitAtLineBreaks(kind: "text" | "literal", text: string): Span[] {
-  return restoreTabsAndBars(text)
+function splitLines(kind: "text" | "literal", text: string): Span[] {
+  return unhide(text)
     .split("\n")
     .flatMap((line, index): Span[] => [
       ...(index ? [{ kind: "break" as const }] : []),
@@ -97,19 +97,19 @@ function convertInlineTokens(tokens: readonly Token[] = [], keepsBackslashes = f
         return [{ kind: token.type, mark, spans: convertInlineTokens(token.tokens, keepsBackslashes) }]
       }
       case "codespan":
-        return [{ kind: "code", text: restoreTabsAndBars(token.text) }]
+        return [{ kind: "code", text: unhide(token.text) }]
       case "br":
         return [{ kind: "break" }]
       case "html":
-        return splitAtLineBreaks("literal", token.raw)
+        return splitLines("literal", token.raw)
       case "link":
-        return [{ kind: "url", text: restoreTabsAndBars(token.raw) }]
+        return [{ kind: "url", text: unhide(token.raw) }]
       case "escape":
-        return keepsBackslashes ? splitAtLineBreaks("literal", token.raw) : splitAtLineBreaks("text", token.text)
+        return keepsBackslashes ? splitLines("literal", token.raw) : splitLines("text", token.text)
       default:
         return token.raw
           .split(INDEX_OR_GLOB)
-          .flatMap((piece, index) => splitAtLineBreaks(index % 2 ? "literal" : "text", piece))
+          .flatMap((piece, index) => splitLines(index % 2 ? "literal" : "text", piece))
     }
   })
   return joinSpans(spans)
@@ -117,7 +117,7 @@ function convertInlineTokens(tokens: readonly Token[] = [], keepsBackslashes = f
 
 function convertListItem({ raw, tokens }: Tokens.ListItem): Item {
   const [first, ...rest] = convertBlockTokens(tokens)
-  const box = tokens[0]?.type === "checkbox" ? splitAtLineBreaks("text", tokens[0].raw) : []
+  const box = tokens[0]?.type === "checkbox" ? splitLines("text", tokens[0].raw) : []
   const parts = first?.kind === "paragraph" ? [{ ...first, spans: [...box, ...first.spans] }] : [first ?? []].flat()
   return { marker: /\S+/.exec(raw)?.[0] ?? "-", parts: [...parts, ...rest] }
 }
@@ -132,7 +132,7 @@ function convertBlockTokens(tokens: readonly Token[]): Part[] {
           {
             kind: "code",
             language: /^[\w+#.-]*/.exec(token.lang ?? "")?.[0] ?? "",
-            text: restoreTabsAndBars(token.text),
+            text: unhide(token.text),
           },
         ]
       case "list":

@@ -4,7 +4,7 @@ import { prefixLines } from "./markdown.ts"
 import type { Part } from "./parse.ts"
 import { parse } from "./parse.ts"
 
-/* The tree as lines for a terminal. Code is never wrapWords, so that it can be copied. */
+/* The tree as lines for a terminal. Code is never wrapped, so that it can be copied. */
 
 const GAP = "  "
 const NARROWEST = 12
