@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import { parse } from "jsonc-parser"
 import * as v from "valibot"
-import { syntaxOf } from "../lib/commands/syntax.ts"
+import { deriveSyntax } from "../lib/commands/syntax.ts"
 import { composeSchema } from "../lib/config/parts.ts"
 import { registry } from "../lib/features/index.ts"
 import { REPO, scratch } from "./support/scratch.ts"
@@ -59,7 +59,7 @@ test("the manual's table of settings has every key with its default", () => {
 test("the manual's table of commands has every verb with its flags", () => {
   const rows = read("docs/commands.md").split("\n")
   const missing = [...registry.verbs].flatMap(([verb, command]) => {
-    const { flags } = syntaxOf(command)
+    const { flags } = deriveSyntax(command)
     const row = rows.find((line) => line.startsWith(`| \`${verb}`)) ?? ""
     return [
       verb,

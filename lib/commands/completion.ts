@@ -1,7 +1,7 @@
 import type { Choice, Command, Context, Verbs } from "./command.ts"
-import { choicesOf, valueSchemaOf } from "./define.ts"
+import { listChoices, unwrapSchema } from "./define.ts"
 import type { TypedArgument } from "./syntax.ts"
-import { flagKindOf, typedArguments } from "./syntax.ts"
+import { typedArguments } from "./syntax.ts"
 
 /*
  * Each script holds the verbs and flags, and asks `moot completion <shell> --values` for values.
@@ -23,17 +23,17 @@ interface Verb {
   word: Slot | undefined
 }
 
-function slotOf({ verb }: Command, argument: TypedArgument): Slot {
-  const hasValues = argument.choices || argument.suggestions || valueSchemaOf(argument).type === "picklist"
-  const { name, help } = argument
-  return { name, help, takesValue: flagKindOf(argument) !== "switch", values: hasValues ? `${verb}:${name}` : null }
+function toSlot({ verb }: Command, argument: TypedArgument): Slot {
+  const hasValues = argument.choices || argument.suggestions || unwrapSchema(argument).type === "picklist"
+  const { name, help, kind } = argument
+  return { name, help, takesValue: kind !== "switch", values: hasValues ? `${verb}:${name}` : null }
 }
 
-function verbsOf({ verbs }: Verbs): Verb[] {
+function listVerbs({ verbs }: Verbs): Verb[] {
   const help: Slot = { name: "help", help: "Explain this verb", takesValue: false, values: null }
   const defined = [...verbs].map(([name, command]): Verb => {
     const slots = (kind: TypedArgument["typedAs"]): Slot[] =>
-      typedArguments(command).flatMap((argument) => (argument.typedAs === kind ? slotOf(command, argument) : []))
+      typedArguments(command).flatMap((argument) => (argument.typedAs === kind ? toSlot(command, argument) : []))
     return { name, summary: command.summary, flags: [...slots("flag"), help], word: slots("word")[0] }
   })
   return [...defined, { name: "help", summary: "Explain a verb", flags: [], word: { ...help, values: "help:verb" } }]
@@ -45,14 +45,14 @@ export async function valuesOf(place: string, context: Context): Promise<Choice[
   if (verb === "help") return [...context.registry.verbs].map(([each, { summary }]) => [each, summary])
   const argument = typedArguments(context.registry.verb(verb)).find((each) => each.name === name)
   if (!argument) return []
-  const choices = await (argument.suggestions?.(context) ?? choicesOf(argument, context))
+  const choices = await (argument.suggestions?.(context) ?? listChoices(argument, context))
   const earlier = argument.commas ? typed.join(":").split(",").slice(0, -1) : []
   return choices
     .filter(([value]) => !earlier.includes(value))
     .map(([value, meaning]) => [[...earlier, value].join(","), meaning])
 }
 
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`
+const quoteForShell = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`
 
 /** The `case` that bash and zsh share. It goes by the verb and the word before the cursor, and sets `values`. */
 function valuesCase(verbs: readonly Verb[]): string {
@@ -100,13 +100,13 @@ complete -o default -F _moot moot
 
 function zsh(verbs: readonly Verb[]): string {
   const described = (flags: readonly Slot[]): string =>
-    flags.map(({ name, help }) => quoted(`--${name}:${help}`)).join(" ")
+    flags.map(({ name, help }) => quoteForShell(`--${name}:${help}`)).join(" ")
   return `#compdef moot
 _moot() {
   local verb=$words[2] before=$words[CURRENT-1] values=
   local -a offers
   if ((CURRENT == 2)); then
-    offers=(${verbs.map(({ name, summary }) => quoted(`${name}:${summary}`)).join(" ")})
+    offers=(${verbs.map(({ name, summary }) => quoteForShell(`${name}:${summary}`)).join(" ")})
     _describe verb offers
     return
   elif [[ $PREFIX == --*=* ]]; then
@@ -137,10 +137,10 @@ function fish(verbs: readonly Verb[]): string {
   const lines = verbs.flatMap(({ name, summary, flags, word }) => {
     const inVerb = `complete -c moot -n '__moot_verb_is ${name}'`
     return [
-      `complete -c moot -n 'test (count (commandline -opc)) = 1' -f -a ${name} -d ${quoted(summary)}`,
+      `complete -c moot -n 'test (count (commandline -opc)) = 1' -f -a ${name} -d ${quoteForShell(summary)}`,
       ...flags.map((flag) => {
         const value = flag.values ? ` -x ${offering(flag.values)}` : flag.takesValue ? " -r -F" : ""
-        return `${inVerb} -l ${flag.name}${value} -d ${quoted(flag.help)}`
+        return `${inVerb} -l ${flag.name}${value} -d ${quoteForShell(flag.help)}`
       }),
       ...(word?.values ? [`${inVerb} -f ${offering(word.values)}`] : []),
     ]
@@ -157,8 +157,6 @@ ${lines.join("\n")}
 `
 }
 
-const SCRIPTS = { bash, zsh, fish }
-
-export function completionScript(shell: keyof typeof SCRIPTS, registry: Verbs): string {
-  return SCRIPTS[shell](verbsOf(registry))
+export function completionScript(shell: "bash" | "zsh" | "fish", registry: Verbs): string {
+  return { bash, zsh, fish }[shell](listVerbs(registry))
 }

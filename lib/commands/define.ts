@@ -5,29 +5,19 @@ import type { Argument, Arguments, Choice, Command, Context, Offers, Reply } fro
 /* One definition gives a command its flags, help, tool and slash command. */
 
 type Extras = Pick<Argument, "flag" | "commas" | "repeatsFor" | "tool" | "choices" | "suggestions">
-export function flag<Schema extends v.GenericSchema>(
-  schema: Schema,
-  help: string,
-  extras: Extras = {},
-): Argument<Schema> {
-  return { schema, typedAs: "flag", help, ...extras }
+
+function createArgumentBuilder(typedAs: Argument["typedAs"]) {
+  return <Schema extends v.GenericSchema>(schema: Schema, help: string, extras: Extras = {}): Argument<Schema> => ({
+    schema,
+    typedAs,
+    help,
+    ...extras,
+  })
 }
 
-export function restOfLine<Schema extends v.GenericSchema>(
-  schema: Schema,
-  help: string,
-  extras: Extras = {},
-): Argument<Schema> {
-  return { schema, typedAs: "text", help, ...extras }
-}
-
-export function oneWord<Schema extends v.GenericSchema>(
-  schema: Schema,
-  help: string,
-  extras: Extras = {},
-): Argument<Schema> {
-  return { schema, typedAs: "word", help, ...extras }
-}
+export const flag = createArgumentBuilder("flag")
+export const restOfLine = createArgumentBuilder("text")
+export const oneWord = createArgumentBuilder("word")
 
 export function toolOnly<Schema extends v.GenericSchema>(schema: Schema, tool: true | string = true): Argument<Schema> {
   return { schema, typedAs: null, help: "", tool }
@@ -62,13 +52,13 @@ export function isOptional({ schema }: Argument): boolean {
 }
 
 /** The schema inside `v.optional`. */
-export function valueSchemaOf({ schema }: Argument): v.GenericSchema {
+export function unwrapSchema({ schema }: Argument): v.GenericSchema {
   return "wrapped" in schema ? (schema.wrapped as v.GenericSchema) : schema
 }
 
-export async function choicesOf(argument: Argument, context: Context): Promise<Choice[]> {
+export async function listChoices(argument: Argument, context: Context): Promise<Choice[]> {
   if (argument.choices) return argument.choices(context)
-  const schema = valueSchemaOf(argument)
+  const schema = unwrapSchema(argument)
   return "options" in schema && schema.type === "picklist" && Array.isArray(schema.options)
     ? schema.options.map((option) => [String(option), ""])
     : []

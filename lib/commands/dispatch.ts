@@ -6,7 +6,7 @@ import type { Context, Reply } from "./command.ts"
 import { isOptional } from "./define.ts"
 import { parseCall } from "./grammar.ts"
 import { attachShellExpandedPaths } from "./shell-expanded-paths.ts"
-import { syntaxOf } from "./syntax.ts"
+import { deriveSyntax } from "./syntax.ts"
 
 /** It loads the renderer, which OpenCode's start should not wait for. */
 const help = (): Promise<typeof import("./help.ts")> => import("./help.ts")
@@ -42,12 +42,12 @@ export async function parseCommandLine(source: string | readonly string[], conte
   }
   if (name === "--version") return { text: `${(await import("../../package.json")).version}\n`, isVerbatim: true }
   const command = registry.verb(name)
-  const syntax = syntaxOf(command)
+  const syntax = deriveSyntax(command)
   const { args, inText } =
     typeof source === "string" || !command.args.files
       ? { args: typeof source === "string" ? source.trim().slice(name.length) : source.slice(1), inText: [] }
-      : attachShellExpandedPaths(source.slice(1), ["--file", "--path"], context.project.directory)
-  const parsed = parseCall(args, { ...syntax, flags: { ...syntax.flags, help: { kind: "switch" } } })
+      : attachShellExpandedPaths(source.slice(1), context.project.directory)
+  const parsed = parseCall(args, { ...syntax, flags: { ...syntax.flags, help: { field: "help", kind: "switch" } } })
   const { json: asJson, help: asHelp, dryRun, background, noChat, ...input } = parsed
   if (asHelp) return { text: await (await help()).verbHelp(command, context) }
   for (const [argumentName, argument] of Object.entries(command.args)) {

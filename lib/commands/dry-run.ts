@@ -17,20 +17,18 @@ export interface Intent {
   recorded?: readonly Turn[]
 }
 
-function partsSent(input: CommonInput): [what: string, text: string][] {
-  const parts: [string, string | undefined][] = [
-    [`The chat, ${plural(input.chat?.messages ?? 0, "message")}`, input.chat?.text],
-    ...input.files.map(({ path, from, text }): [string, string] => [
-      `File ${path}${from ? `, from line ${from}` : ""}`,
-      text,
-    ]),
+type SentPart = [what: string, text: string]
+
+function listCommonParts(input: CommonInput): SentPart[] {
+  return [
+    [`The chat, ${plural(input.chat?.messages ?? 0, "message")}`, input.chat?.text ?? ""],
+    ...input.files.map(({ path, from, text }): SentPart => [`File ${path}${from ? `, from line ${from}` : ""}`, text]),
     ["The context", input.context],
     ["The topic", input.topic],
-    ...input.notes.map((note): [string, string] => ["A note", note]),
+    ...input.notes.map((note): SentPart => ["A note", note]),
     ["The project's instructions, in turns with tools", input.instructions],
-    ["A map of the project, in opening turns", input.map],
+    ["A map of the project, in opening turns", input.map ?? ""],
   ]
-  return parts.flatMap(([what, text]) => (text ? [[what, text]] : []))
 }
 
 export function priceLines({ requests, dollars, unpriced }: PriceRange, limit: number | null): string[] {
@@ -54,27 +52,20 @@ export function dryRun(environment: RunEnvironment, intent: Intent, verbose = fa
   const forecast = forecastOf(intent.protocol, input)
   const price = priceRange(input, withoutRecorded(forecast.turns, intent.recorded ?? []), catalog.models)
   const seats = [...new Map(forecast.turns.map(({ seat }) => [seat.name, seat.models.map(modelName)]))]
-  const parts = [...partsSent(input), ...(forecast.sends ?? []).filter(([, text]) => text)]
+  const parts = [...listCommonParts(input), ...(forecast.sends ?? [])].filter(([, text]) => text)
   const sizes = [
     ...parts.map(([what, text]) => ({ what, tokens: tokensOf(text) })),
     ...(input.images ?? []).map((image) => ({ what: `Image ${image.name}`, tokens: imageTokens([image]) })),
   ]
   const notices = [...input.notices, ...(input.masked ? [`Masked: ${plural(input.masked, "credential")}.`] : [])]
+  const seatRows = seats.map(([name, models]) => [name, models.join(", then ")])
+  const sizeRows = sizes.map(({ what, tokens }) => [what, tokens])
   const blocks = [
     line(`A dry run of this ${intent.protocol.kind(input)}. No model was called.`),
-    ...section(
-      "Seats",
-      table(
-        ["Seat", "Model"],
-        seats.map(([name, models]) => [name, models.join(", then ")]),
-      ),
-    ),
+    ...section("Seats", table(["Seat", "Model"], seatRows)),
     ...section(
       "What would be sent",
-      table(
-        ["Part", "Tokens, about"],
-        sizes.map(({ what, tokens }) => [what, tokens]),
-      ),
+      table(["Part", "Tokens, about"], sizeRows),
       bullets([...(input.tools === "never" ? [] : ["Seats may also read the project's files."]), ...notices]),
       ...(verbose ? parts.flatMap(([what, text]) => [heading(3, what), code("", text)]) : []),
     ),

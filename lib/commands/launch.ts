@@ -78,11 +78,6 @@ export function launchNew<P extends Payloads>(
   input: P["input"],
   { verbose, ...options }: StartOptions & { verbose?: boolean | undefined } = {},
 ): Promise<Reply> {
-  return launch(
-    context,
-    environment,
-    { protocol, input },
-    () => startRun(environment, protocol, input, options),
-    verbose,
-  )
+  const start = (): StartedRun => startRun(environment, protocol, input, options)
+  return launch(context, environment, { protocol, input }, start, verbose)
 }

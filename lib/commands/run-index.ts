@@ -25,25 +25,25 @@ const ModelFacts = v.object({
 export type ModelFacts = v.InferOutput<typeof ModelFacts>
 
 const Facts = v.object({ protocol: v.string(), models: v.array(ModelFacts), kept: v.optional(v.unknown()) })
-export type Facts = v.InferOutput<typeof Facts>
+type Facts = v.InferOutput<typeof Facts>
 
 const MOST_TERMS = 32
 
-function factsOf(state: LoadedRun): Facts {
+function countFacts(state: LoadedRun): Facts {
   const models = new Map<string, ModelFacts>()
-  const of = (model: string): ModelFacts => {
+  const findOrAdd = (model: string): ModelFacts => {
     const facts = models.get(model) ?? { model, cost: 0, priced: true, ms: [], rates: {} }
     models.set(model, facts)
     return facts
   }
   const count: CountRate = (model, name, happened, isNewCase = true) => {
     if (!model) return
-    const [times, total] = of(model).rates[name] ?? [0, 0]
-    of(model).rates[name] = [times + Number(happened), total + Number(isNewCase)]
+    const [times, total] = findOrAdd(model).rates[name] ?? [0, 0]
+    findOrAdd(model).rates[name] = [times + Number(happened), total + Number(isNewCase)]
   }
   for (const attempt of attemptsOf(state).filter(({ inherited }) => !inherited)) {
     const { model, startedAt, endedAt, failure } = attempt
-    const facts = of(model.id)
+    const facts = findOrAdd(model.id)
     const { cost, priced } = spentOn([attempt])
     facts.cost += cost
     facts.priced &&= priced
@@ -59,7 +59,7 @@ export function repliesOf(state: RunState): string[] {
   return [...state.turns.values()].flatMap(({ outcome }) => (outcome?.ok ? [outcome.text] : []))
 }
 
-function wordsOf(state: LoadedRun): Words {
+function collectWords(state: LoadedRun): Words {
   return { topic: state.input.topic, verdict: verdictOf(state) ?? "", turns: repliesOf(state).join("\n") }
 }
 
@@ -72,14 +72,11 @@ function ifReadable<Digest>(runs: RunStore, digest: (state: LoadedRun) => Digest
 
 /** Indexes a run that has just ended, which saves the next `search` or `stats` from doing it. */
 export function indexRun(runs: RunStore, state: LoadedRun): void {
-  const ifCurrent =
-    <Digest>(digest: Digest) =>
-    () =>
-      runs.log.lastSeq(state.id) === state.events.length ? digest : null
+  const isCurrent = (): boolean => runs.log.lastSeq(state.id) === state.events.length
   try {
     runs.log.write(() => {
-      refreshFacts(runs.log, ifCurrent(factsOf(state)), state.id)
-      refreshWords(runs.log, ifCurrent(wordsOf(state)), state.id)
+      refreshFacts(runs.log, () => (isCurrent() ? countFacts(state) : null), state.id)
+      refreshWords(runs.log, () => (isCurrent() ? collectWords(state) : null), state.id)
     })
   } catch (error) {
     // A full disk must not keep the result from the user.
@@ -88,7 +85,7 @@ export function indexRun(runs: RunStore, state: LoadedRun): void {
 }
 
 export function factsOfAll(runs: RunStore): Facts[] {
-  refreshFacts(runs.log, ifReadable(runs, factsOf))
+  refreshFacts(runs.log, ifReadable(runs, countFacts))
   return v.parse(v.array(Facts), allFacts(runs.log))
 }
 
@@ -102,7 +99,7 @@ export function termsOf(query: string): string[] {
 export function searchRuns(runs: RunStore, query: string, limit: number): LoadedRun[] | null {
   const terms = termsOf(query)
   if (terms.length === 0) return []
-  if (!refreshWords(runs.log, ifReadable(runs, wordsOf))) return null
+  if (!refreshWords(runs.log, ifReadable(runs, collectWords))) return null
   const exact = matching(runs.log, terms, "AND", limit)
   return [...runs.readable(exact.length ? exact : matching(runs.log, terms, "OR", limit))]
 }

@@ -1,20 +1,16 @@
 import { existsSync } from "node:fs"
 import { dirname, extname, resolve } from "node:path"
 import type { WantedPath } from "../inputs/wanted.ts"
+
 /* A shell expands `*.ts` before `moot` sees it, and the paths after the first would pass for words of the topic. */
 
-export interface ExpandedArguments {
-  args: string[]
-  /** Paths that stand side by side in the topic. */
-  inText: WantedPath[]
-}
+const PATH_FLAGS = ["--file", "--path"]
 
-/** Repeats `--file`, or another flag of `pathFlags`, before each further path that its glob left behind it. */
-export function attachShellExpandedPaths(
-  given: readonly string[],
-  pathFlags: readonly string[],
-  directory: string,
-): ExpandedArguments {
+/**
+ * Repeats a path's flag before each further path that its glob left behind it.
+ * `inText` are the paths that stand side by side in the topic.
+ */
+export function attachShellExpandedPaths(given: string[], directory: string): { args: string[]; inText: WantedPath[] } {
   const isPath = (word = ""): boolean => /[^./]/.test(word) && existsSync(resolve(directory, word))
   const isFlagOrEnd = (word?: string): boolean => word === undefined || word.startsWith("--")
   const args: string[] = []
@@ -23,7 +19,7 @@ export function attachShellExpandedPaths(
     const word = given[at] ?? ""
     const first = given[at + 1] ?? ""
     args.push(word)
-    if (!pathFlags.includes(word) || !isPath(first)) {
+    if (!PATH_FLAGS.includes(word) || !isPath(first)) {
       if (isPath(word) && (isPath(first) || isPath(given[at - 1]))) inText.push({ path: word, isGuess: true })
       continue
     }

@@ -4,7 +4,7 @@ import { check, fields } from "../base/schema.ts"
 import { Label } from "./arguments.ts"
 import type { Argument, Command, Context, Reply } from "./command.ts"
 import type { Feature } from "./registry.ts"
-import { syntaxOf } from "./syntax.ts"
+import { deriveSyntax } from "./syntax.ts"
 
 /** What the chat's model is offered. */
 export interface Tool {
@@ -17,23 +17,18 @@ export interface Tool {
 }
 
 /** The command behind a tool may take more than the tool offers, so the tool checks its input too. */
-function toolOf(command: Command): Tool[] {
+function createOwnTool(command: Command): Tool[] {
   if (!command.tool) return []
   const offered = Object.entries(command.args).filter(([, { tool }]) => tool)
   const described = ({ schema, tool }: Argument): v.GenericSchema =>
     typeof tool === "string" ? v.pipe(schema, v.description(tool)) : schema
   const schema = fields(Object.fromEntries(offered.map(([name, argument]) => [name, described(argument)])))
-  return [
-    {
-      ...command.tool,
-      schema,
-      run: async (input, context) => command.run(check(schema, input, "Bad argument"), context),
-    },
-  ]
+  const run: Tool["run"] = async (input, context) => command.run(check(schema, input, "Bad argument"), context)
+  return [{ ...command.tool, schema, run }]
 }
 
 /** One tool for all the small commands, since each tool costs tokens in every request. */
-function mootTool(commands: readonly Command[]): Tool {
+function createMootTool(commands: readonly Command[]): Tool {
   const schema = fields({
     action: v.picklist(commands.map(({ action = "" }) => action)),
     run: v.optional(v.pipe(Label, v.description('A run id, or "last"'))),
@@ -47,7 +42,7 @@ function mootTool(commands: readonly Command[]): Tool {
       const { action, run, query } = check(schema, input, "Bad argument")
       const command = commands.find((each) => each.action === action)
       if (!command) throw new Refusal(`Unknown action ${action}.`)
-      const { text, word } = syntaxOf(command)
+      const { text, word } = deriveSyntax(command)
       return command.run(text ? { [text]: query ?? run } : word && run ? { [word]: run } : {}, context)
     },
   }
@@ -56,7 +51,7 @@ function mootTool(commands: readonly Command[]): Tool {
 /** With every switch off, nothing is added to the requests of the chat's model. */
 export function toolsOf(enabled: readonly Feature[]): Tool[] {
   const commands = enabled.flatMap((feature) => feature.commands)
-  const own = commands.flatMap(toolOf)
+  const own = commands.flatMap(createOwnTool)
   const isWanted = own.length > 0 || enabled.some((feature) => feature.skills)
-  return isWanted ? [...own, mootTool(commands.filter(({ action }) => action))] : []
+  return isWanted ? [...own, createMootTool(commands.filter(({ action }) => action))] : []
 }

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
 import { parseCall } from "../../lib/commands/grammar.ts"
-import { syntaxOf } from "../../lib/commands/syntax.ts"
+import { deriveSyntax } from "../../lib/commands/syntax.ts"
 import { registry } from "../../lib/features/index.ts"
 
-const debate = (source) => parseCall(source, syntaxOf(registry.verb("debate")))
+const debate = (source) => parseCall(source, deriveSyntax(registry.verb("debate")))
 
 test("flags come first, and the text is taken as typed", () => {
   const topic = `Isn't "it" --rounds 9,\n  really?`
@@ -29,7 +29,7 @@ test("in a shell, flags may also come last", () => {
 })
 
 test("flags stand on either side of a run's name", () => {
-  expect(parseCall("--at 2 last --note 'a fact'", syntaxOf(registry.verb("fork")))).toEqual({
+  expect(parseCall("--at 2 last --note 'a fact'", deriveSyntax(registry.verb("fork")))).toEqual({
     at: "2",
     run: "last",
     note: "a fact",
