@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline/promises"
 import { readPiped } from "./piped.ts"
-import { shownOn } from "./screen.ts"
+import { formatForStream } from "./screen.ts"
 
-async function answerTo(question: string, signal: AbortSignal): Promise<string> {
+async function readAnswer(question: string, signal: AbortSignal): Promise<string> {
   if (!process.stdin.isTTY) return String((await readPiped(false, () => {})) ?? "")
-  process.stderr.write(`${await shownOn(process.stderr, question)}\n`)
+  process.stderr.write(`${await formatForStream(process.stderr, question)}\n`)
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")))
   const typed = terminal.question("Go on? [y/N] ", { signal }).catch(() => "")
@@ -13,5 +13,5 @@ async function answerTo(question: string, signal: AbortSignal): Promise<string> 
 
 /** Asks on a terminal. Anywhere else, a yes counts only if it was piped in. */
 export async function saysYes(question: string, signal: AbortSignal): Promise<boolean> {
-  return /^y(?:es)?$/i.test((await answerTo(question, signal)).trim())
+  return /^y(?:es)?$/i.test((await readAnswer(question, signal)).trim())
 }

@@ -2,12 +2,13 @@ import { existsSync, readFileSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
 import * as v from "valibot"
-import type { Env } from "../../base/process.ts"
-import type { Project } from "../../base/project.ts"
 import { Refusal } from "../../base/refusal.ts"
 import { hashOf } from "../../base/text.ts"
-import { globalFolder } from "../../config/layers.ts"
-import type { Catalog, Host } from "../../engine/index.ts"
+import type { WithoutHost } from "../../commands/command.ts"
+import type { Place } from "../../config/layers.ts"
+import { globalFolder, SettingsReader } from "../../config/layers.ts"
+import type { Host } from "../../engine/index.ts"
+import { registry } from "../../features/index.ts"
 import { logPath } from "../../log/database.ts"
 import { replaceFiles } from "../../workspace/write.ts"
 import { HostSetup } from "../opencode/host-setup.ts"
@@ -34,9 +35,9 @@ const NOTHING_KNOWN: HostSetup["catalog"] = {
   instructions: [],
 }
 
-const cacheFile = ({ root }: Project): string => join(dirname(logPath(root)), "opencode.cache.json")
+const cacheFile = ({ project }: Place): string => join(dirname(logPath(project.root)), "opencode.cache.json")
 
-function fingerprintSettings({ folders }: Project, env: Env): string {
+function fingerprintSettings({ project: { folders }, env }: Place): string {
   const home = env.HOME || homedir()
   const own = [
     globalFolder(env),
@@ -62,35 +63,37 @@ function fingerprintSettings({ folders }: Project, env: Env): string {
   return hashOf([texts, variables.sort()])
 }
 
-export function rememberSetup(project: Project, env: Env, setup: HostSetup): void {
-  const file = cacheFile(project)
+export function rememberSetup(place: Place, setup: HostSetup): void {
   // A project without a log has no review to reuse, and gets no folder for this.
-  if (!existsSync(logPath(project.root))) return
+  if (!existsSync(logPath(place.project.root))) return
   try {
-    replaceFiles([[file, JSON.stringify({ fingerprint: fingerprintSettings(project, env), setup })]])
+    replaceFiles([[cacheFile(place), JSON.stringify({ fingerprint: fingerprintSettings(place), setup })]])
   } catch {
     // Without it the next command is only slower.
   }
 }
 
-export function recallSetup(project: Project, env: Env): HostSetup | null {
+function recallSetup(place: Place): HostSetup | null {
   try {
-    const { fingerprint, setup } = v.parse(Remembered, readFileSync(cacheFile(project), "utf8"))
-    return fingerprint === fingerprintSettings(project, env) ? setup : null
+    const { fingerprint, setup } = v.parse(Remembered, readFileSync(cacheFile(place), "utf8"))
+    return fingerprint === fingerprintSettings(place) ? setup : null
   } catch {
     return null
   }
 }
 
-/** It knows the catalog, and can ask nothing. */
-export function rememberedHost(setup: HostSetup | null): Host {
-  const catalog: Catalog = { ...(setup?.catalog ?? NOTHING_KNOWN), agents: [], webRules: [], secrets: [] }
-  return {
+/** A host that knows the remembered catalog, and can ask nothing. */
+export function recallHost(place: Place): WithoutHost {
+  const setup = recallSetup(place)
+  const { options, catalog = NOTHING_KNOWN } = setup ?? {}
+  const host: Host = {
     name: "shell",
     chat: null,
-    catalog: async () => catalog,
+    catalog: async () => ({ ...catalog, agents: [], webRules: [], secrets: [] }),
     history: async () => [],
     ask: () => Promise.reject(new Refusal("This run needs a model after all.")),
     remove: async () => {},
   }
+  const settings = new SettingsReader({ ...place, options }, registry.features)
+  return { stand: { options, settings, host: () => host }, isRemembered: setup !== null }
 }

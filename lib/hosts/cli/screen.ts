@@ -9,7 +9,7 @@ export const isTerminal = (stream: NodeJS.WriteStream): boolean => stream.isTTY 
 export const paint: Paint = createPaint(!process.env.NO_COLOR)
 
 /** Markdown is rendered for a terminal, and left as it is for a pipe or a file. */
-export async function shownOn(stream: NodeJS.WriteStream, markdown: string): Promise<string> {
+export async function formatForStream(stream: NodeJS.WriteStream, markdown: string): Promise<string> {
   if (!isTerminal(stream) || !markdown) return markdown
   const { terminalLines } = await import("../../render/prose/terminal.ts")
   const gap = markdown.startsWith("\n") ? "\n" : ""

@@ -4,48 +4,35 @@ import { memoised } from "../../base/memoised.ts"
 import { projectAt } from "../../base/project.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { withoutControls } from "../../base/text.ts"
-import type { Context, Reply, WithoutHost } from "../../commands/command.ts"
+import type { Context, Reply } from "../../commands/command.ts"
 import { contextFor } from "../../commands/context.ts"
 import { type Call, parseCommandLine, runCall } from "../../commands/dispatch.ts"
-import { type Place, SettingsReader } from "../../config/layers.ts"
+import type { Place } from "../../config/layers.ts"
 import { registry } from "../../features/index.ts"
 import { HOOK_INDEX } from "../../workspace/git.ts"
-import type { HostSetup } from "../opencode/host-setup.ts"
-import { isTerminal, shownOn } from "./screen.ts"
+import { formatForStream, isTerminal } from "./screen.ts"
 
 /** Thrown by the first try at a verb, which runs here, when it gets as far as needing a model. */
 class NeedsHost extends Error {}
 
 const interrupt = new AbortController()
 
-const placeOfShell = (): Place => ({ project: projectAt(process.cwd()), options: undefined, env: process.env })
+const locateShell = (): Place => ({ project: projectAt(process.cwd()), options: undefined, env: process.env })
 
-async function withoutHost(): Promise<WithoutHost> {
-  const { recallSetup, rememberedHost } = await import("./remembered-host.ts")
-  const place = placeOfShell()
-  const setup = recallSetup(place.project, place.env)
-  const { options } = setup ?? {}
-  const stand = {
-    options,
-    settings: new SettingsReader({ ...place, options }, registry.features),
-    host: () => rememberedHost(setup),
-  }
-  return { stand, isRemembered: setup !== null }
-}
-
-function contextWithout(host: Error): Context {
-  return contextFor(placeOfShell(), registry, {
+/** A context whose `host()` throws `error`. */
+function createHostlessContext(error: Error): Context {
+  return contextFor(locateShell(), registry, {
     caller: "shell",
     // OpenCode sets both for all that it starts. Its own terminals are the user's.
     isModelsShell: process.env.OPENCODE === "1" && process.env.AGENT === "1" && !process.stdin.isTTY,
     signal: interrupt.signal,
-    print: async (text) => void process.stdout.write(await shownOn(process.stdout, text)),
+    print: async (text) => void process.stdout.write(await formatForStream(process.stdout, text)),
     terminal: {
       watch: async (context) => (await import("../tui/watch.ts")).watch(context),
       mcp: async (context) => (await import("../mcp/server.ts")).serveMcp(context),
     },
     host() {
-      throw host
+      throw error
     },
   })
 }
@@ -55,7 +42,7 @@ const LATE_INPUT =
   "Standard input came after the run had started without it, so the run was stopped. `--file -` waits for it."
 
 /** Only the verbs that take files, or that say so, read standard input. */
-async function pipedFor(args: readonly string[]): Promise<Buffer | null> {
+async function readVerbInput(args: readonly string[]): Promise<Buffer | null> {
   const command = registry.verb(args[0] ?? "")
   const waits = command.readsInput?.(args) === true && !process.stdin.isTTY
   if (!command.args.files && !waits) return null
@@ -71,24 +58,16 @@ async function runInOpenCode(call: Call, piped: Buffer | null): Promise<Reply> {
   const { runHeadless } = await import("../headless/client.ts")
   const { rememberSetup } = await import("./remembered-host.ts")
   using progress = (await import("./progress.ts")).startProgress()
-  let setup: HostSetup | undefined
-  const reply = await runHeadless(
-    { call, piped: piped?.toString("base64"), isLive: isTerminal(process.stderr) },
-    {
-      signal: interrupt.signal,
-      onProgress: (report) => progress.show(report),
-      onSetup(reported) {
-        setup = reported
-      },
-    },
-  )
-  if (setup) rememberSetup(projectAt(process.cwd()), process.env, setup)
+  const job = { call, piped: piped?.toString("base64"), isLive: isTerminal(process.stderr) }
+  const { setup, ...reply } = await runHeadless(job, interrupt.signal, progress.show)
+  if (setup) rememberSetup(locateShell(), setup)
   return reply
 }
 
 async function run(args: readonly string[]): Promise<Reply> {
-  const readInput = memoised(pipedFor)
-  const here = { ...contextWithout(new NeedsHost()), withoutHost, readInput: () => readInput(args) }
+  const readInput = memoised(readVerbInput)
+  const withoutHost = async () => (await import("./remembered-host.ts")).recallHost(locateShell())
+  const here = { ...createHostlessContext(new NeedsHost()), withoutHost, readInput: () => readInput(args) }
   const call = await parseCommandLine(args, here)
   if (!("verb" in call)) return call
   try {
@@ -109,11 +88,11 @@ async function run(args: readonly string[]): Promise<Reply> {
   } catch (error) {
     if (!(error instanceof NoHost)) throw error
     // `doctor` has much to say even so. Every other verb fails with this error.
-    return runCall(call, contextWithout(error))
+    return runCall(call, createHostlessContext(error))
   }
 }
 
-/** In a hook these would send every git command, and OpenCode's snapshots too, to the hook's repository and index. */
+/** Git's variables for a hook would send every git command, and OpenCode's snapshots too, to the hook's repository and index. */
 function leaveHookEnvironment(): void {
   const { GIT_INDEX_FILE } = process.env
   if (GIT_INDEX_FILE) process.env[HOOK_INDEX] = resolve(GIT_INDEX_FILE)
@@ -130,15 +109,11 @@ export async function shell(args: readonly string[]): Promise<void> {
     process.exit(EXIT.refused)
   })
   try {
-    const {
-      text,
-      isVerbatim,
-      exit = EXIT.ok,
-    } = await run(args).finally(() => {
+    const reply = await run(args).finally(() => {
       if (isInputLate) throw new Refusal(LATE_INPUT)
     })
-    process.stdout.write(isVerbatim ? text : await shownOn(process.stdout, text))
-    process.exitCode = exit
+    process.stdout.write(reply.isVerbatim ? reply.text : await formatForStream(process.stdout, reply.text))
+    process.exitCode = reply.exit ?? EXIT.ok
   } catch (error) {
     const told = error instanceof Refusal || !(error instanceof Error) ? messageOf(error) : error.stack
     process.stderr.write(`moot: ${withoutControls(told ?? "").trimEnd()}\n`)

@@ -29,7 +29,7 @@ function findOpenCode(): string {
   return found
 }
 
-function environment(password: string): NodeJS.ProcessEnv {
+function buildEnvironment(password: string): NodeJS.ProcessEnv {
   const { BUN_BE_BUN: _, OPENCODE_CONFIG_CONTENT = "", ...inherited } = process.env
   const Config = v.looseObject({ plugin: v.optional(v.array(v.unknown()), []) })
   const config = v.parse(Config, parseJsonc("OPENCODE_CONFIG_CONTENT", OPENCODE_CONFIG_CONTENT).value)
@@ -52,19 +52,17 @@ function environment(password: string): NodeJS.ProcessEnv {
   }
 }
 
-export interface Listener {
-  signal: AbortSignal
-  onProgress(report: ProgressReport): void
-  onSetup?(setup: HostSetup): void
-}
-
-/** Runs a command inside a private OpenCode, which has the user's settings and logins. */
+/** Runs a command inside a private OpenCode, which has the user's settings and logins. `setup` is what it offered. */
 export async function runHeadless(
   job: Omit<ShellJob, "options">,
-  { signal, onProgress, onSetup }: Listener,
-): Promise<Reply> {
+  signal: AbortSignal,
+  onProgress: (report: ProgressReport) => void,
+): Promise<Reply & { setup: HostSetup | undefined }> {
   const password = crypto.randomUUID()
-  const server = startServer([findOpenCode(), "serve", "--hostname", "127.0.0.1", "--port", "0"], environment(password))
+  const server = startServer(
+    [findOpenCode(), "serve", "--hostname", "127.0.0.1", "--port", "0"],
+    buildEnvironment(password),
+  )
   let complaints = ""
   Readable.from(server.stderr).on("data", (chunk: Uint8Array) => {
     complaints = (complaints + Buffer.from(chunk)).slice(-1000)
@@ -80,6 +78,7 @@ export async function runHeadless(
   }
 
   let taken = false
+  let setup: HostSetup | undefined
   let giveUp = setTimeout(() => endProcess(server), START_MS)
   signal.addEventListener("abort", () => {
     void server.stdin.end()
@@ -93,9 +92,9 @@ export async function runHeadless(
       if (url) sendJob(url).catch(() => {})
       if (!line.startsWith(REPORT_MARK)) continue
       const report = v.parse(Report, JSON.parse(line.slice(REPORT_MARK.length)))
-      if (report.type === "reply") return report
+      if (report.type === "reply") return { ...report, setup }
       if (report.type === "error") throw new Refusal(report.text)
-      if (report.type === "setup") onSetup?.(report)
+      if (report.type === "setup") setup = report
       else if (report.type !== "taken") onProgress(report)
       else if (!signal.aborted) clearTimeout(giveUp)
       taken = true

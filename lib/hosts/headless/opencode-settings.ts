@@ -28,7 +28,7 @@ const BadFile = v.object({
   }),
 })
 
-export interface OpenCodeSettings {
+interface OpenCodeSettings {
   /** Those of the user's entry for this plugin. They hold even if OpenCode cannot load that entry. */
   options?: unknown
   /** Why OpenCode will load no plugin. */
