@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { parseCall } from "../../lib/commands/grammar.ts"
-import { syntaxOf } from "../../lib/commands/syntax.ts"
+import { deriveSyntax } from "../../lib/commands/syntax.ts"
 import { registry } from "../../lib/features/index.ts"
 import { inProcess } from "../support/in-process.ts"
 
@@ -18,10 +18,10 @@ test.each([...registry.verbs])("%s explains each flag, and its example is a vali
   const t = inProcess()
   const { text } = await t.moot(`${verb} --help`)
   expect([(await t.moot(`${verb} -h`)).text, (await t.moot(`help ${verb}`)).text]).toEqual([text, text])
-  for (const flag of Object.keys(syntaxOf(command).flags))
+  for (const flag of Object.keys(deriveSyntax(command).flags))
     expect(text).toMatch(new RegExp(`\\| \`--${flag}[ \`].* \\| \\w`))
   const [, example] = new RegExp(`^moot ${verb}(.*?)(?: [<>] .*)?$`, "m").exec(text.split("## Example")[1])
-  expect(command.schema["~standard"].validate(parseCall(example, syntaxOf(command))).issues).toBeUndefined()
+  expect(command.schema["~standard"].validate(parseCall(example, deriveSyntax(command))).issues).toBeUndefined()
 })
 
 test("help lists the presets, the user's own included, and the workflows", async () => {
