@@ -6,37 +6,17 @@ import type { Command, Context, Reply } from "../../commands/command.ts"
 import * as rules from "./functions.ts"
 import type { ConsensusCall } from "./index.ts"
 
-interface ConsensusFunction {
-  description: string
-  schema: v.GenericSchema
-  call(input: unknown): object
-}
-
-/** Each function checks its own input, so it may be handed anything. */
-function entry(description: string, schema: v.GenericSchema, call: (input: never) => object): ConsensusFunction {
-  return { description, schema, call: (input) => call(input as never) }
-}
-
-const FUNCTIONS: ReadonlyMap<string, ConsensusFunction> = new Map(
-  Object.entries({
-    calculateVotingConsensus: entry(
-      "Whether the share of yes votes in agents' messages reaches a threshold.",
-      rules.VotingInput,
-      rules.calculateVotingConsensus,
-    ),
-    calculateDeliberationConsensus: entry(
-      "How far agents' stances converge, round by round.",
-      rules.DeliberationInput,
-      rules.calculateDeliberationConsensus,
-    ),
-    extractVotes: entry("Each agent's last yes or no vote.", rules.MessagesInput, rules.extractVotes),
-    extractStances: entry(
-      "Each agent's last stance: support, oppose or neutral.",
-      rules.MessagesInput,
-      rules.extractStances,
-    ),
-  }),
-)
+/** Each function checks its own input, so it may be handed anything. Users call it by its name in the source. */
+const FUNCTIONS: [call: (input: never) => object, schema: v.GenericSchema, description: string][] = [
+  [
+    rules.calculateVotingConsensus,
+    rules.VotingInput,
+    "Whether the share of yes votes in agents' messages reaches a threshold.",
+  ],
+  [rules.calculateDeliberationConsensus, rules.DeliberationInput, "How far agents' stances converge, round by round."],
+  [rules.extractVotes, rules.MessagesInput, "Each agent's last yes or no vote."],
+  [rules.extractStances, rules.MessagesInput, "Each agent's last stance: support, oppose or neutral."],
+]
 
 const SHAPE =
   'Expected JSON such as {"messages": [{"agent_name": "a", "content": "vote: yes"}]}. In a shell, - reads it from standard input.'
@@ -55,7 +35,7 @@ async function readStandardInput(): Promise<string> {
   return new TextDecoder().decode(Buffer.concat(chunks))
 }
 
-function parsed(source: string): unknown {
+function parseInput(source: string): unknown {
   if (source.length > LIMITS.consensusChars) throw overLimit()
   try {
     // In a chat the shell's quotes around the JSON are still there.
@@ -67,21 +47,22 @@ function parsed(source: string): unknown {
 
 export async function callFunction({ text }: ConsensusCall, { caller }: Context): Promise<Reply> {
   const name = /\S*/.exec(text.trim())?.[0] ?? ""
-  const known = FUNCTIONS.get(name)
-  if (!name)
-    throw new Refusal(`Name a function, then give its JSON. The functions are: ${[...FUNCTIONS.keys()].join(", ")}.`)
-  if (!known) throw unknownChoice("function", name.slice(0, 80), [...FUNCTIONS.keys()])
+  const names = FUNCTIONS.map(([call]) => call.name)
+  const [call] = FUNCTIONS[names.indexOf(name)] ?? []
+  if (!name) throw new Refusal(`Name a function, then give its JSON. The functions are: ${names.join(", ")}.`)
+  if (!call) throw unknownChoice("function", name.slice(0, 80), names)
   const source = text.trim().slice(name.length).trim()
-  const answer = jsonText(known.call(parsed(source === "-" && caller === "shell" ? await readStandardInput() : source)))
+  const input = parseInput(source === "-" && caller === "shell" ? await readStandardInput() : source)
+  const answer = jsonText(call(input as never))
   return { text: caller === "chat" ? `\`\`\`json\n${answer}\`\`\`\n` : answer, isVerbatim: true }
 }
 
-export function functionCommands(): Command[] {
-  return [...FUNCTIONS].map(([name, { description, schema, call }]) => ({
+export const functionCommands = FUNCTIONS.map(
+  ([call, schema, description]): Command => ({
     summary: description,
-    mcp: { name, description },
+    mcp: { name: call.name, description },
     args: {},
     schema,
-    run: async (input) => ({ text: jsonText(call(input)) }),
-  }))
-}
+    run: async (input) => ({ text: jsonText(call(input as never)) }),
+  }),
+)

@@ -76,7 +76,7 @@ function plainProse(line: string): string {
   return PLAIN_WORDINGS.reduce((plain, [wording, form]) => plain.replace(wording, form), text)
 }
 
-export function clausesOf(lines: readonly Line[]): Clause[] {
+export function splitClauses(lines: readonly Line[]): Clause[] {
   const clauses: Clause[] = []
   for (const line of lines) {
     if (line.fence !== null) continue

@@ -31,6 +31,6 @@ export const feature: Feature = {
       load: async () => inShell("mcp"),
     }),
   ],
-  mcpCommands: async () => (await import("./call.ts")).functionCommands(),
+  mcpCommands: async () => (await import("./call.ts")).functionCommands,
   skills: ["consensus-voting", "consensus-deliberation", "extract-votes", "extract-positions"],
 }

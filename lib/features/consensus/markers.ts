@@ -1,6 +1,8 @@
+import { hasChangeWord, hasFinalWord } from "./change-words.ts"
 import { readLeaning, readMarkerValue } from "./marker-value.ts"
 import type { Line } from "./own-lines.ts"
-import { anyOf, type Side, type Statement } from "./side.ts"
+import type { Reading, Side, Statement } from "./side.ts"
+import { anyOf } from "./side.ts"
 
 /** A value that a speaker gave after a label, as in `VOTE: yes`, or in brackets, as in `[赞成]`. */
 export interface Marker {
@@ -30,9 +32,11 @@ const MARKER = new RegExp(`(?:(${BALLOT_LABEL})|(${OPINION_LABEL})|${GENERAL_LAB
 /** "[通过] 单元测试" and "[NO] backups" are lines of a checklist. */
 const CHECKLIST_ITEM = /^(?:不?通过|yes|no)[\])] ?[a-z一-鿿]/i
 
-/** Both are fixed, so that a line full of labels is read in linear time. */
+/** The text read before and after a label is limited, so that a line full of labels is read in linear time. */
 const CHARS_BEFORE = 120
 const VALUE_CHARS = 300
+/** How far from a label a word is still on its marker, as in "Final vote: no" or "Vote: no (correction)". */
+const CHARS_ON_MARKER = 40
 /** Fences in other languages hold samples, not answers. */
 const ANSWER_FENCES = new Set(["", "json", "text", "txt", "plaintext", "markdown", "md"])
 
@@ -92,7 +96,7 @@ function firstJsonString(value: string): string {
 }
 
 /** Undefined where the label has no value: before a template, or as a heading over ordinary prose. */
-function sideAfterLabel(restOfLine: string, nextLine: string): Side | null | undefined {
+function readSideAfterLabel(restOfLine: string, nextLine: string): Side | null | undefined {
   const sameLine = restOfLine.replace(/^[*_]*(?:\s+|$)|<\/[^>]{1,20}>.*/g, "")
   const value = firstJsonString(sameLine || nextLine.slice(0, VALUE_CHARS))
   if (TEMPLATE.test(value)) return undefined
@@ -100,7 +104,7 @@ function sideAfterLabel(restOfLine: string, nextLine: string): Side | null | und
   return (value.split(" ").length < 4 && readMarkerValue(value)) || undefined
 }
 
-function markersOnLine({ text, fence }: Line, line: number, nextLine: string): Marker[] {
+function findMarkersOnLine({ text, fence }: Line, line: number, nextLine: string): Marker[] {
   const markers: Marker[] = []
   MARKER.lastIndex = 0
   for (let found = MARKER.exec(text); found; found = MARKER.exec(text)) {
@@ -113,7 +117,7 @@ function markersOnLine({ text, fence }: Line, line: number, nextLine: string): M
     if (isPreviousValue || !isOwnLabel(label, before)) continue
     const rest = text.slice(valueStart, valueStart + VALUE_CHARS)
     if (bracket && CHECKLIST_ITEM.test(rest)) continue
-    const side = bracket ? readMarkerValue(rest) : sideAfterLabel(rest, nextLine)
+    const side = bracket ? readMarkerValue(rest) : readSideAfterLabel(rest, nextLine)
     const kind = ballot ? "ballot" : opinion ? "opinion" : "general"
     if (side === undefined) continue
     markers.push({ kind, side, leaning: side ?? readLeaning(rest), line, start, valueStart, isFenced: fence !== null })
@@ -132,9 +136,45 @@ export function findMarkers(lines: readonly Line[]): Marker[] {
   let lastQuotedLine = Number.NaN
   return lines.flatMap((line, index) => {
     const mayAnswer = line.fence === null || ANSWER_FENCES.has(line.fence) || (isAllFenced && line.fence === "yaml")
-    const markers = mayAnswer ? markersOnLine(line, index, lines[index + 1]?.text ?? "") : []
+    const markers = mayAnswer ? findMarkersOnLine(line, index, lines[index + 1]?.text ?? "") : []
     const isQuoted = markers.length > 0 && (lastQuotedLine === index - 1 || introducesQuote(lines[index - 1]?.text))
     if (isQuoted) lastQuotedLine = index
     return isQuoted ? [] : markers
   })
+}
+
+function textBetween(lines: readonly Line[], earlier: Marker, later: Marker): string {
+  const texts = lines.slice(earlier.line, later.line + 1).map(({ text }, offset) => {
+    const line = earlier.line + offset
+    const from = line === earlier.line ? earlier.valueStart : 0
+    return text.slice(from, line === later.line ? later.valueStart + CHARS_ON_MARKER : undefined)
+  })
+  return texts.join("\n")
+}
+
+function isCalledFinal(lines: readonly Line[], { line, start, valueStart }: Marker): boolean {
+  return hasFinalWord(lines[line]?.text.slice(Math.max(0, start - CHARS_ON_MARKER), valueStart) ?? "")
+}
+
+function replaces(lines: readonly Line[], earlier: Marker, later: Marker): boolean {
+  const between = textBetween(lines, earlier, later)
+  // Of two votes that are both called final, the word picks neither.
+  return hasChangeWord(between) || (hasFinalWord(between) && !isCalledFinal(lines, earlier))
+}
+
+/**
+ * The side that `markers` come to. An unreadable last value gives nothing, never an earlier one,
+ * since the speaker may have taken that back.
+ */
+export function readMarkedSide(lines: readonly Line[], markers: readonly Marker[]): Reading | undefined {
+  if (!markers.at(-1)?.side) return undefined
+  let reading: Reading | undefined
+  let earlier: Marker | undefined
+  for (const marker of markers) {
+    if (!marker.leaning) continue
+    const stands: boolean = !earlier || reading === marker.leaning || replaces(lines, earlier, marker)
+    reading = stands ? marker.leaning : "contradiction"
+    earlier = marker
+  }
+  return reading
 }

@@ -1,10 +1,9 @@
 import { hasChangeWord, hasRetraction } from "./change-words.ts"
-import { markedSide } from "./marked-side.ts"
 import { readMarkerValue } from "./marker-value.ts"
-import { findMarkers, type Marker } from "./markers.ts"
+import { findMarkers, type Marker, readMarkedSide } from "./markers.ts"
 import { type Line, ownLines } from "./own-lines.ts"
 import type { Reading, Statement } from "./side.ts"
-import { spokenSides } from "./spoken-side.ts"
+import { readSpokenSides } from "./spoken-side.ts"
 
 /* Reads which side a free-form message takes. Markers come first, then phrases. When unsure, it gives nothing. */
 
@@ -18,8 +17,8 @@ const VALUE_ITSELF = /^[^.!;,—。]*[.!;,—。]*/
 const MAY_STATE_SIDE =
   /\bi(?:'m| am)? (?:vot|oppos|support|reject|approv|abstain)|\b(?:my vote is|now|this round)\b|现在|这一?[轮次]|我.{0,4}(?:投|反对|赞成|同意|支持)/i
 
-function spokenSide(lines: readonly Line[], wanted: Statement): Reading | undefined {
-  const sides = spokenSides(lines)
+function readSpokenSide(lines: readonly Line[], wanted: Statement): Reading | undefined {
+  const sides = readSpokenSides(lines)
   if (sides.ballot === "abstain" && !sides.opinion) return "abstain"
   const kind = ([wanted, "ballot", "opinion", "hint"] as const).find((each) => sides[each])
   // Opinions and hints that differ are often about different things, so they take no earlier vote back.
@@ -27,7 +26,7 @@ function spokenSide(lines: readonly Line[], wanted: Statement): Reading | undefi
 }
 
 /** Beside `VOTE:`, a general label such as `Verdict:` matters only where it takes a side too. */
-function markersFor(markers: readonly Marker[], wanted: Statement): Marker[] {
+function selectMarkers(markers: readonly Marker[], wanted: Statement): Marker[] {
   const hasOwnLabel = markers.some(({ kind }) => kind === wanted)
   return markers.filter(
     ({ kind, side }) =>
@@ -36,12 +35,12 @@ function markersFor(markers: readonly Marker[], wanted: Statement): Marker[] {
 }
 
 /** A speaker may take a marker back in so many words, or contradict it: "VOTE: yes. I vote no." */
-function checkedAgainstProse(marked: Reading, last: Marker, lines: readonly Line[], wanted: Statement): Reading {
+function checkAgainstProse(marked: Reading, last: Marker, lines: readonly Line[], wanted: Statement): Reading {
   const restOfLine = lines[last.line]?.text.slice(last.valueStart).replace(VALUE_ITSELF, "") ?? ""
   const after = [...(restOfLine ? [{ text: restOfLine, fence: null }] : []), ...lines.slice(last.line + 1)]
   if (after.some(({ text }) => hasChangeWord(text)))
-    return spokenSide(after, wanted) ?? (after.some(({ text }) => hasRetraction(text)) ? "abstain" : marked)
-  const sides = after.some(({ text }) => MAY_STATE_SIDE.test(text)) ? spokenSides(after) : {}
+    return readSpokenSide(after, wanted) ?? (after.some(({ text }) => hasRetraction(text)) ? "abstain" : marked)
+  const sides = after.some(({ text }) => MAY_STATE_SIDE.test(text)) ? readSpokenSides(after) : {}
   const stated = sides[wanted]
   return stated && stated !== marked ? "contradiction" : marked
 }
@@ -50,23 +49,20 @@ function checkedAgainstProse(marked: Reading, last: Marker, lines: readonly Line
 function readSide(message: string, wanted: Statement): Reading | undefined {
   const lines = ownLines(message)
   const markers = findMarkers(lines)
-  const inProse = markersFor(
-    markers.filter(({ isFenced }) => !isFenced),
-    wanted,
-  )
-  const [marked, last] = [markedSide(lines, inProse), inProse.at(-1)]
-  if (marked && last) return checkedAgainstProse(marked, last, lines, wanted)
+  const { prose = [], fenced = [] } = Object.groupBy(markers, ({ isFenced }) => (isFenced ? "fenced" : "prose"))
+  const inProse = selectMarkers(prose, wanted)
+  const [marked, last] = [readMarkedSide(lines, inProse), inProse.at(-1)]
+  if (marked && last) return checkAgainstProse(marked, last, lines, wanted)
 
-  const spoken = spokenSide(lines, wanted)
+  const spoken = readSpokenSide(lines, wanted)
   if (spoken) return spoken
   const [first] = lines
   if (first && lines.length === 1 && ONE_WORD.test(first.text)) return readMarkerValue(first.text) ?? undefined
 
   // A marker in a fence is the answer, unless the prose presents it as a sample.
-  const fenced = markers.filter(({ isFenced }) => isFenced)
   if (!fenced.length || lines.some(({ fence, text }) => fence === null && INTRODUCES_SAMPLE.test(text)))
     return undefined
-  return markedSide(lines, markersFor(fenced, wanted))
+  return readMarkedSide(lines, selectMarkers(fenced, wanted))
 }
 
 const VOTES = { for: true, against: false, neutral: null, abstain: null, contradiction: null } as const

@@ -3,21 +3,28 @@ import { Refusal } from "../../base/refusal.ts"
 import { oneLine, timestamp } from "../../base/text.ts"
 import type { Context, Reply } from "../../commands/command.ts"
 import { replyFor } from "../../commands/launch.ts"
+import { repliesOf, searchRuns, termsOf } from "../../commands/run-index.ts"
 import type { LoadedRun } from "../../engine/index.ts"
 import { openRuns } from "../../engine/index.ts"
+import type { RunState } from "../../log/fold.ts"
 import { UnreadableRun } from "../../log/unreadable.ts"
 import { spentOn } from "../../log/usage.ts"
-import { line, table } from "../../render/blocks.ts"
+import { bullets, heading, line, table } from "../../render/blocks.ts"
 import { listingJson, summaryJson } from "../../render/json.ts"
 import { toChat } from "../../render/markdown.ts"
+import { excerpt } from "../../render/prose/excerpt.ts"
 import { statusText } from "../../render/result.ts"
-import { titleBlocks } from "../../render/sections.ts"
+import { captionOf, titleBlocks } from "../../render/sections.ts"
 import { entryBlocks, timeline } from "../../render/timeline.ts"
 import { attemptsOf, cost } from "../../render/totals.ts"
-import { kindOf } from "../../render/view.ts"
+import { kindOf, verdictOf } from "../../render/view.ts"
 import type { HistoryCall } from "./index.ts"
 
-function listed(run: LoadedRun | UnreadableRun): { row: string[]; json: object } {
+/* The verbs that find past runs and print them. */
+
+const AROUND_CHARS = 80
+
+function summariseRun(run: LoadedRun | UnreadableRun): { row: string[]; json: object } {
   const { id } = run
   if (run instanceof UnreadableRun) {
     return {
@@ -41,14 +48,11 @@ function listed(run: LoadedRun | UnreadableRun): { row: string[]; json: object }
 export async function listRuns({ limit }: HistoryCall<"list">, context: Context): Promise<Reply> {
   using runs = await openRuns(context)
   const ids = runs.log.ids(limit + 1)
-  const entries = ids.slice(0, limit).map((id) => listed(runs.tryRead(id)))
-  const head = ["Run", "Started", "Kind", "Outcome", "Cost", "Topic"]
+  const entries = ids.slice(0, limit).map((id) => summariseRun(runs.tryRead(id)))
+  const rows = entries.map(({ row }) => row)
   const blocks = [
-    entries.length
-      ? table(
-          head,
-          entries.map(({ row }) => row),
-        )
+    rows.length
+      ? table(["Run", "Started", "Kind", "Outcome", "Cost", "Topic"], rows)
       : line("No runs yet. Start one with `moot debate <question>`, or `/debate` in OpenCode."),
   ]
   if (ids.length > limit) blocks.push(line("There are older runs; `--limit` shows more."))
@@ -82,4 +86,34 @@ export async function replayRun({ run, speed, until }: HistoryCall<"replay">, co
     await print(`\n${toChat(entryBlocks(entry))}`)
   }
   return { text: "" }
+}
+
+function quoteLastMatch(state: RunState, query: string): string | null {
+  const pattern = new RegExp(termsOf(query).map(RegExp.escape).join("|"), "i")
+  const reply = repliesOf(state).findLast((said) => pattern.test(said))
+  const at = reply?.search(pattern) ?? 0
+  return reply ? oneLine(reply.slice(Math.max(0, at - AROUND_CHARS), at + 2 * AROUND_CHARS)).toWellFormed() : null
+}
+
+export async function search({ query, limit }: HistoryCall<"search">, context: Context): Promise<Reply> {
+  using runs = await openRuns(context)
+  const found = searchRuns(runs, query, limit)
+  if (!found) throw new Refusal("Search needs SQLite 3.43 or later, and this system's is older. Everything else works.")
+  const hits = found.map((state) => ({
+    state,
+    verdict: excerpt(verdictOf(state) ?? "", 300),
+    excerpt: quoteLastMatch(state, query),
+  }))
+  const blocks = hits.flatMap(({ state, verdict, excerpt: match }) => [
+    heading(3, oneLine(state.input.topic, 100)),
+    bullets([
+      captionOf(state),
+      ...(verdict ? [`Verdict: ${verdict}`] : []),
+      ...(match && !verdict.includes(match) ? [`Match: …${match}…`] : []),
+    ]),
+  ])
+  return {
+    text: toChat(blocks.length ? blocks : [line("No run matches.")]),
+    json: () => hits.map(({ state, ...found }) => ({ ...listingJson(state), ...found })),
+  }
 }

@@ -99,14 +99,14 @@ export const feature: Feature = {
       example: "last --out report.html",
       json: false,
       args: args.export,
-      load: async () => (await import("./export.ts")).exportRun,
+      load: async () => (await import("./transfer.ts")).exportRun,
     }),
     defineCommand({
       verb: "import",
       summary: "Add a run from a jsonl export",
       example: "run.jsonl",
       args: args.import,
-      load: async () => (await import("./import.ts")).importRun,
+      load: async () => (await import("./transfer.ts")).importRun,
     }),
     defineCommand({
       verb: "resume",
@@ -116,7 +116,7 @@ export const feature: Feature = {
       group: "runs",
       example: "last",
       args: args.resume,
-      load: async () => (await import("./resume.ts")).resume,
+      load: async () => (await import("./control.ts")).resume,
     }),
     defineCommand({
       verb: "fork",
@@ -132,7 +132,7 @@ export const feature: Feature = {
       action: "stop",
       summary: "Pause a running run",
       args: args.stop,
-      load: async () => (await import("./stop.ts")).stop,
+      load: async () => (await import("./control.ts")).stop,
     }),
     defineCommand({
       verb: "search",
@@ -144,7 +144,7 @@ export const feature: Feature = {
       summary: "Find runs by words in their topics, verdicts and turns",
       example: "audit log",
       args: args.search,
-      load: async () => (await import("./search.ts")).search,
+      load: async () => (await import("./browse.ts")).search,
     }),
     defineCommand({
       verb: "stats",
@@ -177,7 +177,7 @@ export const feature: Feature = {
       summary: "Delete a run and its texts",
       example: "3f2a9c1e",
       args: args.forget,
-      load: async () => (await import("./forget.ts")).forget,
+      load: async () => (await import("./control.ts")).forget,
     }),
   ],
 }

@@ -8,28 +8,24 @@ import { costJson } from "../../render/json.ts"
 import { toChat } from "../../render/markdown.ts"
 import { cost, rateText, totalCost } from "../../render/totals.ts"
 
-interface ModelTotals extends Pick<ModelFacts, "model" | "cost" | "priced"> {
+interface ModelTotals {
+  model: string
+  spent: Pick<ModelFacts, "cost" | "priced">
   runs: number
   answers: number
   medianMs: number | null
   rate(name: string): Rate
 }
 
-function summed(model: string, runs: readonly ModelFacts[]): ModelTotals {
+function sumFacts(model: string, runs: readonly ModelFacts[]): ModelTotals {
   const times = Float64Array.from(runs.flatMap(({ ms }) => ms)).sort()
+  const medianMs = times[times.length >> 1] ?? null
   const rate = (name: string): Rate =>
     runs.reduce<Rate>(([some, of], { rates }) => [some + (rates[name]?.[0] ?? 0), of + (rates[name]?.[1] ?? 0)], [0, 0])
-  return {
-    model,
-    ...totalCost(runs),
-    runs: runs.length,
-    answers: times.length,
-    medianMs: times[times.length >> 1] ?? null,
-    rate,
-  }
+  return { model, spent: totalCost(runs), runs: runs.length, answers: times.length, medianMs, rate }
 }
 
-function reliabilityRow({ model, runs, answers, medianMs, rate, ...spent }: ModelTotals): string[] {
+function reliabilityRow({ model, spent, runs, answers, medianMs, rate }: ModelTotals): string[] {
   const median = medianMs === null ? "no data" : `${duration(medianMs)} (${plural(answers, "answer")})`
   return [model, `${cost(spent)} (${plural(runs, "run")})`, median, rateText(rate("failed"))]
 }
@@ -37,11 +33,9 @@ function reliabilityRow({ model, runs, answers, medianMs, rate, ...spent }: Mode
 export async function stats(_: unknown, context: Context): Promise<Reply> {
   using runs = await openRuns(context)
   const facts = factsOfAll(runs)
-  const byModel = Map.groupBy(
-    facts.flatMap((run) => run.models),
-    ({ model }) => model,
-  )
-  const models = [...byModel].map(([model, own]) => summed(model, own)).sort((a, b) => b.runs - a.runs)
+  const ofEachRun = facts.flatMap((run) => run.models)
+  const byModel = Map.groupBy(ofEachRun, ({ model }) => model)
+  const models = [...byModel].map(([model, own]) => sumFacts(model, own)).sort((a, b) => b.runs - a.runs)
   const rates = runs.protocols.flatMap((protocol) => Object.entries(protocol.stats?.rates ?? {}))
   const summaries = runs.protocols.flatMap(
     ({ name, stats }) =>
@@ -61,7 +55,7 @@ export async function stats(_: unknown, context: Context): Promise<Reply> {
   const rateNames = ["failed", ...rates.map(([name]) => name)]
   const json = (): object => ({
     runs: facts.length,
-    models: models.map(({ model, runs, answers, medianMs, rate, ...spent }) => ({
+    models: models.map(({ model, spent, runs, answers, medianMs, rate }) => ({
       model,
       runs,
       ...costJson(spent),

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path"
 import { EXIT } from "../../base/exit.ts"
 import { isZenFree, ZEN_ADVICE } from "../../base/providers.ts"
 import { Refusal } from "../../base/refusal.ts"
-import { plural } from "../../base/text.ts"
+import { oneLine, plural } from "../../base/text.ts"
 import type { Context, Reply } from "../../commands/command.ts"
 import { isRecord, valueAt } from "../../config/jsonc.ts"
 import type { Layer } from "../../config/layers.ts"
@@ -14,6 +14,7 @@ import { openRuns, Roster } from "../../engine/index.ts"
 import { logPath, writeFault } from "../../log/database.ts"
 import { FORMAT } from "../../log/schema.ts"
 import { UnreadableRun } from "../../log/unreadable.ts"
+import { bullets, line, section, table } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
 import { modelName } from "../../render/totals.ts"
 import { asProviderKey, knownSecrets } from "../../workspace/mask/known.ts"
@@ -22,11 +23,11 @@ import { ADVISOR_SETTINGS } from "../advisor/settings.ts"
 import { presetsOf, ROLES } from "../discuss/presets.ts"
 import { reviewSettings } from "../review/settings.ts"
 import { RICKS_SETTINGS } from "../ricks/settings.ts"
-import type { DoctorReport } from "./doctor-view.ts"
-import { doctorBlocks } from "./doctor-view.ts"
+
+const MODELS_SHOWN = 60
 
 /** Runs one check. A refusal already says what is wrong and what to do, so it becomes the fault as it is. */
-async function tried<T>(faults: string[], check: () => T | Promise<T>): Promise<T | undefined> {
+async function runCheck<T>(faults: string[], check: () => T | Promise<T>): Promise<T | undefined> {
   try {
     return await check()
   } catch (error) {
@@ -36,7 +37,7 @@ async function tried<T>(faults: string[], check: () => T | Promise<T>): Promise<
   }
 }
 
-function settingRows(settings: Settings, layers: readonly Layer[]): DoctorReport["settings"] {
+function listSettings(settings: Settings, layers: readonly Layer[]): { key: string; value: unknown; from: string }[] {
   const paths = Object.entries(settings).flatMap(([key, value]): [string[], unknown][] =>
     isRecord(value) && key !== "judge"
       ? Object.entries(value).map(([inner, leaf]) => [[key, inner], leaf])
@@ -49,12 +50,12 @@ function settingRows(settings: Settings, layers: readonly Layer[]): DoctorReport
   }))
 }
 
-async function seatRows(
+async function checkSeats(
   settings: Settings,
   own: Partial<Record<string, Settings>>,
   catalog: Catalog,
   faults: string[],
-): Promise<DoctorReport["seats"]> {
+): Promise<{ seat: string; model: string }[]> {
   const roster = new Roster(catalog, settings)
   const numbered = (label: string, entries: readonly ModelEntry[]): [string, ModelEntry][] =>
     entries.map((entry, index) => [`${label} ${index + 1}`, entry])
@@ -68,45 +69,33 @@ async function seatRows(
   ]
   const rows = []
   for (const [seat, entry] of wanted) {
-    const chain = await tried(faults, () => (entry ? roster.fromEntry(entry) : roster.chat()))
+    const chain = await runCheck(faults, () => (entry ? roster.fromEntry(entry) : roster.chat()))
     const free = catalog.models.find((info) => info.id === chain?.models[0].id && isZenFree(info))
     if (free) faults.push(`${free.id} would take a seat. ${ZEN_ADVICE}`)
-    const model = chain
-      ? chain.models.map(modelName).join(", then ")
-      : `${entry ? entryOf(entry).model : "none"} (unusable)`
-    rows.push({ seat, model: entry || !chain ? model : `${model} (the chat's model)` })
+    const usable = chain && chain.models.map(modelName).join(", then ") + (entry ? "" : " (the chat's model)")
+    rows.push({ seat, model: usable ?? `${entry ? entryOf(entry).model : "none"} (unusable)` })
   }
-  for (const agent of catalog.agents.filter(
-    ({ name }) => ROLES.has(name) && !(name === "moderator" && roster.hasJudge),
-  )) {
-    const chain = await tried(faults, () => roster.ofAgent(agent))
-    if (agent.model)
-      rows.push({
-        seat: `${agent.name}, by your agent of that name`,
-        model: `${modelName(agent.model)}${chain ? "" : " (unusable)"}`,
-      })
+  for (const agent of catalog.agents) {
+    if (!ROLES.has(agent.name) || (agent.name === "moderator" && roster.hasJudge)) continue
+    const chain = await runCheck(faults, () => roster.ofAgent(agent))
+    const seat = `${agent.name}, by your agent of that name`
+    if (agent.model) rows.push({ seat, model: modelName(agent.model) + (chain ? "" : " (unusable)") })
   }
-  faults.push(
-    ...[...roster.notices].map((notice) => `${notice} Connect its provider in OpenCode, or change the setting.`),
-  )
+  for (const notice of roster.notices) faults.push(`${notice} Connect its provider in OpenCode, or change the setting.`)
   return rows
 }
 
-async function logHealth(context: Context, faults: string[]): Promise<string> {
+async function checkLog(context: Context, faults: string[]): Promise<string> {
   const path = logPath(context.project.root)
   if (!existsSync(path)) return `None yet. The first run creates ${path}.`
   using runs = await openRuns(context)
-  const { log } = runs
   const { size, mode } = statSync(path)
-  faults.push(
-    ...log
-      .faults()
-      .map((fault) => `The log is damaged: ${fault}. Export the runs that still open, then move ${path} aside.`),
-  )
+  for (const fault of runs.log.faults())
+    faults.push(`The log is damaged: ${fault}. Export the runs that still open, then move ${path} aside.`)
   if (process.platform !== "win32" && mode & 0o077) faults.push(`Others can read the log. Run \`chmod 600 ${path}\`.`)
   if (writeFault(path))
     faults.push(`The log can be read, but no run can be added. Make ${dirname(path)} a folder that you can write.`)
-  const ids = log.ids()
+  const ids = runs.log.ids()
   for (const id of ids) {
     const run = runs.tryRead(id)
     if (run instanceof UnreadableRun) faults.push(run.message)
@@ -116,31 +105,29 @@ async function logHealth(context: Context, faults: string[]): Promise<string> {
 
 export async function doctor(_: unknown, context: Context): Promise<Reply> {
   const faults: string[] = []
-  const catalog = await tried(faults, () => context.host().catalog())
-  const layers = await tried(faults, () => context.settings.layers())
+  const catalog = await runCheck(faults, () => context.host().catalog())
+  const layers = await runCheck(faults, () => context.settings.layers())
   const settings = layers && context.settings.merge(layers)
-  const rows = settings ? settingRows(settings, layers) : []
+  const rows = settings ? listSettings(settings, layers) : []
   const own: Partial<Record<string, Settings>> = {}
   const ignored: string[] = []
   for (const feature of settings ? context.settings.switches.filter((name) => name !== "review") : []) {
-    const its = await tried(faults, () => context.settings.layers(feature))
+    const its = await runCheck(faults, () => context.settings.layers(feature))
     if (!its) continue
     own[feature] = context.settings.merge(its)
-    const foreign = settingRows(context.settings.merge(its), its).filter(
-      ({ from }) => from !== "default" && !layers?.some(({ name }) => name === from),
-    )
-    rows.push(...foreign.map((row) => ({ ...row, key: `${row.key} (for ${feature})` })))
-    ignored.push(
-      ...its.flatMap((layer) => (layer.ignored?.length ? [`${layer.name}: ${layer.ignored.join(", ")}`] : [])),
-    )
+    for (const row of listSettings(own[feature], its)) {
+      const isForeign = row.from !== "default" && !layers?.some(({ name }) => name === row.from)
+      if (isForeign) rows.push({ ...row, key: `${row.key} (for ${feature})` })
+    }
+    for (const layer of its) if (layer.ignored?.length) ignored.push(`${layer.name}: ${layer.ignored.join(", ")}`)
   }
-  const report: DoctorReport = {
+  const report = {
     host: catalog ? `OpenCode ${catalog.version}` : "No OpenCode",
     root: context.project.root,
     bin: resolve(import.meta.dir, "../../cli/moot"),
     settings: rows,
     ignored,
-    seats: settings && catalog ? await seatRows(settings, own, catalog, faults) : [],
+    seats: settings && catalog ? await checkSeats(settings, own, catalog, faults) : [],
     presets: settings
       ? [...presetsOf(settings)].map(([name, { description }]) => (description ? `${name}: ${description}` : name))
       : [],
@@ -148,17 +135,33 @@ export async function doctor(_: unknown, context: Context): Promise<Reply> {
     models: (catalog?.models ?? []).map(({ id, variants }) =>
       variants.length ? `${id} (${variants.join(", ")})` : id,
     ),
-    log: (await tried(faults, () => logHealth(context, faults))) ?? "Cannot be used.",
+    log: (await runCheck(faults, () => checkLog(context, faults))) ?? "Cannot be used.",
     faults: [...new Set(faults)],
   }
+
+  const { host, root, models } = report
+  const more = models.length > MODELS_SHOWN ? `, and ${models.length - MODELS_SHOWN} more` : ""
+  const seatCells = report.seats.map(({ seat, model }) => [seat, model])
+  const settingCells = rows.map(({ key, value, from }) => [key, oneLine(JSON.stringify(value), 200), from])
+  const blocks = [
+    line(`${host}, in ${root}. ${faults.length ? plural(report.faults.length, "fault") : "No faults"} found.`),
+    ...section("Faults", bullets(report.faults)),
+    ...section("Seats", table(["Seat", "Model"], seatCells)),
+    ...section("Settings", table(["Setting", "Value", "Set by"], settingCells)),
+    ...section("Keys with no counterpart", bullets(ignored)),
+    ...section("Presets", bullets(report.presets)),
+    ...section("Roles and agents", line(report.agents.join(", "))),
+    ...section("Connected models", line(models.slice(0, MODELS_SHOWN).join(", ") + more || "None.")),
+    ...section("Log", line(report.log)),
+    ...section("Shell", line(`The shell command is ${report.bin}. Link it into a folder on your PATH.`)),
+  ]
   const mask = new Mask([
     ...(catalog?.secrets ?? []).flatMap(asProviderKey),
     ...(await knownSecrets(context.project, context.env)),
   ])
-  const hide = (shown: string): string => mask.applyToError(shown)
   return {
-    text: hide(toChat(doctorBlocks(report))),
-    json: () => JSON.parse(hide(JSON.stringify(report))),
-    exit: report.faults.length ? EXIT.rejected : EXIT.ok,
+    text: mask.applyToError(toChat(blocks)),
+    json: () => JSON.parse(mask.applyToError(JSON.stringify(report))),
+    exit: faults.length ? EXIT.rejected : EXIT.ok,
   }
 }
