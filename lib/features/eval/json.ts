@@ -1,9 +1,9 @@
 import type { RunState } from "../../log/fold.ts"
 import { costJson } from "../../render/json.ts"
 import { modelName } from "../../render/totals.ts"
-import type { Panel } from "./panels.ts"
 import type { Case, Eval } from "./schema.ts"
-import { alikeTo, modelsIn, scoresOf } from "./scores.ts"
+import type { Panel } from "./scores.ts"
+import { countTrials, findAlike, listModels, scoreRun } from "./scores.ts"
 import { interval } from "./statistics.ts"
 
 export function caseJson({ fix, guilty }: Case): object {
@@ -25,16 +25,14 @@ function figuresJson(panel: Panel): object {
 }
 
 export function evalJson(run: RunState<Eval>): object {
-  const scores = scoresOf(run)
+  const scores = scoreRun(run)
   const { results, panels, models, choice } = scores
-  const modelOf = new Map(run.input.seats.map((seat) => [seat.name, modelName(seat.models[0])]))
-  const failuresOf = ({ seats }: Panel): number =>
-    results.flat().filter(({ seat, state }) => seat === seats[0]?.name && state === "review_failed").length
+  const modelBySeat = new Map(run.input.seats.map((seat) => [seat.name, modelName(seat.models[0])]))
   return {
     cases: run.input.cases.map((bug, index) => ({
       ...caseJson(bug),
       reviews: results[index]?.map(({ seat, state, review, match, earlier }) => ({
-        model: modelOf.get(seat),
+        model: modelBySeat.get(seat),
         state,
         match: match ?? null,
         findings: review?.findings ?? null,
@@ -42,13 +40,13 @@ export function evalJson(run: RunState<Eval>): object {
       })),
     })),
     models: models.map((model) => ({
-      model: modelsIn(model)[0],
+      model: listModels(model)[0],
       ...figuresJson(model),
-      failed: failuresOf(model),
-      alike: alikeTo(model, scores).flatMap(modelsIn),
+      failed: countTrials(model, "review_failed", scores),
+      alike: findAlike(model, scores).flatMap(listModels),
     })),
-    panels: panels.map((panel) => ({ models: modelsIn(panel), ...figuresJson(panel) })),
-    best: choice && modelsIn(choice.best),
-    recommended: choice && modelsIn(choice.recommended),
+    panels: panels.map((panel) => ({ models: listModels(panel), ...figuresJson(panel) })),
+    best: choice && listModels(choice.best),
+    recommended: choice && listModels(choice.recommended),
   }
 }

@@ -1,7 +1,8 @@
 import * as v from "valibot"
 import { isRepository } from "../../base/project.ts"
 import { Refusal } from "../../base/refusal.ts"
-import { plural } from "../../base/text.ts"
+import { hashOf, plural } from "../../base/text.ts"
+import type { ModelEntry, Settings } from "../../config/schema.ts"
 import { entryOf } from "../../config/schema.ts"
 import type { RunEnvironment } from "../../engine/index.ts"
 import { plainSeat, RunStore, seatsByStem, validateInput } from "../../engine/index.ts"
@@ -16,12 +17,13 @@ import { commitTarget, readMessages } from "../review/change/target.ts"
 import { firstReviewInput, freezeTarget } from "../review/prepare.ts"
 import { reviewSettings } from "../review/settings.ts"
 import type { Pair } from "./cases/find.ts"
-import { pairsIn } from "./cases/find.ts"
+import { findPairs } from "./cases/find.ts"
 import { isSourceFile } from "./cases/kinds.ts"
 import type { EvalCall } from "./index.ts"
-import { evalProtocol } from "./protocol.ts"
-import { trialMaker } from "./reuse.ts"
-import type { Case, EvalInput } from "./schema.ts"
+import { buildReviewRequests, evalProtocol } from "./protocol.ts"
+import { readResults } from "./results.ts"
+import type { Case, EvalInput, Trial } from "./schema.ts"
+import { EVAL } from "./schema.ts"
 
 const SEARCH_MS = 25_000
 const PATCH_CHARS = 30_000
@@ -29,22 +31,21 @@ const PATCH_CHARS = 30_000
 type Bug = Omit<Case, "trials">
 type Seating = Pick<EvalInput, "seats" | "judge">
 
+export function listConfiguredModels(settings: Settings): Exclude<ModelEntry, string>[] {
+  return [...(reviewSettings(settings).models ?? []), ...settings.models].map(entryOf)
+}
+
 /** Each model once, and without its fallbacks, whose finds would pass for its own. */
-function seatsFor({ roster, settings }: RunEnvironment, names: EvalCall["models"]): Seat[] {
-  const entries = [...(reviewSettings(settings).models ?? []), ...settings.models].map((entry) => {
-    const { fallback: _, ...own } = entryOf(entry)
-    return own
-  })
+function seatModels({ roster, settings }: RunEnvironment, names: EvalCall["models"]): Seat[] {
+  const entries = listConfiguredModels(settings).map(({ fallback: _, ...own }) => own)
   const distinct = [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()]
-  const seats = seatsByStem(roster, names, { entries: distinct, key: "models" }).map(
-    (seat): Seat => ({ ...seat, models: [seat.models[0]] }),
-  )
+  const seats = seatsByStem(roster, names, { entries: distinct, key: "models" })
   const byModel = Map.groupBy(seats, ({ models }) => modelName(models[0]))
-  return [...byModel.values()].flatMap((same) => same.slice(0, 1))
+  return [...byModel.values()].flatMap(([seat]): Seat[] => (seat ? [{ ...seat, models: [seat.models[0]] }] : []))
 }
 
 /** Null where the reviewers would not see the faulty code, or the judge the fix. */
-async function bugOf(environment: RunEnvironment, { fix, guilty }: Pair, seating: Seating): Promise<Bug | null> {
+async function freezeBug(environment: RunEnvironment, { fix, guilty }: Pair, seating: Seating): Promise<Bug | null> {
   const { context, catalog, mask } = environment
   const { root } = context.project
   const [target, fixTarget] = await Promise.all([commitTarget(root, guilty.id), commitTarget(root, fix.id)])
@@ -73,7 +74,11 @@ function clipEnd(patch: string): string {
 }
 
 /** The latest bugs, and why there are fewer than `wanted`, if there are. */
-async function bugsOf(environment: RunEnvironment, wanted: number, seating: Seating): Promise<[Bug[], string | null]> {
+async function findBugs(
+  environment: RunEnvironment,
+  wanted: number,
+  seating: Seating,
+): Promise<[Bug[], string | null]> {
   const { project, signal } = environment.context
   const { root } = project
   if (!isRepository(root)) throw new Refusal(`${root} is not in a git repository, so it has no past bugs to find.`)
@@ -81,8 +86,8 @@ async function bugsOf(environment: RunEnvironment, wanted: number, seating: Seat
   const timeout = AbortSignal.timeout(SEARCH_MS)
   const bugs: Bug[] = []
   try {
-    for await (const pair of pairsIn(root, AbortSignal.any([signal, timeout]))) {
-      const bug = await bugOf(environment, pair, seating)
+    for await (const pair of findPairs(root, AbortSignal.any([signal, timeout]))) {
+      const bug = await freezeBug(environment, pair, seating)
       if (bug && bugs.push(bug) === wanted) return [bugs, null]
     }
   } catch (error) {
@@ -94,13 +99,39 @@ async function bugsOf(environment: RunEnvironment, wanted: number, seating: Seat
   return [bugs, `There is too little history: ${commits}. A case takes a small fix that says so in its subject.`]
 }
 
+/** Builds the trials of new cases. Each takes over the review or ruling that an earlier eval has paid for. */
+function trialMaker(runs: RunStore, judge: Seat): (bug: Bug, seat: Seat) => Trial {
+  const reviews = new Map<string, NonNullable<Trial["earlier"]>>()
+  const rulings = new Map<string, NonNullable<Trial["earlier"]>>()
+  // Another machine's results are only its word.
+  for (const run of runs.of(EVAL).filter(({ foreign }) => !foreign)) {
+    for (const { review, match, reviewKey, matchKey, earlier } of readResults(run).flat()) {
+      if (!review) continue
+      const paid = { run: earlier?.run ?? run.id, review }
+      reviews.set(reviewKey, paid)
+      if (match !== undefined) rulings.set(matchKey, { ...paid, match })
+    }
+  }
+  return ({ review, fix }, seat) => {
+    const asked = buildReviewRequests(review, seat).map(({ system, prompt, tools, tree }) => [
+      system,
+      prompt,
+      tools,
+      tree,
+    ])
+    const reviewKey = hashOf([seat.models[0], asked])
+    const matchKey = hashOf([reviewKey, fix.id, judge.models[0]])
+    return { seat: seat.name, reviewKey, matchKey, earlier: rulings.get(matchKey) ?? reviews.get(reviewKey) }
+  }
+}
+
 export async function evalInput(given: RunEnvironment, call: EvalCall): Promise<EvalInput> {
   // The chat comes after every commit, and may well speak of the fix.
   const environment = { ...given, context: { ...given.context, runFlags: { noChat: true } } }
   const { context, roster, protocols } = environment
   const { root } = context.project
-  const seating = { seats: seatsFor(environment, call.models), judge: plainSeat("judge", roster.judge()) }
-  const [bugs, shortfall] = await bugsOf(environment, call.cases, seating)
+  const seating = { seats: seatModels(environment, call.models), judge: plainSeat("judge", roster.judge()) }
+  const [bugs, shortfall] = await findBugs(environment, call.cases, seating)
   const isShallow = (await git(root, ["rev-parse", "--is-shallow-repository"])).trim() === "true"
   const causes = isShallow
     ? ["This is a shallow clone, which hides older bugs. `git fetch --unshallow` fetches the rest."]
@@ -109,16 +140,16 @@ export async function evalInput(given: RunEnvironment, call: EvalCall): Promise<
   if (!first) throw new Refusal(`No case was found. ${causes.join(" ")}`)
 
   using runs = new RunStore(root, protocols)
-  const trialOf = trialMaker(runs, seating.judge)
+  const makeTrial = trialMaker(runs, seating.judge)
   const fewer = shortfall ? [`Only ${bugs.length} of ${plural(call.cases, "case")} could be found.`] : []
   return {
     ...v.parse(CommonInput, first.review),
     protocol: evalProtocol.name,
     flow: evalProtocol.flow,
     topic: `Which models find this repository's bugs? ${plural(bugs.length, "case")}, ${plural(seating.seats.length, "model")}`,
-    // Each case has its own.
+    // Each case has its own context, instructions, map and tree.
     ...{ context: "", instructions: "", map: "", tree: undefined, masked: 0 },
     notices: [...roster.notices, ...(causes.length ? [[...fewer, ...causes].join(" ")] : [])],
-    cases: bugs.map((bug) => ({ ...bug, trials: seating.seats.map((seat) => trialOf(bug, seat)) })),
+    cases: bugs.map((bug) => ({ ...bug, trials: seating.seats.map((seat) => makeTrial(bug, seat)) })),
   }
 }

@@ -1,10 +1,12 @@
 import { words } from "../../base/text.ts"
+import type { TurnId } from "../../log/events.ts"
 import type { RunState, Turn } from "../../log/fold.ts"
 import { isKind } from "../../log/fold.ts"
+import type { Totals } from "../../render/totals.ts"
 import { totalsOf } from "../../render/totals.ts"
 import type { Finding } from "../review/findings/schema.ts"
 import type { Eval, Reviewed, Trial } from "./schema.ts"
-import { trialId } from "./schema.ts"
+import { trialKeys } from "./schema.ts"
 
 /* What became of each trial, from the run's turns or from those of the run that paid for it. */
 
@@ -18,53 +20,49 @@ export interface TrialResult extends Trial {
   remark: string
 }
 
-function reviewedIn(turns: readonly Turn[], findings: Finding[]): Reviewed {
-  const { cost, priced, input, output } = totalsOf(
-    "",
-    turns.flatMap(({ attempts }) => attempts),
-  )
-  // The parts of a large diff are read side by side, and a repair comes after its part.
-  const parts = [...Map.groupBy(turns, ({ key, repairs }) => repairs ?? key).values()]
-  const times = parts.map(
-    (part) =>
-      totalsOf(
-        "",
-        part.flatMap(({ attempts }) => attempts),
-      ).ms,
-  )
-  return { findings, cost, priced, tokens: input + output, ms: Math.max(0, ...times) }
+function sumAttempts(turns: readonly Turn[]): Totals {
+  const attempts = turns.flatMap((turn) => turn.attempts)
+  return totalsOf("", attempts)
 }
 
-function failureIn(turns: readonly Turn[]): string {
+function measureReview(turns: readonly Turn[], findings: Finding[]): Reviewed {
+  const { cost, priced, input, output } = sumAttempts(turns)
+  // The parts of a large diff are read side by side, and a repair comes after its part.
+  const parts = [...Map.groupBy(turns, ({ key, repairs }) => repairs ?? key).values()]
+  const ms = Math.max(0, ...parts.map((part) => sumAttempts(part).ms))
+  return { findings, cost, priced, tokens: input + output, ms }
+}
+
+function describeFailure(turns: readonly Turn[]): string {
   const [failure] = turns.flatMap(({ outcome }) => (outcome?.ok === false ? [outcome.failure] : []))
   return failure ? `${words(failure.kind)}, ${failure.message}` : "part of the reply could not be read"
 }
 
-function resultOf(run: RunState<Eval>, turnsOf: (step: string) => Turn<Eval>[], id: string, trial: Trial): TrialResult {
+function readTrial(run: RunState<Eval>, batches: Map<string, Turn<Eval>[]>, index: number, trial: Trial): TrialResult {
   const { earlier } = trial
-  const [reviewing, matching] = [turnsOf(`review/${id}`), turnsOf(`match/${id}`)]
-  const findings = run.decisions.get(`review/${id}`)?.findings
-  const review = earlier?.review ?? (findings ? reviewedIn(reviewing, findings) : null)
+  const keys = trialKeys(index, trial.seat)
+  const [reviewing, matching] = [batches.get(keys.review) ?? [], batches.get(keys.match) ?? []]
+  const findings = run.decisions.get(keys.review)?.findings
+  const review = earlier?.review ?? (findings ? measureReview(reviewing, findings) : null)
   const unscored = { ...trial, review, match: undefined, remark: "" }
-  if (findings === null) return { ...unscored, state: "review_failed", remark: failureIn(reviewing) }
+  if (findings === null) return { ...unscored, state: "review_failed", remark: describeFailure(reviewing) }
   if (!review) return { ...unscored, state: "open" }
 
   const ruling = matching.at(-1)?.outcome
-  if (ruling?.ok === false) return { ...unscored, state: "judge_failed", remark: failureIn(matching) }
+  if (ruling?.ok === false) return { ...unscored, state: "judge_failed", remark: describeFailure(matching) }
   const ruled = ruling && isKind(ruling.reading, "match") ? ruling.reading.finding : earlier?.match
   const match = review.findings.length ? ruled : null
   if (match === undefined) return { ...unscored, state: "open" }
   return { ...unscored, match, state: match === null ? "missed" : "found", remark: ruling?.text ?? "" }
 }
 
-/** For each case, its trials in the order of the seats. */
-export function resultsOf(run: RunState<Eval>): TrialResult[][] {
-  const steps = Map.groupBy(run.turns.values(), ({ batch, repairs = "" }) => run.turns.get(repairs)?.batch ?? batch)
-  return run.input.cases.map(({ trials }, index) =>
-    trials.map((trial) => resultOf(run, (step) => steps.get(step) ?? [], trialId(index + 1, trial.seat), trial)),
-  )
+/** A repair counts under the batch of the turn that it mends. */
+export function findBatch({ turns }: RunState, { batch, repairs = "" }: TurnId): string {
+  return turns.get(repairs)?.batch ?? batch
 }
 
-export function isScored({ state }: TrialResult): boolean {
-  return state === "found" || state === "missed"
+/** For each case, its trials in the order of the seats. */
+export function readResults(run: RunState<Eval>): TrialResult[][] {
+  const batches = Map.groupBy(run.turns.values(), (turn) => findBatch(run, turn))
+  return run.input.cases.map(({ trials }, index) => trials.map((trial) => readTrial(run, batches, index, trial)))
 }

@@ -31,7 +31,7 @@ export type Trial = v.InferOutput<typeof Trial>
 
 const Case = v.object({
   guilty: Commit,
-  /** Only the judge sees it. */
+  /** Only the judge sees the fix. */
   fix: v.object({ ...Commit.entries, message: v.string(), patch: v.string() }),
   /** All that the reviewers get. */
   review: REVIEW.input,
@@ -56,7 +56,7 @@ export const EVAL = {
 }
 export type Eval = PayloadsOf<typeof EVAL>
 
-/** Names a trial in the keys of its turns and its decision. Cases count from 1. */
-export function trialId(caseNumber: number, seat: string): string {
-  return `${caseNumber}/${seat}`
+/** The keys of a trial's two batches of turns. The review's is also the key of its decision. */
+export function trialKeys(caseIndex: number, seat: string): { review: `review/${string}`; match: string } {
+  return { review: `review/${caseIndex + 1}/${seat}`, match: `match/${caseIndex + 1}/${seat}` }
 }

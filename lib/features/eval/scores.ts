@@ -1,16 +1,90 @@
 import type { RunState } from "../../log/fold.ts"
+import type { Seat } from "../../log/input.ts"
 import { modelName } from "../../render/totals.ts"
-import type { Panel } from "./panels.ts"
-import { panelsOf } from "./panels.ts"
+import { duplicateGroups } from "../review/findings/duplicates.ts"
+import { isSerious } from "../review/findings/verdict.ts"
 import type { TrialResult } from "./results.ts"
-import { resultsOf } from "./results.ts"
+import { readResults } from "./results.ts"
 import type { Eval } from "./schema.ts"
 import { findsMore } from "./statistics.ts"
 
-/* The order of the panels, and the one to recommend. */
+/* How each set of models would have done, from their single reviews, and the one to recommend. */
 
+const LARGEST_PANEL = 4
 /** With many cases unscored, a panel could be told from no other, and its failures would make it cheap. */
 export const LEAST_SCORED = 0.8
+
+export interface Panel {
+  seats: Seat[]
+  /** For each case, whether a member found the bug. Null unless every member's review of it was scored. */
+  finds: (boolean | null)[]
+  scored: number
+  found: number
+  foundByTwo: number
+  /** The rest are means for one scored case. A fault that several members raise counts once. */
+  otherBlocking: number
+  cost: number
+  priced: boolean
+  tokens: number
+  ms: number
+}
+
+/** For each blocking fault besides the bug, the seats that raised it. */
+function groupOtherFaults(trials: readonly TrialResult[]): Set<string>[] {
+  const raised = trials.flatMap(({ seat, review, match }) =>
+    (review?.findings ?? []).map((finding, index) => ({
+      ...finding,
+      author: seat,
+      text: `${finding.title} ${finding.why} ${finding.fix}`,
+      isMatch: index + 1 === match,
+    })),
+  )
+  return duplicateGroups(raised.filter((finding) => isSerious(finding) && !finding.isMatch)).map(
+    (group) => new Set(group.map(({ author }) => author)),
+  )
+}
+
+function listPanels(seats: readonly Seat[]): Seat[][] {
+  let sets: Seat[][] = [[]]
+  for (const seat of seats)
+    sets = [...sets, ...sets.filter(({ length }) => length < LARGEST_PANEL).map((set) => [...set, seat])]
+  return sets.slice(1)
+}
+
+const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0)
+
+/** Each model alone, and every set of up to four. */
+function scorePanels(all: readonly Seat[], results: readonly TrialResult[][]): Panel[] {
+  const faults = results.map(groupOtherFaults)
+  return listPanels(all).map((seats) => {
+    const names = new Set(seats.map(({ name }) => name))
+    const cases = results.map((trials, index) => {
+      const own = trials.filter(({ seat }) => names.has(seat))
+      return {
+        isScored: own.every(({ state }) => state === "found" || state === "missed"),
+        finders: own.filter(({ state }) => state === "found").length,
+        others: faults[index]?.filter((raisers) => !raisers.isDisjointFrom(names)).length ?? 0,
+        reviews: own.flatMap(({ review }) => review ?? []),
+      }
+    })
+    const scored = cases.filter((each) => each.isScored)
+    const mean = (readFigure: (each: (typeof cases)[number]) => number): number =>
+      sum(scored.map(readFigure)) / (scored.length || 1)
+    return {
+      seats,
+      finds: cases.map((each) => (each.isScored ? each.finders > 0 : null)),
+      scored: scored.length,
+      found: scored.filter(({ finders }) => finders > 0).length,
+      foundByTwo: scored.filter(({ finders }) => finders > 1).length,
+      otherBlocking: mean(({ others }) => others),
+      cost: mean(({ reviews }) => sum(reviews.map(({ cost }) => cost))),
+      priced: scored.length > 0 && scored.every(({ reviews }) => reviews.every(({ priced }) => priced)),
+      tokens: mean(({ reviews }) => sum(reviews.map(({ tokens }) => tokens))),
+      // Members review side by side.
+      ms: mean(({ reviews }) => Math.max(...reviews.map(({ ms }) => ms))),
+    }
+  })
+}
 
 export interface Scores {
   results: TrialResult[][]
@@ -18,13 +92,15 @@ export interface Scores {
   panels: Panel[]
   /** The panels of one. */
   models: Panel[]
+  /** The panels of two or more. */
+  several: Panel[]
   /** Null if no panel was scored on enough cases and found a bug. */
   choice: { best: Panel; recommended: Panel } | null
 }
 
 export const shareFound = ({ found, scored }: Panel): number => found / (scored || 1)
 
-export const modelsIn = ({ seats }: Panel): string[] => seats.map(({ models }) => modelName(models[0]))
+export const listModels = ({ seats }: Panel): string[] => seats.map(({ models }) => modelName(models[0]))
 
 /** An unknown price is not a low one, so such a panel comes after those that have a price. */
 function cheapestFirst(a: Panel, b: Panel): number {
@@ -35,24 +111,25 @@ export function isReliable({ scored, finds }: Panel): boolean {
   return scored >= LEAST_SCORED * finds.length
 }
 
-export function scoresOf(run: RunState<Eval>): Scores {
-  const results = resultsOf(run)
-  const panels = panelsOf(run.input.seats, results).sort(
+export function scoreRun(run: RunState<Eval>): Scores {
+  const results = readResults(run)
+  const panels = scorePanels(run.input.seats, results).sort(
     (a, b) => shareFound(b) - shareFound(a) || cheapestFirst(a, b) || a.tokens - b.tokens,
   )
   const candidates = run.ending ? panels.filter((panel) => isReliable(panel) && panel.found > 0) : []
   const [best] = candidates
   const [recommended] = candidates.filter(({ finds }) => !findsMore(best?.finds ?? [], finds)).sort(cheapestFirst)
-  return {
-    results,
-    panels,
-    models: panels.filter(({ seats }) => seats.length === 1),
-    choice: best && recommended ? { best, recommended } : null,
-  }
+  const models = panels.filter(({ seats }) => seats.length === 1)
+  const several = panels.filter(({ seats }) => seats.length > 1)
+  return { results, panels, models, several, choice: best && recommended ? { best, recommended } : null }
+}
+
+export function countTrials({ seats }: Panel, state: TrialResult["state"], { results }: Scores): number {
+  return results.flat().filter((trial) => trial.state === state && seats.some(({ name }) => name === trial.seat)).length
 }
 
 /** The other models that this sample cannot tell from `model`. */
-export function alikeTo(model: Panel, { models }: Scores): Panel[] {
+export function findAlike(model: Panel, { models }: Scores): Panel[] {
   const isAlike = ({ finds }: Panel): boolean => !findsMore(finds, model.finds) && !findsMore(model.finds, finds)
   return models.filter((other) => other !== model && isAlike(other))
 }

@@ -1,16 +1,16 @@
-import { duration, percent, plural } from "../../base/text.ts"
+import { duration, oneLine, percent, plural } from "../../base/text.ts"
 import type { RunState } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
-import { bullets, line, section, table } from "../../render/blocks.ts"
+import { bullets, code, heading, line, linkTo, prose, section, table } from "../../render/blocks.ts"
 import { cost } from "../../render/totals.ts"
 import type { RunView } from "../../render/view.ts"
-import { caseDetails, casesTable } from "./cases-view.ts"
 import { evalJson } from "./json.ts"
-import type { Panel } from "./panels.ts"
-import type { Eval } from "./schema.ts"
-import { trialId } from "./schema.ts"
-import type { Scores } from "./scores.ts"
-import { alikeTo, isReliable, LEAST_SCORED, modelsIn, scoresOf, shareFound } from "./scores.ts"
+import type { TrialResult } from "./results.ts"
+import { findBatch } from "./results.ts"
+import type { Case, Eval } from "./schema.ts"
+import { trialKeys } from "./schema.ts"
+import type { Panel, Scores } from "./scores.ts"
+import { countTrials, findAlike, isReliable, LEAST_SCORED, listModels, scoreRun, shareFound } from "./scores.ts"
 import { interval } from "./statistics.ts"
 
 const PANELS_SHOWN = 12
@@ -21,13 +21,13 @@ const LIMITS_OF_EVAL =
 
 const APPLY = "The same command with `--apply` makes this the panel for code review. It reuses the reviews of this run."
 
-const nameOf = ({ seats }: Panel): string => seats.map(({ name }) => name).join(" + ")
+const namePanel = ({ seats }: Panel): string => seats.map(({ name }) => name).join(" + ")
 
 function share(times: number, of: number): string {
   return of ? `${times} of ${of} (${interval(times, of).map(percent).join(" to ")})` : "none scored"
 }
 
-const record = (panel: Panel): string =>
+const describeRecord = (panel: Panel): string =>
   `found ${panel.found} of ${plural(panel.scored, "bug")}, at ${panel.priced ? cost(panel) : "an unknown cost"} a review`
 
 function recommendation({ choice, panels }: Scores): string[] {
@@ -38,33 +38,32 @@ function recommendation({ choice, panels }: Scores): string[] {
     return [`${cause}, so nothing is recommended.`]
   }
   const { best, recommended } = choice
-  const seat = `Seat ${modelsIn(recommended).join(" and ")}${recommended.seats.length === 1 ? " alone" : ""}. It ${record(recommended)}.`
+  const seat = `Seat ${listModels(recommended).join(" and ")}${recommended.seats.length === 1 ? " alone" : ""}. It ${describeRecord(recommended)}.`
   if (shareFound(best) === shareFound(recommended)) return [`${seat} No other panel found more.`]
   return [
     seat,
-    `The best panel, ${nameOf(best)}, ${record(best)}. This sample cannot tell the two apart, so the cheaper one is recommended. More cases may show a difference.`,
+    `The best panel, ${namePanel(best)}, ${describeRecord(best)}. This sample cannot tell the two apart, so the cheaper one is recommended. More cases may show a difference.`,
   ]
 }
 
 function remarks(scores: Scores): string[] {
-  const { models, results } = scores
+  const { models } = scores
   const alike = models.flatMap((model, index) => {
-    const later = alikeTo(model, scores).filter((other) => models.indexOf(other) > index)
-    return later.length ? [`This sample cannot tell ${nameOf(model)} from ${later.map(nameOf).join(" or ")}.`] : []
+    const later = findAlike(model, scores).filter((other) => models.indexOf(other) > index)
+    return later.length
+      ? [`This sample cannot tell ${namePanel(model)} from ${later.map(namePanel).join(" or ")}.`]
+      : []
   })
   const unscored = models.flatMap((model) => {
-    const own = results.flat().filter(({ seat }) => seat === nameOf(model))
-    const count = (state: string): number => own.filter((trial) => trial.state === state).length
-    const [failed, unjudged] = [count("review_failed"), count("judge_failed")]
+    const name = namePanel(model)
+    const [failed, unjudged] = [countTrials(model, "review_failed", scores), countTrials(model, "judge_failed", scores)]
     return [
-      ...(failed
-        ? [`${nameOf(model)} failed in ${plural(failed, "review")}. A failure is not counted as a miss.`]
-        : []),
-      ...(unjudged ? [`The judge failed to rule on ${plural(unjudged, "review")} of ${nameOf(model)}.`] : []),
-      ...((failed || unjudged) && !isReliable(model) ? [`Too few are left to recommend ${nameOf(model)}.`] : []),
+      ...(failed ? [`${name} failed in ${plural(failed, "review")}. A failure is not counted as a miss.`] : []),
+      ...(unjudged ? [`The judge failed to rule on ${plural(unjudged, "review")} of ${name}.`] : []),
+      ...((failed || unjudged) && !isReliable(model) ? [`Too few are left to recommend ${name}.`] : []),
     ]
   })
-  const unpriced = models.filter(({ priced, scored }) => scored && !priced).map(nameOf)
+  const unpriced = models.filter(({ priced, scored }) => scored && !priced).map(namePanel)
   return [
     ...alike,
     ...unscored,
@@ -78,7 +77,7 @@ function panelsTable(panels: readonly Panel[], { choice }: Scores): Block {
   return table(
     [isOfSeveral ? "Panel" : "Model", "Bugs found", ...byTwo("Found by two"), "Other blocking", "Cost", "Time"],
     panels.map((panel) => [
-      nameOf(panel) + (panel === choice?.recommended ? " (recommended)" : ""),
+      namePanel(panel) + (panel === choice?.recommended ? " (recommended)" : ""),
       share(panel.found, panel.scored),
       ...byTwo(share(panel.foundByTwo, panel.scored)),
       ...(panel.scored ? [panel.otherBlocking.toFixed(1), cost(panel), duration(panel.ms)] : ["", "", ""]),
@@ -93,19 +92,66 @@ function plot({ panels, choice }: Scores): Block {
       x: panel.cost,
       y: shareFound(panel),
       range: interval(panel.found, panel.scored),
-      label: nameOf(panel),
-      title: `${nameOf(panel)} ${record(panel)}`,
+      label: namePanel(panel),
+      title: `${namePanel(panel)} ${describeRecord(panel)}`,
       isLabelled: panel.seats.length === 1 || panel === choice?.best || panel === choice?.recommended,
       isChosen: panel === choice?.recommended,
     }))
   return { kind: "plot", text: "Bugs found against dollars a review", points }
 }
 
-const severalIn = ({ panels }: Scores): Panel[] => panels.filter(({ seats }) => seats.length > 1)
+const STATES: Record<TrialResult["state"], string> = {
+  found: "found",
+  missed: "missed",
+  review_failed: "failed",
+  judge_failed: "not judged",
+  open: "open",
+}
+
+export function commitText({ id, subject }: Case["guilty"]): string {
+  return `${id.slice(0, 8)} ${oneLine(subject, 70)}`
+}
+
+const nameAnchor = (index: number, seat?: string): string => `case-${index + 1}${seat ? `-${seat}` : ""}`
+
+function casesTable({ input }: RunState<Eval>, results: readonly TrialResult[][]): Block {
+  return table(
+    ["Case", "Fix", ...input.seats.map(({ name }) => name)],
+    input.cases.map(({ fix }, index) => [
+      index + 1,
+      linkTo(nameAnchor(index), commitText(fix)),
+      ...(results[index] ?? []).map(({ seat, state }) => linkTo(nameAnchor(index, seat), STATES[state])),
+    ]),
+  )
+}
+
+function trialBlocks({ seat, state, review, match, remark, earlier }: TrialResult, index: number): Block[] {
+  const findings = (review?.findings ?? []).flatMap(({ severity, title, file, line: at, why }, nth) => [
+    line(`Finding ${nth + 1}${nth + 1 === match ? ", the bug" : ""} (${severity}, ${file}:${at ?? "?"}): ${title}`),
+    ...(why ? [prose(why)] : []),
+  ])
+  const said = state.endsWith("failed") ? [line(remark)] : [line("The judge:"), prose(remark)]
+  return [
+    heading(4, `${seat}: ${STATES[state]}`, nameAnchor(index, seat)),
+    ...(earlier ? [line(`Reviewed in run ${earlier.run}.`)] : []),
+    ...(review && findings.length === 0 ? [line("It had no finding.")] : findings),
+    ...(remark ? said : []),
+  ]
+}
+
+function caseDetails({ input }: RunState<Eval>, results: readonly TrialResult[][]): Block[] {
+  const cases = input.cases.flatMap(({ fix, guilty }, index) => [
+    heading(3, `Case ${index + 1}: ${oneLine(fix.subject, 120)}`, nameAnchor(index)),
+    line(`The bug came in with ${commitText(guilty)}. This is its fix, \`${fix.id}\`:`),
+    code("diff", fix.patch),
+    ...(results[index] ?? []).flatMap((trial) => trialBlocks(trial, index)),
+  ])
+  return section("Fixes and findings", ...cases)
+}
 
 function evalBlocks(run: RunState<Eval>): Block[] {
-  const scores = scoresOf(run)
-  const several = severalIn(scores)
+  const scores = scoreRun(run)
+  const { several } = scores
   const shown = several.filter((panel, index) => index < PANELS_SHOWN || panel === scores.choice?.recommended)
   const next = scores.choice ? [APPLY] : []
   const reused = scores.results.flat().filter(({ earlier }) => earlier).length
@@ -135,23 +181,22 @@ function evalBlocks(run: RunState<Eval>): Block[] {
 export const evalView: RunView<Eval> = {
   kind: () => "eval",
   blocks: evalBlocks,
-  verdict: (run) => recommendation(scoresOf(run)).join(" "),
+  verdict: (run) => recommendation(scoreRun(run)).join(" "),
   json: evalJson,
   details(run) {
-    const scores = scoresOf(run)
-    const several = severalIn(scores)
+    const scores = scoreRun(run)
+    const { several } = scores
     return [
       ...(several.length > PANELS_SHOWN ? section("All panels", panelsTable(several, scores)) : []),
       ...caseDetails(run, scores.results),
     ]
   },
   saw: ({ cases }) => [`${plural(cases.length, "commit")}, each with nothing that came later`],
-  describeTurn({ batch, repairs = "", seat, phase }, { input, turns }) {
-    const asked = turns.get(repairs)?.batch ?? batch
-    for (const [index, { trials }] of input.cases.entries()) {
-      const trial = trials.find(({ seat }) =>
-        ["review", "match"].some((kind) => asked === `${kind}/${trialId(index + 1, seat)}`),
-      )
+  describeTurn(turn, run) {
+    const { seat, phase } = turn
+    const batch = findBatch(run, turn)
+    for (const [index, { trials }] of run.input.cases.entries()) {
+      const trial = trials.find((each) => Object.values(trialKeys(index, each.seat)).includes(batch))
       if (trial) return `Case ${index + 1}, ${phase}${trial.seat === seat ? "" : ` for ${trial.seat}`}: ${seat}`
     }
     return `${phase}: ${seat}`

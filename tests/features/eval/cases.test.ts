@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { pairsIn } from "../../../lib/features/eval/cases/find.ts"
+import { findPairs } from "../../../lib/features/eval/cases/find.ts"
 import { history, moduleText, plantedBugs } from "../../support/history.ts"
 import { inProcess } from "../../support/in-process.ts"
 import { git, scratch } from "../../support/scratch.ts"
@@ -9,7 +9,7 @@ const BUG = ["Add a total", { "src/a.js": moduleText(1) }]
 const FIXED = moduleText(1, "<")
 
 async function pairsOf(root) {
-  const pairs = await Array.fromAsync(pairsIn(root, new AbortController().signal))
+  const pairs = await Array.fromAsync(findPairs(root, new AbortController().signal))
   return pairs.map(({ fix, guilty }) => [fix.subject, guilty.subject])
 }
 

@@ -23,7 +23,7 @@ interface Blamed {
 /** Git quotes an unusual path as C does, which is also JSON for all but control characters. */
 const unquoted = (path: string): string => (path.startsWith('"') ? JSON.parse(path) : path)
 
-function blamedIn(porcelain: string): Blamed[] {
+function parseBlame(porcelain: string): Blamed[] {
   return porcelain.split(/^\t[^\n]*\n/m).flatMap((entry): Blamed[] => {
     const [, commit, numberThen, number] = /^(\w+) (\d+) (\d+)/.exec(entry) ?? []
     if (!commit) return []
@@ -43,7 +43,7 @@ function blamedIn(porcelain: string): Blamed[] {
 }
 
 /** For each of the lines of `path` at `commit`, the commit that wrote its faulty part, or null where that is unclear. */
-export async function authorsOf(
+export async function blameLines(
   root: string,
   commit: string,
   path: string,
@@ -68,7 +68,7 @@ export async function authorsOf(
       ...[...passedOver].map((each) => `--ignore-rev=${each}`),
       ...open.map(({ number }) => `-L${Math.max(1, number - NEIGHBOURS)},${number + NEIGHBOURS}`),
     ]
-    const blamed = blamedIn(await git(root, ["blame", ...options, commit, "--", path], { signal }))
+    const blamed = parseBlame(await git(root, ["blame", ...options, commit, "--", path], { signal }))
     // Git stays with a commit that it was told to pass over if it finds no earlier form of the line.
     const moved = blamed.filter((each) => !passedOver.has(each.commit))
     const stillOpen: EditedLine[] = []
