@@ -9,7 +9,7 @@ export {
   priceRange,
   withoutRecorded,
 } from "./budget/forecast.ts"
-export { historyBudget, type Passage, withinBudget } from "./prompts/compact.ts"
+export { askJudge, historyBudget, type Passage, withinBudget } from "./prompts/compact.ts"
 export { evidenceOf } from "./prompts/evidence.ts"
 export { materials, request, systemPrompt, tagged } from "./prompts/prompt.ts"
 export { refuseIfRunning, stopRun } from "./run/claim.ts"

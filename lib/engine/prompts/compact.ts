@@ -2,8 +2,8 @@ import { clip, imageTokens, newestThatFit, pack, roomBeside, tokensOf } from "..
 import type { Payloads } from "../../log/fold.ts"
 import type { CommonInput, Seat } from "../../log/input.ts"
 import type { Run } from "../run/run.ts"
-import type { TurnRequest } from "../turns/request.ts"
-import { materials, systemPrompt, tagged } from "./prompt.ts"
+import type { Answer, TurnRequest } from "../turns/request.ts"
+import { materials, request, systemPrompt, tagged } from "./prompt.ts"
 
 /** One seat's contribution, as prompt parts. */
 export type Passage = string[]
@@ -57,4 +57,29 @@ export async function withinBudget<P extends Payloads>(
   })
   const summaries = await run.turns(`summary/${batch}`, requests, { need: requests.length })
   return [...summaries.flatMap((summary) => (summary.ok ? tagged("summary", clip(summary.text, share)) : [])), ...whole]
+}
+
+interface JudgeQuestion {
+  phase: string
+  /** Left out for the closing turn, which belongs to no round. */
+  round?: number | null
+  history: readonly Passage[]
+  /** Tells the judge who it is, between the history and the task. */
+  persona?: string
+  task: readonly string[]
+}
+
+/** Compresses the history until it fits beside the task, and then asks the judge. */
+export async function askJudge<P extends Payloads>(
+  run: Run<P>,
+  input: CommonInput,
+  { phase, round = null, history, persona, task }: JudgeQuestion,
+): Promise<Answer<P>> {
+  const batch = round === null ? phase : `${phase}/${round}`
+  const budget = historyBudget(input, input.judge, task)
+  const seen = await withinBudget(run, input, history, { batch, round, budget })
+  const prompt = [...seen, ...(persona ? [persona] : []), ...task]
+  // A judge that sits alone, as the advisor does, must do its own reading.
+  const access = input.seats.length ? "later" : "opening"
+  return run.turn(batch, request(input, input.judge, { phase, round, role: "judge", access, prompt }))
 }

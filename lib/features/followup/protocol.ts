@@ -2,7 +2,7 @@ import * as v from "valibot"
 import { shortName, slug } from "../../base/names.ts"
 import { tokensOf } from "../../base/tokens.ts"
 import type { ExpectedTurns, PayloadsOf, Protocol, Run } from "../../engine/index.ts"
-import { evidenceOf, historyBudget, quorumOf, request, tagged, withinBudget } from "../../engine/index.ts"
+import { askJudge, evidenceOf, historyBudget, quorumOf, request, tagged, withinBudget } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
 import type { RunState } from "../../log/fold.ts"
 import { textOf } from "../../log/fold.ts"
@@ -16,7 +16,7 @@ import type { Annotation } from "../../render/view.ts"
 import { followupHint } from "./hint.ts"
 
 const Recalled = v.object({ tag: v.string(), text: v.string(), attributes: v.record(v.string(), v.string()) })
-/** It `follows` one run. `earlier` is what the runs before it asked, argued and concluded, oldest first. */
+/** A follow-up `follows` one run. `earlier` is what the runs before it asked, argued and concluded, oldest first. */
 const FollowupInput = v.object({ ...inputFields, follows: v.string(), earlier: v.array(Recalled) })
 export type FollowupInput = v.InferOutput<typeof FollowupInput>
 
@@ -31,7 +31,7 @@ const JUDGE_TASK =
   "earlier verdict, and represent any dissent fairly."
 
 /** Models defer to peers that they know by name, so a seat that is named after its model goes by a number. */
-export function labelOf({ seats }: CommonInput, name: string): string {
+export function labelSeat({ seats }: CommonInput, name: string): string {
   const index = seats.findIndex((seat) => seat.name === name)
   const isModelsName = seats[index]?.models.some(({ id }) => name.startsWith(slug(shortName(id))))
   return isModelsName ? `Expert ${index + 1}` : name
@@ -43,30 +43,17 @@ async function followUp(run: Run<Followup>, input: FollowupInput): Promise<Endin
   const budget = Math.min(...[...seats, judge].map((seat) => historyBudget(input, seat)))
   const recalled = await withinBudget(run, input, earlier, { batch: "earlier", round: 0, budget })
   const requests = seats.map((seat) => {
-    const prompt = [...recalled, `You are ${labelOf(input, seat.name)}. ${seat.brief}\n`, SEAT_TASK]
+    const prompt = [...recalled, `You are ${labelSeat(input, seat.name)}. ${seat.brief}\n`, SEAT_TASK]
     return request(input, seat, { phase: "followup", round: 1, access: "opening", prompt })
   })
   const results = await run.turns("followup", requests, { need: Math.min(seats.length, quorumOf(seats.length)) })
 
   const answers = results.flatMap((result) =>
-    result.ok ? [tagged("answer", result.text, { by: labelOf(input, result.seat.name) })] : [],
+    result.ok ? [tagged("answer", result.text, { by: labelSeat(input, result.seat.name) })] : [],
   )
   const task = [...evidenceOf(results), JUDGE_TASK]
-  const seen = await withinBudget(run, input, [recalled, ...answers], {
-    batch: "answer",
-    round: null,
-    budget: historyBudget(input, judge, task),
-  })
-  // A judge that sits alone, as the advisor does, must do its own reading.
-  const access = seats.length ? "later" : "opening"
-  const asked = request(input, judge, {
-    phase: "answer",
-    round: null,
-    role: "judge",
-    access,
-    prompt: [...seen, ...task],
-  })
-  return { outcome: "answered", stop: "answered", result: (await run.turn("answer", asked)).key }
+  const { key } = await askJudge(run, input, { phase: "answer", history: [recalled, ...answers], task })
+  return { outcome: "answered", stop: "answered", result: key }
 }
 
 function annotate({ id, input }: RunState, log?: Log): Annotation {
@@ -100,18 +87,16 @@ export const followupProtocol: Protocol<Followup> = {
   },
   kind: () => "follow-up",
   saw: ({ follows }) => [`the arguments and the verdict of run ${follows}`],
-  lead(state) {
-    return {
-      title: "Answer",
-      conclusion: textOf(state, state.ending?.result),
-      next: [followupHint(state)],
-      firmness: [state.input.seats.length ? withoutVote(state, "followup") : "It is one model's view."],
-    }
-  },
+  lead: (state) => ({
+    title: "Answer",
+    conclusion: textOf(state, state.ending?.result),
+    next: [followupHint(state)],
+    firmness: [state.input.seats.length ? withoutVote(state, "followup") : "It is one model's view."],
+  }),
   blocks(state) {
     const views = state.input.seats.flatMap(({ name }) => {
       const text = textOf(state, `followup/${name}`)
-      return text ? [line(`${labelOf(state.input, name)} (${modelsOf(state, name)}):`), prose(text)] : []
+      return text ? [line(`${labelSeat(state.input, name)} (${modelsOf(state, name)}):`), prose(text)] : []
     })
     return section("The seats", ...views)
   },

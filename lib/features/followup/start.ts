@@ -10,19 +10,19 @@ import type { CommonInput, Seat } from "../../log/input.ts"
 import { statusOf } from "../../log/owner.ts"
 import { verdictOf } from "../../render/view.ts"
 import type { FollowupCall } from "./index.ts"
-import { followupProtocol, labelOf } from "./protocol.ts"
+import { followupProtocol, labelSeat } from "./protocol.ts"
 
 const RECENT_RUNS = 200
 
 /** Where the user names no run, they mean the latest that they asked for: in this chat, or else anywhere. */
-function runMeant(runs: RunStore, name: string | undefined, chat: string | null): LoadedRun {
+function findParent(runs: RunStore, name: string | undefined, chat: string | null): LoadedRun {
   if (name) return runs.read(name)
   const ids = [...(chat ? runs.log.ofChat(chat) : []), ...runs.log.ids(RECENT_RUNS)]
   return runs.readable(ids).find(({ protocol, input }) => !protocol.isQuiet?.(input)) ?? runs.read("last")
 }
 
 /** The seats that took part, on models that this user has. */
-function seatsOf(parent: LoadedRun, { roster, catalog }: RunEnvironment): Pick<CommonInput, "seats" | "judge"> {
+function reseatParent(parent: LoadedRun, { roster, catalog }: RunEnvironment): Pick<CommonInput, "seats" | "judge"> {
   const { seats, standby = [], judge } = parent.input
   const usable = (seat: Seat): Seat => {
     const isConnected = seat.models.some((model) => catalog.models.some(({ id }) => id === model.id))
@@ -38,11 +38,11 @@ function seatsOf(parent: LoadedRun, { roster, catalog }: RunEnvironment): Pick<C
   return { seats: all.map(usable), judge: usable(judge) }
 }
 
-function earlierWork(parent: LoadedRun, seats: readonly Seat[]): Recap[] {
+function recapParent(parent: LoadedRun, seats: readonly Seat[]): Recap[] {
   const { input, protocol, turns, ending } = parent
   const argued = [...turns.values()].flatMap(({ key, seat, round, outcome }): Recap[] => {
     const isArgument = outcome?.ok && key !== ending?.result && seats.some(({ name }) => name === seat)
-    const attributes = { by: labelOf(input, seat), round: String(round) }
+    const attributes = { by: labelSeat(input, seat), round: String(round) }
     return isArgument ? [{ tag: "argument", text: outcome.text, attributes }] : []
   })
   // The verdict stands last, since the oldest texts are the first to be compressed.
@@ -55,12 +55,11 @@ function earlierWork(parent: LoadedRun, seats: readonly Seat[]): Recap[] {
 }
 
 /** What the parent's seats saw, with what the user brings now. A file that is attached again replaces its older text. */
-function withInherited(input: CommonInput, parent: LoadedRun, noChat: boolean): CommonInput {
+function inheritMaterials(input: CommonInput, parent: LoadedRun, noChat: boolean): CommonInput {
   const { files, images = [], chat, context, notes, research, instructions } = parent.input
   const brief = textOf(parent, `research/${parent.input.researcher?.name}`) ?? research
   return {
     ...input,
-
     files: [...files.filter(({ path }) => !input.files.some((file) => file.path === path)), ...input.files],
     images: [
       ...images.filter(({ data }) => !input.images?.some((image) => image.data === data)),
@@ -80,20 +79,20 @@ export async function startFollowup({ question, run, files, verbose }: FollowupC
   using runs = await openRuns(context)
   // A run that does not exist is refused before a shell starts OpenCode.
   runs.log.resolve(run ?? "last")
-  const parent = runMeant(runs, run, context.host().chat)
+  const parent = findParent(runs, run, context.host().chat)
   if (!parent.ending)
     throw new Refusal(
       `Run ${parent.id} is ${statusOf(parent)}, and only a finished run can be followed up. Name one with --run.`,
     )
   const environment = await openEnvironment(context, parent.protocol.settings)
-  const seating = seatsOf(parent, environment)
+  const seating = reseatParent(parent, environment)
   const common = await commonInput(environment, followupProtocol, {
     topic: question,
     files,
     tree: parent.foreign ? undefined : parent.input.tree,
     ...seating,
   })
-  const inherited = withInherited(common, parent, context.runFlags?.noChat === true)
-  const input = { ...inherited, follows: parent.id, earlier: earlierWork(parent, seating.seats) }
+  const inherited = inheritMaterials(common, parent, context.runFlags?.noChat === true)
+  const input = { ...inherited, follows: parent.id, earlier: recapParent(parent, seating.seats) }
   return await launchNew(context, environment, followupProtocol, input, { verbose })
 }
