@@ -3,7 +3,8 @@ import { isRecord, type JsoncFile, parseJsonc, readSettingsText, valueAt } from 
 
 /* The settings files of the plugins that this one stands in for, mapped onto the one schema. */
 
-export type Convert = (value: unknown, file: unknown) => unknown
+/** Turns another plugin's value into ours. It calls `ignore` with each key inside that value that it leaves out. */
+export type Convert = (value: unknown, file: unknown, ignore: (path: string) => void) => unknown
 
 export interface ForeignFile {
   names: string[]
@@ -13,57 +14,47 @@ export interface ForeignFile {
   keys: Record<string, string | [string, Convert] | null>
   /** What their defaults were, where ours differ. */
   implied?: object
-  /** The keys that this plugin knows in each named entry of a record, such as a preset. Any other is left out. */
-  records?: Record<string, readonly string[]>
 }
 
 export const sameKeys = (...keys: string[]): Record<string, string> => Object.fromEntries(keys.map((key) => [key, key]))
 
-export interface ForeignLayer extends JsoncFile {
+interface ForeignLayer extends JsoncFile {
   name: string
   /** Their keys that have no counterpart here. */
   ignored: string[]
 }
 
-function findUnmapped(
-  value: unknown,
-  keys: readonly string[],
-  records: ForeignFile["records"] = {},
-  prefix = "",
-): string[] {
-  return Object.entries(isRecord(value) ? value : {}).flatMap(([key, inner]) => {
-    const path = prefix + key
-    const known = Object.hasOwn(records, path) ? records[path] : undefined
-    if (known && isRecord(inner))
-      return Object.entries(inner).flatMap(([name, entry]) =>
-        findUnmapped(entry, known).map((odd) => `${path}.${name}.${odd}`),
-      )
-    if (keys.includes(path) || key === "$schema") return []
-    return keys.some((each) => each.startsWith(`${path}.`)) ? findUnmapped(inner, keys, records, `${path}.`) : [path]
-  })
-}
-
-function mapToOwnKeys({ keys, block, implied, records }: ForeignFile, name: string, file: JsoncFile): ForeignLayer {
+function mapToOwnKeys({ keys, block, implied }: ForeignFile, name: string, file: JsoncFile): ForeignLayer {
   const top = block ? [block] : []
   const theirs = valueAt(file.value, top)
   const value: Record<string, unknown> = { ...implied }
   const origins = new Map<string, string>()
-  for (const [from, to] of Object.entries(keys)) {
-    if (!to) continue
-    const [ours, convert]: [string, Convert] = typeof to === "string" ? [to, (given) => given] : to
-    const given = valueAt(theirs, from.split("."))
-    const converted = given === undefined ? undefined : convert(given, theirs)
-    if (converted === undefined) continue
+  const ignored: string[] = []
+  const ignore = (path: string): void => {
+    if (!/(?:^|\.)\$schema$/.test(path)) ignored.push(path)
+  }
+  const mapKey = (from: string, given: unknown): void => {
+    const to = Object.hasOwn(keys, from) ? keys[from] : undefined
+    if (to === null) return
+    if (to === undefined) {
+      if (!Object.keys(keys).some((known) => known.startsWith(`${from}.`))) ignore(from)
+      else if (isRecord(given)) for (const [key, inner] of Object.entries(given)) mapKey(`${from}.${key}`, inner)
+      return
+    }
+    const [ours, converted] = typeof to === "string" ? [to, given] : [to[0], to[1](given, theirs, ignore)]
+    if (converted === undefined) return
     const [group = "", key] = ours.split(".")
     value[group] = key ? { ...(value[group] ?? {}), [key]: converted } : converted
     origins.set(ours, from)
   }
+  if (isRecord(theirs)) for (const [key, given] of Object.entries(theirs)) mapKey(key, given)
+
   const where: JsoncFile["where"] = (path) => {
     const depth = origins.has(path.slice(0, 2).join(".")) ? 2 : 1
     const from = origins.get(path.slice(0, depth).join(".")) ?? ""
     return `${file.where([...top, ...from.split("."), ...path.slice(depth)])} (${from})`
   }
-  return { name, value, where, ignored: findUnmapped(theirs, Object.keys(keys), records) }
+  return { name, value, where, ignored }
 }
 
 /** One feature's files in a settings folder. `beside` is the project folder that holds that folder, if any. */

@@ -48,11 +48,6 @@ export function parseJsonc(file: string, source: string): JsoncFile {
   return { value: tree ? getNodeValue(tree) : {}, where }
 }
 
-export function readJsonc(file: string): JsoncFile | null {
-  const source = readSettingsText(file)
-  return source === null ? null : parseJsonc(file, source)
-}
-
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value)
 }

@@ -7,7 +7,7 @@ import type { Project } from "../base/project.ts"
 import { Refusal } from "../base/refusal.ts"
 import { describeFault, faultOf } from "../base/schema.ts"
 import { foreignLayers } from "./foreign.ts"
-import { isRecord, type JsoncFile, readJsonc } from "./jsonc.ts"
+import { isRecord, type JsoncFile, parseJsonc, readSettingsText } from "./jsonc.ts"
 import type { SettingsOwner } from "./parts.ts"
 import { composeSchema, listSwitches } from "./parts.ts"
 import type { ModelEntry, Settings } from "./schema.ts"
@@ -31,7 +31,7 @@ export function globalFolder(env: Env): string {
 }
 
 /** This plugin's own files in a settings folder, lowest first. */
-export function settingsFiles(folder: string): string[] {
+function settingsFiles(folder: string): string[] {
   return ["moot.json", "moot.jsonc"].map((name) => join(folder, name))
 }
 
@@ -47,8 +47,8 @@ export function projectSettingsFile({ folders }: Project): string {
 
 function fileLayers(folder: string): Layer[] {
   return settingsFiles(folder).flatMap((name) => {
-    const file = readJsonc(name)
-    return file ? [{ name, ...file }] : []
+    const source = readSettingsText(name)
+    return source === null ? [] : [{ name, ...parseJsonc(name, source) }]
   })
 }
 

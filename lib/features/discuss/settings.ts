@@ -39,19 +39,18 @@ export const discussionFields = {
 const Preset = fields({ description: v.optional(v.string("expected text")), ...discussionFields })
 export type Preset = v.InferOutput<typeof Preset>
 
-const PRESET_KEYS = ["description", ...Object.keys(discussionFields)]
-
-const knownPresetKeys: Convert = (presets) =>
-  isRecord(presets)
-    ? Object.fromEntries(
-        Object.entries(presets).map(([name, preset]) => [
-          name,
-          isRecord(preset)
-            ? Object.fromEntries(Object.entries(preset).filter(([key]) => PRESET_KEYS.includes(key)))
-            : preset,
-        ]),
-      )
-    : presets
+const dropUnknownPresetKeys: Convert = (presets, _, ignore) => {
+  if (!isRecord(presets)) return presets
+  const known = structuredClone(presets)
+  for (const [name, preset] of Object.entries(known)) {
+    if (!isRecord(preset)) continue
+    for (const key of Object.keys(preset).filter((each) => !Object.hasOwn(Preset.entries, each))) {
+      delete preset[key]
+      ignore(`presets.${name}.${key}`)
+    }
+  }
+  return known
+}
 
 export const DISCUSS_SETTINGS = defineSettings({
   entries: {
@@ -70,7 +69,6 @@ export const DISCUSS_SETTINGS = defineSettings({
   foreign: [
     {
       names: ["group-discuss.json", "group-discuss.jsonc"],
-      records: { presets: PRESET_KEYS },
       keys: {
         "defaults.mode": "mode",
         "defaults.rounds": "rounds",
@@ -78,7 +76,7 @@ export const DISCUSS_SETTINGS = defineSettings({
         "defaults.concurrency": "limits.concurrency",
         "defaults.verbose": "verbose",
         "defaults.keep_sessions": "keep_sessions",
-        presets: ["presets", knownPresetKeys],
+        presets: ["presets", dropUnknownPresetKeys],
         ...sameKeys("consensus.threshold", "termination.enable_stalemate_detection", "termination.stalemate_rounds"),
         ...sameKeys(
           "context_budget.profile",
