@@ -1,14 +1,7 @@
 import { tagged } from "../../engine/index.ts"
 import type { Seat } from "../../log/input.ts"
-import { showsLetters } from "./read.ts"
-import { withSamePositionsJoined } from "./same-positions.ts"
-import type { Choice, DiscussInput, Poll } from "./schema.ts"
-import { tally } from "./tally.ts"
-
-export function choiceList(tag: "options" | "positions", choices: readonly Choice[]): string[] {
-  const bare = tag === "options" && !showsLetters(choices)
-  return tagged(tag, choices.map(({ letter, text }) => (bare ? `- ${text}` : `${letter}. ${text}`)).join("\n"))
-}
+import type { DiscussInput, Poll } from "./schema.ts"
+import { joinSamePositions, tally } from "./tally.ts"
 
 export function persona(seat: Seat, side: string): string {
   return [`You are ${seat.name}.`, seat.brief, side].filter(Boolean).join(" ")
@@ -26,14 +19,6 @@ export const ON_DRAFT =
   "Otherwise give the amendments that would change your mind. "
 
 export const OWN_VIEW = "Vote your own view, whatever side you argued. "
-const NEW_POSITION = "If none is right, end with POSITION: <one line> instead."
-export const BALLOTS = {
-  option: "End with one line:\nVOTE: <one option>",
-  position: "End with one line that stands on its own:\nPOSITION: <what you recommend>",
-  letter: `End with one line:\nVOTE: <letter>\n${NEW_POSITION}`,
-  letters: `End with one line:\nVOTE: <letter>\nIf other positions recommend the same thing in other words, add their letters, with commas. ${NEW_POSITION}`,
-  draft: "End with one line:\nVOTE: <yes or no>",
-} as const
 
 export const REPAIR =
   "Your reply does not end in one plain ballot. Say what you meant, with the ballot alone and no further word. " +
@@ -48,7 +33,7 @@ export const REDRAFT =
   "say why in the plan. Reply with the whole plan alone; the experts will vote on it."
 
 export function finalCount(poll: Poll): string[] {
-  const [joined = poll] = withSamePositionsJoined([poll])
+  const [joined = poll] = joinSamePositions([poll])
   const { rows, abstained } = tally(joined)
   const lines = rows.map(({ letter, text, backers }) => `${letter}. ${text}: ${backers.join(", ")}`)
   if (abstained.length) lines.push(`No ballot: ${abstained.join(", ")}`)

@@ -2,10 +2,9 @@ import { LIMITS } from "../../base/limits.ts"
 import { Refusal } from "../../base/refusal.ts"
 import type { ExpectedTurns, Forecast, ForkRequest, Protocol } from "../../engine/index.ts"
 import { discuss } from "./discuss.ts"
-import { discussionRecord } from "./record.ts"
 import type { DiscussInput, Discussion } from "./schema.ts"
 import { buildsDraft, DISCUSSION } from "./schema.ts"
-import { clerkOf } from "./sides.ts"
+import { seatClerk } from "./sides.ts"
 import { discussionStats } from "./stats.ts"
 import { discussionView } from "./view.ts"
 
@@ -25,7 +24,7 @@ function forecast(input: DiscussInput): Forecast {
     { seat, turns: [1, 1], isOpening: true },
     { seat, turns: [Math.max(minRounds - 1, Math.min(1, drafts)), rounds - 1], replies: seats.length },
   ])
-  const sides: ExpectedTurns[] = input.findsSides ? [{ seat: clerkOf(input), turns: [1, 1] }] : []
+  const sides: ExpectedTurns[] = input.findsSides ? [{ seat: seatClerk(input), turns: [1, 1] }] : []
   return { turns: [...sides, ...bySeat, { seat: judge, turns: [1, 1 + drafts], replies: seats.length * rounds }] }
 }
 
@@ -37,6 +36,5 @@ export const discussProtocol: Protocol<Discussion> = {
   run: discuss,
   withRounds,
   forecast,
-  record: discussionRecord,
   stats: discussionStats,
 }

@@ -15,7 +15,9 @@ export function lettered(texts: readonly string[]): Choice[] {
   return texts.map((text, index) => ({ letter: letterAt(index), text }))
 }
 
+/** The choices in a vote on a joint plan. */
 export const YES_OR_NO: Choice[] = lettered(["yes", "no"])
+export const YES = letterAt(0)
 
 /** Beside an option called "C", a letter could mean two things. */
 export function showsLetters(options: readonly Choice[]): boolean {
@@ -23,7 +25,7 @@ export function showsLetters(options: readonly Choice[]): boolean {
 }
 
 /** The letter of the choice that `value` is: by its text or, where letters were shown, by "B" or "B. MySQL". */
-function letterOf(value: string, choices: readonly Choice[], byLetter: boolean): string | null {
+function findLetter(value: string, choices: readonly Choice[], byLetter: boolean): string | null {
   const given = comparable(value)
   const is = (spelling: string): boolean => comparable(spelling) === given
   const named = choices.find(({ text }) => is(text))
@@ -31,35 +33,35 @@ function letterOf(value: string, choices: readonly Choice[], byLetter: boolean):
   return (named ?? listed)?.letter ?? null
 }
 
-function ballotFor(votes: string[]): Ballot {
+function makeBallot(votes: string[]): Ballot {
   return { kind: "ballot", votes, position: null }
 }
 
-function readChoice(reply: string, choices: readonly Choice[], byLetter: boolean): Ballot | null {
-  const letter = finalVote(reply, ({ value }) => letterOf(value, choices, byLetter))
-  return letter ? ballotFor([letter]) : null
-}
-
 /** A vote for exactly one of a closed list. */
-export function readOptionBallot(reply: string, options: readonly Choice[]): Ballot | null {
-  return readChoice(reply, options, showsLetters(options))
+export function readOptionBallot(
+  reply: string,
+  options: readonly Choice[],
+  byLetter = showsLetters(options),
+): Ballot | null {
+  const letter = finalVote(reply, ({ value }) => findLetter(value, options, byLetter))
+  return letter ? makeBallot([letter]) : null
 }
 
 export function readDraftBallot(reply: string): Ballot | null {
-  return readChoice(reply, YES_OR_NO, false)
+  return readOptionBallot(reply, YES_OR_NO, false)
 }
 
 /** A vote for one or more of the positions lettered so far, or a new position. The first `rivals` exclude each other. */
 export function readOpenBallot(reply: string, positions: readonly Choice[], rivals = 0): Ballot | null {
   const read = positions.length ? finalVoteOrPosition : finalPosition
   return read(reply, ({ label, value }): Ballot | null => {
-    const only = letterOf(value, positions, true)
-    if (only) return ballotFor([only])
+    const only = findLetter(value, positions, true)
+    if (only) return makeBallot([only])
     const isTemplate = /^<.*>$/.test(value)
     if (label === "POSITION") return isTemplate ? null : { kind: "ballot", votes: [], position: value }
-    const letters = value.split(/[,，、]/).map((part) => letterOf(part, positions, true))
+    const letters = value.split(/[,，、]/).map((part) => findLetter(part, positions, true))
     if (positions.slice(0, rivals).filter(({ letter }) => letters.includes(letter)).length > 1) return null
-    return letters.every((letter) => letter !== null) ? ballotFor([...new Set(letters)]) : null
+    return letters.every((letter) => letter !== null) ? makeBallot([...new Set(letters)]) : null
   })
 }
 
@@ -76,6 +78,6 @@ export function readSides(reply: string): Sides {
   return { kind: "sides", alternatives: alternatives.length > 1 ? alternatives.slice(0, LIMITS.options) : [] }
 }
 
-export function ballotIn(result: Outcome<Ballot | Sides>): Ballot | null {
+export function getBallot(result: Outcome<Ballot | Sides>): Ballot | null {
   return result.ok && isKind(result.reading, "ballot") ? result.reading : null
 }

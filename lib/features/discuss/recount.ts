@@ -5,8 +5,8 @@ import { line } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
 import type { TallyCall } from "./index.ts"
 import { buildsDraft, DISCUSSION } from "./schema.ts"
-import { pollsOf } from "./stands.ts"
-import { isConsensus } from "./stop.ts"
+import { listPolls } from "./stands.ts"
+import { isConsensus } from "./tally.ts"
 import { agreementLine, tallyJson, tallyTable } from "./view.ts"
 
 export async function recount(call: TallyCall, context: Context): Promise<Reply> {
@@ -15,39 +15,28 @@ export async function recount(call: TallyCall, context: Context): Promise<Reply>
   const noBallots = new Refusal(`Run ${state.id} has no ballots to count.`)
   if (!isRunOf(DISCUSSION, state)) throw noBallots
   const { input } = state
-  const polls = pollsOf(state).map((poll) => ({
+  const counted = listPolls(state)
+  const polls = counted.map((poll) => ({
     ...poll,
     standings: poll.standings.filter(({ seat }) => !call.without.includes(seat)),
   }))
   const last = polls.at(-1)
   if (!last) throw noBallots
-  const seats = [
-    ...new Set([
-      ...input.seats.map(({ name }) => name),
-      ...pollsOf(state).flatMap(({ standings }) => standings.map(({ seat }) => seat)),
-    ]),
-  ]
+  const voters = counted.flatMap(({ standings }) => standings.map(({ seat }) => seat))
+  const seats = [...new Set([...input.seats.map(({ name }) => name), ...voters])]
   for (const seat of call.without) if (!seats.includes(seat)) throw unknownChoice("seat", seat, seats)
 
   const threshold = call.threshold ?? input.threshold
   // One seat that agrees with itself is no consensus.
-  const outcome = last.standings.length > 1 && isConsensus(last, threshold, buildsDraft(input)) ? "consensus" : "split"
+  const hasSeveral = last.standings.length > 1
+  const outcome = hasSeveral && isConsensus(last, threshold, buildsDraft(input)) ? "consensus" : "split"
   const without = call.without.length ? ` without ${call.without.join(", ")}` : ""
   return {
     text: toChat([
       line(`Recount of run ${state.id}${without}: ${outcome}. The run itself is unchanged.`),
-      tallyTable(polls, ({ round }) => `Round ${round}`),
-      line(
-        agreementLine(last, threshold) +
-          (last.standings.length > 1 ? "" : " A consensus also takes at least two seats."),
-      ),
+      tallyTable(polls),
+      line(agreementLine(last, threshold) + (hasSeveral ? "" : " A consensus also takes at least two seats.")),
     ]),
-    json: () => ({
-      id: state.id,
-      outcome,
-      threshold,
-      without: call.without,
-      tallies: polls.map(tallyJson),
-    }),
+    json: () => ({ id: state.id, outcome, threshold, without: call.without, tallies: polls.map(tallyJson) }),
   }
 }

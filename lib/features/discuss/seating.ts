@@ -1,33 +1,25 @@
 import { LIMITS } from "../../base/limits.ts"
 import { Refusal, unknownChoice } from "../../base/refusal.ts"
-import type { AgentInfo, ModelChain, Roster } from "../../engine/index.ts"
+import type { ModelChain, RunEnvironment } from "../../engine/index.ts"
 import type { CommonInput, Seat } from "../../log/input.ts"
 import { ROLES } from "./presets.ts"
 import type { Participant, Preset } from "./settings.ts"
 
-type Cast = Pick<Preset, "agents" | "participants">
-
 const isModerator = ({ name }: Participant): boolean => name.toLowerCase() === "moderator"
 
-function refuseRepeats(names: readonly string[]): void {
-  const repeated = names.find(
-    (name, index) => names.findIndex((other) => other.toLowerCase() === name.toLowerCase()) < index,
-  )
-  if (repeated) throw new Refusal(`Two seats are named "${repeated}". Give each its own name through participants.`)
-}
-
-function withParticipants(base: readonly Participant[], added: readonly Participant[] = []): Participant[] {
-  refuseRepeats(added.map(({ name }) => name))
-  const byName = new Map([...base, ...added].map((participant) => [participant.name.toLowerCase(), participant]))
-  return [...byName.values()]
+function refuseRepeats(cast: readonly Participant[]): void {
+  const keys = cast.map(({ name }) => name.toLowerCase())
+  const repeated = cast.find(({ name }, index) => keys.indexOf(name.toLowerCase()) < index)
+  if (repeated)
+    throw new Refusal(`Two seats are named "${repeated.name}". Give each its own name through participants.`)
 }
 
 /** A call's agents replace the preset's cast. A participant replaces a seat of the same name, or joins. */
-function castOf(preset: Cast, call: Cast): Participant[] {
-  const base = call.agents?.length ? { agents: call.agents } : preset
-  refuseRepeats(base.agents ?? [])
-  const agents = (base.agents ?? []).map((name) => ({ name, subagent_type: name }))
-  return withParticipants(withParticipants(agents, base.participants), call.participants)
+function mergeCasts(preset: Preset, call: Preset): Participant[] {
+  const { agents = [], participants = [] } = call.agents?.length ? { agents: call.agents } : preset
+  const casts = [agents.map((name) => ({ name, subagent_type: name })), participants, call.participants ?? []]
+  casts.forEach(refuseRepeats)
+  return [...new Map(casts.flat().map((participant) => [participant.name.toLowerCase(), participant])).values()]
 }
 
 function defaultCast(mode: Preset["mode"], models: number): Participant[] {
@@ -37,7 +29,7 @@ function defaultCast(mode: Preset["mode"], models: number): Participant[] {
 }
 
 /** Seats to add to a cast, under names that it does not have. */
-function further(cast: readonly Participant[], mode: Preset["mode"], count: number): Participant[] {
+function nameExtraSeats(cast: readonly Participant[], mode: Preset["mode"], count: number): Participant[] {
   const role = mode === "debate" ? "advocate" : "member"
   const taken = new Set(cast.map(({ name }) => name.toLowerCase()))
   const names = Array.from({ length: cast.length + count }, (_, index) => `${role}-${index + 2}`)
@@ -45,33 +37,20 @@ function further(cast: readonly Participant[], mode: Preset["mode"], count: numb
   return free.map((name) => (mode === "debate" ? { name, role: ROLES.get(role) } : { name }))
 }
 
-export interface Seating {
-  preset: Cast
-  call: Cast
-  mode: Preset["mode"]
-  /** Models that the call or its preset names. They go before an agent's own. */
-  models: readonly string[]
-  /** How many options the call gives. */
-  options: number
-  agents: readonly AgentInfo[]
-  roster: Roster
-}
-
-export function seatDiscussion({
-  preset,
-  call,
-  mode,
-  models,
-  options,
-  agents,
-  roster,
-}: Seating): Pick<CommonInput, "seats" | "standby" | "judge"> {
+export function seatDiscussion(
+  { roster, catalog }: RunEnvironment,
+  preset: Preset,
+  call: Preset,
+  mode: Preset["mode"],
+): Pick<CommonInput, "seats" | "standby" | "judge"> {
+  // Models that the call or its preset names go before an agent's own.
+  const { models = [], options = [] } = { ...preset, ...call }
   const seat = ({ name, subagent_type, role }: Participant, fallback: () => ModelChain, ownModel: boolean): Seat => {
     const type = subagent_type ?? name
-    const agent = agents.find((candidate) => candidate.name === type)
+    const agent = catalog.agents.find((candidate) => candidate.name === type)
     const builtIn = ROLES.get(type.toLowerCase())
     if (subagent_type && !agent && !builtIn) {
-      throw unknownChoice("agent", type, [...new Set([...ROLES.keys(), ...agents.map((known) => known.name)])])
+      throw unknownChoice("agent", type, [...new Set([...ROLES.keys(), ...catalog.agents.map((known) => known.name)])])
     }
     const lent = ownModel && agent ? roster.ofAgent(agent) : null
     const brief = [agent?.prompt || builtIn, role && `Your role: ${role}`].filter(Boolean).join("\n")
@@ -79,7 +58,7 @@ export function seatDiscussion({
   }
 
   const chains = roster.seats(models)
-  const named = castOf(preset, call)
+  const named = mergeCasts(preset, call)
   const voters = named.filter((participant) => !isModerator(participant))
   const cast = voters.length ? voters : defaultCast(mode, chains.length)
   if (cast.length < 2 || cast.length > LIMITS.seats) {
@@ -88,9 +67,9 @@ export function seatDiscussion({
     )
   }
   // Every model that was named gets a seat, and so does every side of a debate.
-  const count = Math.max(cast.length, models.length, mode === "debate" ? options : 0)
-  const most = mode === "debate" && options === 0 ? LIMITS.seats : count
-  const seats = [...cast, ...further(cast, mode, most - cast.length)].map((participant, index) =>
+  const count = Math.max(cast.length, models.length, mode === "debate" ? options.length : 0)
+  const most = mode === "debate" && options.length === 0 ? LIMITS.seats : count
+  const seats = [...cast, ...nameExtraSeats(cast, mode, most - cast.length)].map((participant, index) =>
     seat(participant, () => chains[index % chains.length] ?? roster.chat(), models.length === 0),
   )
   return {

@@ -1,7 +1,7 @@
 import { distinct } from "../../base/names.ts"
 import { clip } from "../../base/tokens.ts"
 import type { Run } from "../../engine/index.ts"
-import { materials } from "../../engine/index.ts"
+import { materials, plainSeat } from "../../engine/index.ts"
 import { isKind } from "../../log/fold.ts"
 import type { Seat } from "../../log/input.ts"
 import { readSides } from "./read.ts"
@@ -19,59 +19,47 @@ const TASK =
 /** The files are there to say what "those two" are, and the call must stay short. */
 const FILE_TOKENS = 2000
 
-/** It has the judge's model under another name, so that a fork with a new judge keeps the sides. */
-export function clerkOf({ judge, seats }: DiscussInput): Seat {
-  return {
-    ...judge,
-    name:
-      distinct(
-        ["clerk"],
-        seats.map(({ name }) => name),
-      )[0] ?? "",
-    brief: "",
-    temperature: null,
-  }
+/** The clerk has the judge's model under another name, so that a fork with a new judge keeps the sides. */
+export function seatClerk({ judge, seats }: DiscussInput): Seat {
+  const taken = seats.map(({ name }) => name)
+  return plainSeat(distinct(["clerk"], taken)[0] ?? "", { models: judge.models, window: judge.window })
 }
 
 /** The alternatives of a debate that was given no options. None if the topic is open, or the call comes to nothing. */
-export async function alternativesOf(run: Run<Discussion>, input: DiscussInput): Promise<string[]> {
-  if (!input.findsSides) return []
+export async function findAlternatives(run: Run<Discussion>, input: DiscussInput): Promise<string[]> {
   const named = input.files.slice(0, 20)
   const files = named.map((file) => ({ ...file, text: clip(file.text, FILE_TOKENS / named.length) }))
   const prompt = [...materials({ ...input, files, research: undefined }), TASK]
-  const asked = { seat: clerkOf(input), phase: "sides", round: 0, system: SYSTEM, tools: [], images: input.images }
+  const asked = { seat: seatClerk(input), phase: "sides", round: 0, system: SYSTEM, tools: [], images: input.images }
   const [result] = await run.turns("sides", [{ ...asked, prompt, read: readSides }], { need: 0 })
   return result?.ok && isKind(result.reading, "sides") ? result.reading.alternatives : []
 }
 
-/** The seats, with as many from the standby as it takes for every alternative to have one. */
-export function seatsFor({ seats, standby = [] }: DiscussInput, alternatives: number): Seat[] {
-  return [...seats, ...standby.slice(0, Math.max(0, alternatives - seats.length))]
-}
-
-/** The seat that takes the other side where the topic names none. */
-function criticOf({ seats }: DiscussInput): Seat | undefined {
-  return seats.find(({ name }) => name.toLowerCase() === "critic") ?? seats[1]
-}
-
 /** What a seat is told to argue, or "". `opening` is the count after the opening, once there is one. */
-export function sideOf(input: DiscussInput, named: readonly string[], seat: Seat, opening: Poll | undefined): string {
+export function assignSide(
+  input: DiscussInput,
+  named: readonly string[],
+  seat: Seat,
+  opening: Poll | undefined,
+): string {
   if (input.mode !== "debate") return ""
+  // Where the topic names no sides, this seat takes the other one.
+  const critic = input.seats.find(({ name }) => name.toLowerCase() === "critic") ?? input.seats[1]
   const own = named[input.seats.indexOf(seat)]
   const { rows = [] } = opening ? tally(opening) : {}
   const [only] = rows.length === 1 ? rows : []
-  const rival = named.length ? input.seats[named.findIndex((text) => text !== only?.text)] : criticOf(input)
+  const rival = named.length ? input.seats[named.findIndex((text) => text !== only?.text)] : critic
   if (only && seat === rival) {
     const alternative = own ? JSON.stringify(own) : "its strongest alternative"
     return `Your side: argue against ${JSON.stringify(only.text)}, and for ${alternative}.`
   }
   if (named.length) return own ? `Your side: argue for ${JSON.stringify(own)}.` : ""
-  if (seat === criticOf(input)) {
+  if (seat === critic) {
     return opening
       ? "Your side: argue against the other seats' position. If yours comes to the same, take its strongest alternative."
       : "Your side: the second alternative that the topic names, which is no where it asks yes or no. If it names none, the strongest alternative to the obvious answer."
   }
-  const isFirst = seat === input.seats.find((each) => each !== criticOf(input))
+  const isFirst = seat === input.seats.find((each) => each !== critic)
   return isFirst && !opening
     ? "Your side: the first alternative that the topic names, which is yes where it asks yes or no. If it names none, the answer that you find best."
     : ""

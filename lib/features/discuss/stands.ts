@@ -3,10 +3,10 @@ import { decisionsOf, textOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
 import { line, prose } from "../../render/blocks.ts"
 import { seatAndModel } from "../../render/totals.ts"
-import { withSamePositionsJoined } from "./same-positions.ts"
+import { YES } from "./read.ts"
 import type { Discussion, Poll, RoundPoll } from "./schema.ts"
 import { buildsDraft } from "./schema.ts"
-import { isTie, tally } from "./tally.ts"
+import { joinSamePositions, tally } from "./tally.ts"
 
 /* Where each seat stands at the end of a discussion, and how it got there. */
 
@@ -17,9 +17,9 @@ export interface Stand {
 }
 
 /** The rounds in which ballots were cast. */
-export function pollsOf(state: RunState<Discussion>): RoundPoll[] {
+export function listPolls(state: RunState<Discussion>): RoundPoll[] {
   const skipsOpening = buildsDraft(state.input)
-  return withSamePositionsJoined(decisionsOf(state, "poll").filter(({ round }) => round > 1 || !skipsOpening))
+  return joinSamePositions(decisionsOf(state, "poll").filter(({ round }) => round > 1 || !skipsOpening))
 }
 
 export function lastArgument(state: RunState<Discussion>, seat: string): string | null {
@@ -32,35 +32,29 @@ export function lastArgument(state: RunState<Discussion>, seat: string): string 
 const choiceText = ({ choices }: Poll, wanted: string | undefined): string =>
   choices.find(({ letter }) => letter === wanted)?.text ?? ""
 
-function standsWhere(state: RunState<Discussion>, keep: (poll: Poll, votes: string[]) => boolean): Stand[] {
-  const poll = pollsOf(state).at(-1)
-  if (!poll) return []
-  return poll.standings
-    .filter(({ votes }) => votes.length > 0 && keep(poll, votes))
-    .map(({ seat, votes }) => ({ seat, choice: choiceText(poll, votes[0]), argument: lastArgument(state, seat) ?? "" }))
-}
-
-const backsLeader = (poll: Poll, votes: string[]): boolean =>
-  tally(poll).leaders.some(({ letter }) => votes.includes(letter))
-
-/** The seats that back no leading choice, or that reject the joint plan. */
-export function dissentOf(state: RunState<Discussion>): Stand[] {
-  return standsWhere(state, (poll, votes) =>
-    buildsDraft(state.input) ? !votes.includes("A") : !backsLeader(poll, votes),
-  )
-}
-
-/** The seats on each side of a tie. None of them is a dissenter, and the judge may agree with any. */
-export function sidesOf(state: RunState<Discussion>): Stand[] {
-  return standsWhere(
-    state,
-    (poll, votes) => !buildsDraft(state.input) && isTie(tally(poll)) && backsLeader(poll, votes),
-  )
+/**
+ * The `dissent` are the seats that back no leading choice, or that reject the joint plan. The `sides` are those on each
+ * side of a tie: none of them is a dissenter, and the judge may agree with any.
+ */
+export function listStands(state: RunState<Discussion>): { sides: Stand[]; dissent: Stand[] } {
+  const poll = listPolls(state).at(-1) ?? { choices: [], standings: [] }
+  const { leaders, isTie } = tally(poll)
+  const onDraft = buildsDraft(state.input)
+  const leading = onDraft ? [YES] : leaders.map(({ letter }) => letter)
+  const select = (backsLeader: boolean): Stand[] =>
+    poll.standings
+      .filter(({ votes }) => votes.length > 0 && votes.some((vote) => leading.includes(vote)) === backsLeader)
+      .map(({ seat, votes }) => ({
+        seat,
+        choice: choiceText(poll, votes[0]),
+        argument: lastArgument(state, seat) ?? "",
+      }))
+  return { sides: isTie && !onDraft ? select(true) : [], dissent: select(false) }
 }
 
 /** The seats that no longer back their first ballot, each with its argument in the round in which it left that. */
-export function changesOf(state: RunState<Discussion>): (Stand & { from: string; round: number })[] {
-  const polls = pollsOf(state)
+export function listChangedVotes(state: RunState<Discussion>): (Stand & { from: string; round: number })[] {
+  const polls = listPolls(state)
   const last = polls.at(-1)
   return (last?.standings ?? []).flatMap(({ seat, votes }) => {
     const ballots = polls.flatMap(({ round, standings }) =>

@@ -13,7 +13,7 @@ import { seatDiscussion } from "./seating.ts"
 import type { Preset } from "./settings.ts"
 import { DISCUSS_SETTINGS } from "./settings.ts"
 
-function presetNamed(name: string | undefined, settings: Settings): Preset {
+function findPreset(name: string | undefined, settings: Settings): Preset {
   if (name === undefined) return {}
   const presets = presetsOf(settings)
   const preset = presets.get(name)
@@ -21,7 +21,7 @@ function presetNamed(name: string | undefined, settings: Settings): Preset {
   return preset
 }
 
-function checkedOptions(given: readonly string[]): string[] {
+function checkOptions(given: readonly string[]): string[] {
   const options = given.map((option) => option.trim().replace(/\s+/g, " "))
   if (options.length === 1) throw new Refusal("A vote needs at least two options, or none.")
   const keys = options.map(comparable)
@@ -32,11 +32,11 @@ function checkedOptions(given: readonly string[]): string[] {
 
 export async function startDiscussion(call: DiscussCall, context: Context): Promise<Reply> {
   const environment = await openEnvironment(context, "discuss")
-  const { settings, roster, catalog } = environment
-  const preset = presetNamed(call.preset, settings)
+  const { settings } = environment
+  const preset = findPreset(call.preset, settings)
   const chosen = { ...preset, ...call }
   const own = DISCUSS_SETTINGS.read(settings)
-  const { mode = own.mode, rounds = own.rounds, models = [], options = [] } = chosen
+  const { mode = own.mode, rounds = own.rounds, options = [], keep_sessions: keepSessions, verbose } = chosen
   const { enable_stalemate_detection, stalemate_rounds } = own.termination
   const input: DiscussInput = {
     ...(await commonInput(environment, discussProtocol, {
@@ -45,18 +45,15 @@ export async function startDiscussion(call: DiscussCall, context: Context): Prom
       files: call.files,
       presetFiles: preset.files,
       web: call.web,
-      ...seatDiscussion({ preset, call, mode, models, options: options.length, agents: catalog.agents, roster }),
+      ...seatDiscussion(environment, preset, call, mode),
     })),
     mode,
-    options: checkedOptions(options),
+    options: checkOptions(options),
     findsSides: mode === "debate" && options.length === 0,
     rounds,
     minRounds: mode === "debate" ? Math.min(2, rounds) : 1,
     threshold: own.consensus.threshold,
     stalemateRounds: enable_stalemate_detection ? stalemate_rounds : null,
   }
-  return launchNew(context, environment, discussProtocol, input, {
-    keepSessions: chosen.keep_sessions,
-    verbose: chosen.verbose,
-  })
+  return launchNew(context, environment, discussProtocol, input, { keepSessions, verbose })
 }

@@ -7,15 +7,15 @@ import { spentOn } from "../../log/usage.ts"
 import { bullets, section } from "../../render/blocks.ts"
 import { costJson } from "../../render/json.ts"
 import { cost, rateText, totalCost } from "../../render/totals.ts"
-import type { Discussion, Poll } from "./schema.ts"
-import { pollsOf } from "./stands.ts"
+import type { Discussion } from "./schema.ts"
+import { listPolls } from "./stands.ts"
 import { tally } from "./tally.ts"
 
 /** What the rounds after the opening changed and cost in one discussion. */
 const LaterRounds = v.object({ changed: v.boolean(), cost: v.number(), priced: v.boolean() })
 
 function countBallots(state: RunState<Discussion>, count: CountRate): void {
-  const polls = pollsOf(state)
+  const polls = listPolls(state)
   for (const [index, { round, standings }] of polls.entries()) {
     const voters = standings.filter(({ votes }) => votes.length)
     for (const { seat, votes } of voters) {
@@ -30,24 +30,21 @@ function countBallots(state: RunState<Discussion>, count: CountRate): void {
   }
 }
 
-function laterRounds(state: RunState<Discussion>): v.InferOutput<typeof LaterRounds> | null {
-  const polls = pollsOf(state)
+function measureLaterRounds(state: RunState<Discussion>): v.InferOutput<typeof LaterRounds> | null {
+  const polls = listPolls(state)
   const [first, last] = [polls[0], polls.at(-1)]
   if (!state.ending || state.parent || first?.round !== 1 || !last || first === last) return null
-  const leaders = (poll: Poll): string =>
-    tally(poll)
-      .leaders.map(({ letter }) => letter)
-      .join()
   const later = [...state.turns.values()].filter(({ round }) => (round ?? 0) > 1)
   const { cost, priced } = spentOn(later.flatMap(({ attempts }) => attempts))
-  return { changed: leaders(first) !== leaders(last), cost, priced }
+  const [before, after] = [first, last].map((poll) => tally(poll).leaders.map(({ letter }) => letter))
+  return { changed: !Bun.deepEquals(before, after), cost, priced }
 }
 
 export const discussionStats: ProtocolStats<Discussion> = {
   rates: { changed: "Changed its vote", alone: "Stood alone at the end" },
   count(state, count) {
     countBallots(state, count)
-    return laterRounds(state)
+    return measureLaterRounds(state)
   },
   summary(kept) {
     const later = kept.filter((each) => v.is(LaterRounds, each))

@@ -4,12 +4,12 @@ import { textOf } from "../../log/fold.ts"
 import type { Block } from "../../render/blocks.ts"
 import { bullets, heading, line, prose, section, table } from "../../render/blocks.ts"
 import { failedTurns } from "../../render/totals.ts"
-import type { RunView } from "../../render/view.ts"
+import type { DecisionRecord, RunView } from "../../render/view.ts"
 import { discussionLead } from "./lead.ts"
 import type { Discussion, Poll, RoundPoll } from "./schema.ts"
 import { buildsDraft } from "./schema.ts"
-import { changesOf, dissentOf, lastArgument, pollsOf, sidesOf, standBlocks } from "./stands.ts"
-import { isTie, tally } from "./tally.ts"
+import { lastArgument, listChangedVotes, listPolls, listStands, standBlocks } from "./stands.ts"
+import { listBackers, tally } from "./tally.ts"
 
 function tallyLine(poll: Poll): string {
   const { rows, abstained } = tally(poll)
@@ -18,24 +18,26 @@ function tallyLine(poll: Poll): string {
 }
 
 /** A row for each choice and a column for each of `polls`. */
-export function tallyTable(polls: readonly RoundPoll[], label: (poll: RoundPoll) => string): Block {
-  const tallies = polls.map(tally)
-  const cell = (seats: readonly string[] = []): string => (seats.length ? `${seats.length} (${seats.join(", ")})` : "0")
+export function tallyTable(
+  polls: readonly RoundPoll[],
+  label = ({ round }: RoundPoll): string => `Round ${round}`,
+): Block {
+  const cell = (seats: readonly string[]): string => (seats.length ? `${seats.length} (${seats.join(", ")})` : "0")
   const rows = (polls.at(-1)?.choices ?? []).map(({ letter, text }) => [
     `${letter}. ${text}`,
-    ...tallies.map(({ rows }) => cell(rows.find((row) => row.letter === letter)?.backers)),
+    ...polls.map((poll) => cell(listBackers(poll, letter))),
   ])
-  if (tallies.some(({ abstained }) => abstained.length))
-    rows.push(["No ballot", ...tallies.map(({ abstained }) => cell(abstained))])
-  return table(["Choice", ...polls.map(label)], polls.length ? rows : [])
+  const abstained = polls.map((poll) => tally(poll).abstained)
+  if (abstained.flat().length) rows.push(["No ballot", ...abstained.map(cell)])
+  return table(["Choice", ...polls.map(label)], rows)
 }
 
 export function agreementLine(poll: Poll, threshold: number): string {
-  const { leaders, agreement, voters } = tally(poll)
+  const { leaders, isTie, agreement, voters } = tally(poll)
   const [top] = leaders
   if (!top) return "No seat cast a ballot that could be read."
   const names = leaders.map(({ letter }) => letter).join(" and ")
-  const lead = isTie(tally(poll)) ? `back each of ${names}, a tie` : `back ${names}`
+  const lead = isTie ? `back each of ${names}, a tie` : `back ${names}`
   return `Agreement: ${top.backers.length} of ${plural(voters, "seat")} (${percent(agreement)}) ${lead}; consensus takes ${percent(threshold)}. This counts seats; it is not the chance of being right.`
 }
 
@@ -49,11 +51,12 @@ function latestArguments(state: RunState<Discussion>): Block[] {
 function discussionBlocks(state: RunState<Discussion>): Block[] {
   const { input } = state
   const verdict = textOf(state, state.ending?.result)
-  const polls = pollsOf(state)
+  const polls = listPolls(state)
   const [first] = polls
   const last = polls.at(-1)
   const label = (poll: RoundPoll): string =>
     `${poll === last && state.ending ? "Final" : poll === last ? "Latest" : buildsDraft(input) ? "First draft" : "Opening"} (round ${poll.round})`
+  const { sides, dissent } = listStands(state)
   const carried = (last?.standings ?? []).filter((standing) => standing.carried && standing.votes.length)
   return [
     ...(first && last
@@ -65,10 +68,7 @@ function discussionBlocks(state: RunState<Discussion>): Block[] {
         )
       : []),
     ...(verdict
-      ? [
-          ...section("The sides", ...standBlocks(state, sidesOf(state))),
-          ...section("Dissent", ...standBlocks(state, dissentOf(state))),
-        ]
+      ? [...section("The sides", ...standBlocks(state, sides)), ...section("Dissent", ...standBlocks(state, dissent))]
       : section("Latest arguments", ...latestArguments(state))),
   ]
 }
@@ -85,8 +85,8 @@ const OTHER_MARKS = [
   { mark: "failed", colour: null, text: "The seat failed, and has no earlier ballot that counts." },
 ]
 
-function votesOf(state: RunState<Discussion>): ReturnType<NonNullable<RunView["votes"]>> {
-  const polls = pollsOf(state)
+function markVotes(state: RunState<Discussion>): ReturnType<NonNullable<RunView["votes"]>> {
+  const polls = listPolls(state)
   const failed = failedTurns(state)
   const marks = polls.flatMap(({ round, standings, choices }) => {
     // A seat that failed with no earlier ballot to carry has no standing.
@@ -107,21 +107,58 @@ function votesOf(state: RunState<Discussion>): ReturnType<NonNullable<RunView["v
   return { marks, legend: [...legend, ...used] }
 }
 
+/** Later rounds add only what is new, so an option's case is in the round that first backed it. */
+function quoteFirstCase(state: RunState<Discussion>, letter: string): Block[] {
+  const listFirstVoters = ({ standings }: Poll): string[] =>
+    standings.filter(({ votes }) => votes[0] === letter).map(({ seat }) => seat)
+  const first = listPolls(state).find((poll) => listFirstVoters(poll).length > 0)
+  if (!first) return []
+  return listFirstVoters(first).flatMap((seat) => [
+    line(`Argued by ${seat}:`),
+    prose(textOf(state, `round/${first.round}/${seat}`) ?? ""),
+  ])
+}
+
+function recordDecision(state: RunState<Discussion>): DecisionRecord | null {
+  const { input, ending } = state
+  const poll = listPolls(state).at(-1)
+  if (!poll) return null
+  const nameOption = (text: string): string =>
+    buildsDraft(input) ? `${text === "yes" ? "Adopt" : "Amend"} the joint plan` : text
+  const chosen =
+    ending?.outcome === "consensus"
+      ? `Chosen option: "${nameOption(tally(poll).leaders[0]?.text ?? "")}", because the seats agreed on it.`
+      : "No option was chosen: the seats did not agree."
+  return {
+    options: poll.choices.map(({ letter, text }) => ({
+      name: nameOption(text),
+      reasons: [
+        ...quoteFirstCase(state, letter),
+        line(`At the end it was backed by ${listBackers(poll, letter).join(", ") || "no seat"}.`),
+      ],
+    })),
+    outcome: `${chosen} ${agreementLine(poll, input.threshold)}`,
+    dissent: standBlocks(
+      state,
+      listStands(state).dissent.map((stand) => ({ ...stand, choice: nameOption(stand.choice) })),
+    ),
+  }
+}
+
 export const discussionView: RunView<Discussion> = {
   kind: ({ mode }) => (mode === "debate" ? "debate" : "discussion"),
   lead: discussionLead,
   blocks: discussionBlocks,
-  json: (state) => ({
-    tallies: pollsOf(state).map(tallyJson),
-    tie: sidesOf(state).length > 0,
-    dissent: [...sidesOf(state), ...dissentOf(state)].map(({ seat, choice }) => ({ seat, choice })),
-    changed: changesOf(state).map(({ seat, from, choice, round }) => ({ seat, from, to: choice, round })),
-  }),
-  details: (state) =>
-    section(
-      "Tally by round",
-      tallyTable(pollsOf(state), ({ round }) => `Round ${round}`),
-    ),
+  json(state) {
+    const { sides, dissent } = listStands(state)
+    return {
+      tallies: listPolls(state).map(tallyJson),
+      tie: sides.length > 0,
+      dissent: [...sides, ...dissent].map(({ seat, choice }) => ({ seat, choice })),
+      changed: listChangedVotes(state).map(({ seat, from, choice, round }) => ({ seat, from, to: choice, round })),
+    }
+  },
+  details: (state) => section("Tally by round", tallyTable(listPolls(state))),
   roundLimit: ({ rounds }) => rounds,
   describeReading: (reading) => {
     if (reading.kind === "sides")
@@ -133,8 +170,9 @@ export const discussionView: RunView<Discussion> = {
     return `After round ${poll.round}: ${counted}${poll.stop ? `. Stop: ${words(poll.stop)}` : ""}`
   },
   tally(state) {
-    const poll = pollsOf(state).at(-1)
+    const poll = listPolls(state).at(-1)
     return poll ? tallyLine(poll) : ""
   },
-  votes: votesOf,
+  votes: markVotes,
+  record: recordDecision,
 }

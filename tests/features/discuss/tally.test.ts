@@ -1,8 +1,7 @@
 import { expect, test } from "bun:test"
 import { quorumOf } from "../../../lib/engine/run/run.ts"
 import { lettered } from "../../../lib/features/discuss/read.ts"
-import { stopAfter } from "../../../lib/features/discuss/stop.ts"
-import { agreedChoice, nextPoll, tally } from "../../../lib/features/discuss/tally.ts"
+import { agreedChoice, nextPoll, stopAfter, tally } from "../../../lib/features/discuss/tally.ts"
 
 const choices = lettered(["x", "y", "z"])
 const poll = (...ballots) => ({
