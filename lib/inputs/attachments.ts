@@ -81,13 +81,8 @@ export class Attachments {
     if (stat?.isDirectory()) return this.#addMatches(absolute, null)
     if (!stat && GLOB_MARK.test(path)) {
       const parts = absolute.split(sep)
-      const depth =
-        parts.length -
-        path
-          .split(/[\\/]/)
-          .reverse()
-          .findLastIndex((part) => GLOB_MARK.test(part)) -
-        1
+      const typed = path.split(/[\\/]/)
+      const depth = parts.length - typed.length + typed.findIndex((part) => GLOB_MARK.test(part))
       return this.#addMatches(parts.slice(0, depth).join(sep), parts.slice(depth).join("/"))
     }
     const place = guard.placeOf(path)

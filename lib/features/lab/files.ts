@@ -3,26 +3,23 @@ import { textOf } from "../../log/fold.ts"
 import type { RunFile, RunFolder } from "../../render/run-folder.ts"
 import { repliesBySeat } from "../../render/run-folder.ts"
 import { modelsOf } from "../../render/totals.ts"
-import type { Lab, LabPlan } from "./schema.ts"
-import { FINAL_PLAN, plansOf } from "./schema.ts"
+import type { Lab } from "./schema.ts"
+import { FINAL_PLAN, listPlans } from "./schema.ts"
 import { answerFile } from "./view.ts"
 
 function blindReviewFiles(state: RunState<Lab>): Pick<RunFolder, "files" | "models" | "outdates"> {
   const { input } = state
-  const plans = plansOf(state)
-  const nameOf = (label: string): string => `plan-${label.toLowerCase()}`
-  const authorOf = ({ model, author }: LabPlan): RunFolder["models"][number] => ({
-    model,
-    file: answerFile(input, author.name),
-  })
-  const mapping = Object.fromEntries(plans.map((plan) => [nameOf(plan.label), authorOf(plan)]))
+  const plans = listPlans(state)
+  const namePlanFile = (label: string): string => `plan-${label.toLowerCase()}`
+  const models = plans.map(({ model, author }) => ({ model, file: answerFile(input, author.name) }))
+  const mapping = Object.fromEntries(plans.map(({ label }, index) => [namePlanFile(label), models[index]]))
   return {
     files: [
       ["blinds/mapping.json", JSON.stringify(mapping, null, 2)],
-      ...plans.map(({ label, text }): RunFile => [`blinds/plans-blind/${nameOf(label)}.md`, text]),
+      ...plans.map(({ label, text }): RunFile => [`blinds/plans-blind/${namePlanFile(label)}.md`, text]),
       ...repliesBySeat(state, "scoring").map(([seat, text]): RunFile => [`reviews/review-${seat}.md`, text]),
     ],
-    models: plans.map(authorOf),
+    models,
     // Each blind review letters the plans afresh.
     outdates: /^(?:reviews|blinds\/plans-blind)\/[^/]+\.md$/,
   }
@@ -44,11 +41,10 @@ function answerFiles(state: RunState<Lab>): Pick<RunFolder, "files" | "models"> 
 
 export function labFiles(state: RunState<Lab>): RunFolder {
   const { folder, workflow, combines } = state.input
-  if (combines && plansOf(state).length) {
-    const [written, reviewed] = [answerFiles(state), blindReviewFiles(state)]
-    const combined = textOf(state, state.ending?.result)
-    const final: RunFile[] = combined ? [[FINAL_PLAN, combined]] : []
-    return { folder, workflow, ...written, files: [...written.files, ...reviewed.files, ...final] }
-  }
-  return { folder, workflow, ...(workflow === "blind_review" ? blindReviewFiles(state) : answerFiles(state)) }
+  if (workflow === "blind_review") return { folder, workflow, ...blindReviewFiles(state) }
+  const { files, models } = answerFiles(state)
+  const combined = textOf(state, state.ending?.result)
+  if (combines && listPlans(state).length) files.push(...blindReviewFiles(state).files)
+  if (combines && combined) files.push([FINAL_PLAN, combined])
+  return { folder, workflow, files, models }
 }

@@ -1,13 +1,13 @@
-import type { Passage, Run, TurnRequest, TurnResult } from "../../engine/index.ts"
-import { evidenceOf, historyBudget, quorumOf, request, tagged, withinBudget } from "../../engine/index.ts"
+import type { Run, TurnRequest } from "../../engine/index.ts"
+import { askJudge, evidenceOf, quorumOf, request, tagged } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
 import type { Seat } from "../../log/input.ts"
-import { blinded } from "./anonymity.ts"
-import { blindReview } from "./blind-review.ts"
+import type { SeatsWork } from "./blind-review.ts"
+import { blindPlans, blindReview } from "./blind-review.ts"
 import * as prompts from "./prompts.ts"
 import type { Lab, LabInput, LabPlan } from "./schema.ts"
 
-function task(input: LabInput, seat: Seat): string[] {
+function writeTask(input: LabInput, seat: Seat): string[] {
   if (input.workflow !== "revise") return [input.workflow === "ask" ? prompts.ASK : prompts.PLAN]
   const own = input.plans.filter(({ author }) => author.name === seat.name)
   return [
@@ -21,19 +21,14 @@ function task(input: LabInput, seat: Seat): string[] {
 
 export function labRequests(input: LabInput): TurnRequest[] {
   return input.seats.map((seat) =>
-    request(input, seat, { phase: input.workflow, round: 1, access: "opening", prompt: task(input, seat) }),
+    request(input, seat, { phase: input.workflow, round: 1, access: "opening", prompt: writeTask(input, seat) }),
   )
 }
 
-function workApart(run: Run<Lab>, input: LabInput): Promise<TurnResult<Lab>[]> {
-  const need = Math.min(input.seats.length, quorumOf(input.seats.length))
-  return run.turns(input.workflow, labRequests(input), { need })
-}
-
-/** What the judge is given: passages that may be compressed, and what follows them whole. */
-async function workFor(run: Run<Lab>, input: LabInput): Promise<{ passages: Passage[]; closing: string[] }> {
+async function askSeats(run: Run<Lab>, input: LabInput): Promise<SeatsWork> {
   if (input.workflow === "blind_review") return blindReview(run, input, [])
-  const results = await workApart(run, input)
+  const need = Math.min(input.seats.length, quorumOf(input.seats.length))
+  const results = await run.turns(input.workflow, labRequests(input), { need })
   const evidence = evidenceOf(results)
   if (!input.combines) {
     // The judge is given numbers, not names: models favour their own text.
@@ -45,20 +40,14 @@ async function workFor(run: Run<Lab>, input: LabInput): Promise<{ passages: Pass
   const written = results.flatMap((result): LabPlan[] =>
     result.ok ? [{ author: result.seat, model: result.model.id, label: "", text: result.text, reviews: [] }] : [],
   )
-  const { plans } = await run.step("blinded/1", () => ({ kind: "blinded", plans: blinded(written, input.seed) }))
+  const { plans } = await run.step("blinded/1", () => ({ kind: "blinded", plans: blindPlans(written, input.seed) }))
   const seats = written.map(({ author }) => author)
   return blindReview(run, { ...input, seats, plans }, evidence)
 }
 
 export async function lab(run: Run<Lab>, input: LabInput): Promise<Ending> {
-  const { passages, closing } = await workFor(run, input)
-  const ask = [...closing, input.combines ? prompts.COMBINE : prompts.SUMMARY[input.workflow]]
-  const seen = await withinBudget(run, input, passages, {
-    batch: "synthesis",
-    round: null,
-    budget: historyBudget(input, input.judge, ask),
-  })
-  const step = { phase: "synthesis", round: null, role: "judge", access: "later" } as const
-  const { key } = await run.turn("synthesis", request(input, input.judge, { ...step, prompt: [...seen, ...ask] }))
+  const { passages, closing } = await askSeats(run, input)
+  const task = [...closing, input.combines ? prompts.COMBINE : prompts.SUMMARY[input.workflow]]
+  const { key } = await askJudge(run, input, { phase: "synthesis", history: passages, task })
   return { outcome: "answered", stop: "answered", result: key }
 }

@@ -4,13 +4,12 @@ import { withoutVote, withReason } from "../../render/lead.ts"
 import { seatAndModel } from "../../render/totals.ts"
 import type { Lead } from "../../render/view.ts"
 import { followupHint } from "../followup/hint.ts"
-import { rankingOf } from "./ranked-plans.ts"
 import { weighted } from "./read.ts"
 import type { Lab } from "./schema.ts"
-import { FINAL_PLAN } from "./schema.ts"
+import { FINAL_PLAN, unblindRanking } from "./schema.ts"
 
-function firmness(state: RunState<Lab>): string {
-  const [first, second] = rankingOf(state)
+function describeFirmness(state: RunState<Lab>): string {
+  const [first, second] = unblindRanking(state)
   if (!first || !second) return withoutVote(state, state.input.workflow)
   const [best, next] = [first, second].map(
     ({ plan, model, score }) => `plan ${plan} (${model}, ${score.toFixed(1)} of 10)`,
@@ -21,19 +20,21 @@ function firmness(state: RunState<Lab>): string {
 }
 
 /** The reviewers that scored another plan above a winner, with what they said of the plan that they preferred. */
-function dissent(state: RunState<Lab>): string[] {
-  const winners = rankingOf(state).flatMap(({ rank, plan }) => (rank === 1 ? plan : []))
-  const bySeat = [...state.turns.values()].flatMap(({ seat, outcome }): [string, string][] => {
+function listDissent(state: RunState<Lab>): string[] {
+  const winners = unblindRanking(state).flatMap(({ rank, plan }) => (rank === 1 ? plan : []))
+  // The judge scores twice, and is listed once.
+  const bySeat = new Map<string, string>()
+  for (const { seat, outcome } of state.turns.values()) {
     const scored = outcome?.ok ? (outcome.reading?.plans ?? []) : []
     const bestFirst = scored.map((plan) => ({ ...plan, score: weighted(plan.marks) })).sort((a, b) => b.score - a.score)
     const [top] = bestFirst
     const winner = bestFirst.find(({ label }) => winners.includes(label))
-    if (!top || !winner || top.score === winner.score) return []
+    if (!top || !winner || top.score === winner.score) continue
     const scores = `${top.score.toFixed(1)} to ${winner.score.toFixed(1)}`
     const claim = `${seatAndModel(state, seat)} preferred plan ${top.label} to plan ${winner.label}, by ${scores}`
-    return [[seat, withReason(claim, top.comment)]]
-  })
-  return [...new Map(bySeat).values()]
+    bySeat.set(seat, withReason(claim, top.comment))
+  }
+  return [...bySeat.values()]
 }
 
 function nextStep(state: RunState<Lab>): string {
@@ -49,8 +50,8 @@ export function labLead(state: RunState<Lab>): Lead {
   return {
     title: state.input.combines ? "Final plan" : "Summary",
     conclusion: textOf(state, state.ending?.result),
-    firmness: [firmness(state)],
-    dissent: dissent(state),
+    firmness: [describeFirmness(state)],
+    dissent: listDissent(state),
     next: [nextStep(state)],
   }
 }

@@ -7,7 +7,7 @@ import type { RunState } from "../../log/fold.ts"
 import type { Chat } from "../../log/input.ts"
 import { readText } from "../../workspace/file-text.ts"
 import type { Lab, LabPlan } from "./schema.ts"
-import { LAB, plansOf } from "./schema.ts"
+import { LAB, listPlans } from "./schema.ts"
 import { answerFile } from "./view.ts"
 
 /* Finds the plans that a revision or a blind review works on. */
@@ -18,18 +18,13 @@ function planRuns(runs: OtherRuns): IteratorObject<LabRun> {
   return runs.of(LAB).filter(({ input, foreign }) => input.workflow !== "ask" && !foreign)
 }
 
-function folderNamed(store: RunStore, name: string | undefined): string {
+function findFolder(store: RunStore, name: string | undefined): string {
   const isIt = ({ id, input }: LabRun): boolean =>
     !name || name === "last" || name === "latest" || id.startsWith(name) || basename(input.folder) === basename(name)
   const run = planRuns(store).find(isIt)
   if (run) return run.input.folder
-  const known = [
-    ...new Set(
-      planRuns(store)
-        .take(10)
-        .map(({ input }) => basename(input.folder)),
-    ),
-  ]
+  const latest = planRuns(store).take(10)
+  const known = [...new Set(latest.map(({ input }) => basename(input.folder)))]
   throw new Refusal(
     known.length
       ? `No plans are named "${name}". The latest are: ${known.join(", ")}.`
@@ -38,11 +33,11 @@ function folderNamed(store: RunStore, name: string | undefined): string {
 }
 
 /** The reviews of one plan, from the blind reviews since it was last written. `runs` are the folder's, newest first. */
-function reviewsOf(runs: readonly LabRun[], stem: string): string[] {
+function listReviews(runs: readonly LabRun[], stem: string): string[] {
   const latest = runs.find(({ input, turns, ending }) =>
     input.workflow === "blind_review" ? ending : turns.get(`${input.workflow}/${stem}`)?.outcome?.ok,
   )
-  const label = (latest ? plansOf(latest) : []).find(({ author }) => author.name === stem)?.label
+  const label = (latest ? listPlans(latest) : []).find(({ author }) => author.name === stem)?.label
   return [...(latest?.turns.values() ?? [])].flatMap(({ outcome }) =>
     outcome?.ok && outcome.reading
       ? outcome.reading.plans.filter((plan) => plan.label === label).map(({ comment }) => comment)
@@ -62,7 +57,7 @@ export interface PlanSet {
 export function findPlans(environment: RunEnvironment, name: string | undefined): PlanSet {
   const { project } = environment.context
   using store = new RunStore(project.root, environment.protocols)
-  const folder = folderNamed(store, name)
+  const folder = findFolder(store, name)
   const runs: LabRun[] = []
   for (const run of planRuns(store)) {
     if (run.input.folder !== folder) continue
@@ -83,7 +78,7 @@ export function findPlans(environment: RunEnvironment, name: string | undefined)
       return []
     }
     const text = readText(environment.fileGuard, path).trim()
-    return [{ author, model: written.model.id, label: "", text, reviews: reviewsOf(runs, author.name) }]
+    return [{ author, model: written.model.id, label: "", text, reviews: listReviews(runs, author.name) }]
   })
   if (plans.length === 0) throw new Refusal(`${folder} holds no plans. If its run is paused, resume that first.`)
   return { folder, task: [first.topic, first.context].filter(Boolean).join("\n\n"), chat: first.chat, plans }

@@ -8,9 +8,8 @@ import { reserveFolder } from "../../workspace/artifacts.ts"
 import { labFiles } from "./files.ts"
 import { lab } from "./lab.ts"
 import { isSuperseded } from "./plans.ts"
-import { rankingOf } from "./ranked-plans.ts"
 import type { Lab } from "./schema.ts"
-import { LAB, plansOf } from "./schema.ts"
+import { LAB, listPlans, unblindRanking } from "./schema.ts"
 import { labFolder } from "./settings.ts"
 import { labView } from "./view.ts"
 
@@ -37,7 +36,7 @@ export const labProtocol: Protocol<Lab> = {
     }
   },
   recap: (state) =>
-    plansOf(state).flatMap(({ label, text }) =>
+    listPlans(state).flatMap(({ label, text }) =>
       label && !state.input.combines ? [{ tag: "plan", text, attributes: { letter: label } }] : [],
     ),
   checkFork(state, runs) {
@@ -55,7 +54,7 @@ export const labProtocol: Protocol<Lab> = {
   stats: {
     rates: { won: "Blind reviews won" },
     count(state, count) {
-      for (const { model, rank, tied } of hasOwnTurn(state, "scoring") ? rankingOf(state) : [])
+      for (const { model, rank, tied } of hasOwnTurn(state, "scoring") ? unblindRanking(state) : [])
         count(model, "won", rank === 1 && !tied)
     },
   },

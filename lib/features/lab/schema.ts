@@ -57,6 +57,21 @@ export const LAB = { name: "panel", input: LabInput, reading: Scores, decision: 
 export type Lab = PayloadsOf<typeof LAB>
 
 /** The plans that a run works on: those that it was given, or those that it wrote and then reviewed. */
-export function plansOf(state: RunState<Lab>): LabPlan[] {
+export function listPlans(state: RunState<Lab>): LabPlan[] {
   return decisionsOf(state, "blinded")[0]?.plans ?? state.input.plans
+}
+
+/** The ranking, with the model and the file stem of each plan's author. */
+export function unblindRanking(state: RunState<Lab>): (Rank & { model: string; stem: string; tied: boolean })[] {
+  const plans = listPlans(state)
+  const ranks = decisionsOf(state, "ranking")[0]?.ranks ?? []
+  return ranks.map((rank) => {
+    const plan = plans.find(({ label }) => label === rank.plan)
+    return {
+      ...rank,
+      model: plan?.model ?? "",
+      stem: plan?.author.name ?? "",
+      tied: ranks.filter((other) => other.rank === rank.rank).length > 1,
+    }
+  })
 }

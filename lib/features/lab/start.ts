@@ -6,8 +6,7 @@ import { launchNew } from "../../commands/launch.ts"
 import type { RunEnvironment } from "../../engine/index.ts"
 import { openEnvironment, plainSeat, seatsByStem, selected } from "../../engine/index.ts"
 import type { Seat } from "../../log/input.ts"
-import { blinded } from "./anonymity.ts"
-import { judgeRequests, reviewRequests } from "./blind-review.ts"
+import { blindPlans, judgeRequests, reviewRequests } from "./blind-review.ts"
 import type { LabCall } from "./index.ts"
 import { labRequests } from "./lab.ts"
 import type { PlanSet } from "./plans.ts"
@@ -20,27 +19,19 @@ const DEFAULT_PROMPTS: Partial<Record<LabCall["workflow"], string>> = {
   revise: "Revise the plans, using their reviews.",
 }
 
-function revisers(
-  { roster, catalog }: RunEnvironment,
-  { plans }: PlanSet,
-  models: readonly string[] | undefined,
-): Seat[] {
+function seatRevisers({ roster, catalog }: RunEnvironment, { plans }: PlanSet, models?: readonly string[]): Seat[] {
   const authors = plans.map(({ author }) => author)
-  const chosen = (models ?? []).map((name) => {
+  const ids = authors.map((author) => author.models[0].id)
+  const chosen = models?.map((name) => {
     if (name.includes("#"))
       throw new Refusal(`A plan is revised with the variant that wrote it, so leave the # out of "${name}".`)
-    const among = selected(
-      name,
-      authors.map((author) => author.models[0].id),
-    )
+    const among = selected(name, ids)
     const author = authors.find((each) => each.name === name) ?? authors[among ?? -1]
-    if (!author)
-      throw new Refusal(
-        `"${name}" wrote none of these plans. Their authors are: ${authors.map((each) => each.name).join(", ")}.`,
-      )
-    return author
+    if (author) return author
+    const names = authors.map((each) => each.name).join(", ")
+    throw new Refusal(`"${name}" wrote none of these plans. Their authors are: ${names}.`)
   })
-  const seats = [...new Set(models ? chosen : authors)].filter((author) => {
+  const seats = [...new Set(chosen ?? authors)].filter((author) => {
     const connected = author.models.some(({ id }) => catalog.models.some((model) => model.id === id))
     if (!connected) roster.notices.add(`${author.models[0].id} is not connected, so its plan was not revised.`)
     return connected
@@ -86,16 +77,18 @@ export async function startLab(
     context: set ? `The plans were written for this task:\n${set.task}` : "",
     files: call.files,
     web,
-    seats: set && workflow === "revise" ? revisers(environment, set, call.models) : seatsByStem(roster, call.models),
+    seats:
+      set && workflow === "revise" ? seatRevisers(environment, set, call.models) : seatsByStem(roster, call.models),
     judge: plainSeat("judge", roster.judge()),
   })
-  if (set && workflow === "blind_review" && set.plans.length < 2)
+  const isReview = set && workflow === "blind_review"
+  if (isReview && set.plans.length < 2)
     throw new Refusal(`A blind review needs two plans or more, and ${set.folder} has one.`)
   if (combines && common.seats.length < 2) throw new Refusal("`plan` compares plans, so it needs two models or more.")
   // The chat may have named the plans' authors since, so a blind review gets it as it was before they were written.
-  const chat = set && workflow === "blind_review" ? common.chat && set.chat : common.chat
+  const chat = isReview ? common.chat && set.chat : common.chat
   const seed = crypto.getRandomValues(new Uint32Array(1))[0] ?? 0
-  const plans = set && workflow === "blind_review" ? blinded(set.plans, seed) : (set?.plans ?? [])
+  const plans = isReview ? blindPlans(set.plans, seed) : (set?.plans ?? [])
   const input: LabInput = { ...common, chat, combines, workflow, folder: set?.folder ?? "", plans, seed }
   refuseOversize(input)
   return launchNew(context, environment, labProtocol, input, { verbose: call.verbose })

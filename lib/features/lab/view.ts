@@ -6,20 +6,20 @@ import { bullets, heading, line, linkTo, prose, section, table } from "../../ren
 import { modelsOf } from "../../render/totals.ts"
 import type { DecisionRecord, RunView } from "../../render/view.ts"
 import { labLead } from "./lead.ts"
-import { planText, rankingOf } from "./ranked-plans.ts"
 import { weighted } from "./read.ts"
 import type { Lab, LabInput } from "./schema.ts"
-import { FINAL_PLAN, plansOf } from "./schema.ts"
+import { FINAL_PLAN, listPlans, unblindRanking } from "./schema.ts"
 
 /** The file that holds a seat's answer or plan, within the run's folder. */
 export function answerFile({ workflow }: LabInput, stem: string): string {
   return `${workflow === "ask" ? "responses" : "plans"}/${stem}.md`
 }
 
-function rankingBlocks(state: RunState<Lab>, input: LabInput): Block[] {
+function rankingBlocks(state: RunState<Lab>): Block[] {
+  const { input } = state
   const [decision] = decisionsOf(state, "ranking")
   if (!decision) return []
-  const rows = rankingOf(state).map(({ rank, tied, plan, model, stem, score, low, high, reviews }) => [
+  const rows = unblindRanking(state).map(({ rank, tied, plan, model, stem, score, low, high, reviews }) => [
     tied ? `${rank} (tie)` : rank,
     linkTo(`plan-${plan}`, `Plan ${plan}`),
     `${model} (${answerFile(input, stem)})`,
@@ -30,7 +30,7 @@ function rankingBlocks(state: RunState<Lab>, input: LabInput): Block[] {
   const judges = modelsOf(state, input.judge.name)
     .split(", ")
     .map((name) => name.replace(/#.*/, ""))
-  const own = plansOf(state)
+  const own = listPlans(state)
     .filter(({ model }) => judges.includes(model))
     .map(({ label }) => `plan ${label}`)
   const method = decision.byJudge
@@ -53,48 +53,34 @@ function labBlocks(state: RunState<Lab>): Block[] {
     const text = textOf(state, `${input.workflow}/${name}`)
     return text ? [{ title: `Expert ${index + 1}`, name, text }] : []
   })
+  const experts = answers.map(({ title, name }) => `${title} is ${modelsOf(state, name)}: ${answerFile(input, name)}`)
+  const finalPlan = input.combines && summary ? `, and the plan is ${FINAL_PLAN}` : ""
   return [
-    ...rankingBlocks(state, input),
-    ...section(
-      "Experts",
-      bullets(
-        (rankingOf(state).length ? [] : answers).map(
-          ({ title, name }) => `${title} is ${modelsOf(state, name)}: ${answerFile(input, name)}`,
-        ),
-      ),
-    ),
+    ...rankingBlocks(state),
+    ...(unblindRanking(state).length ? [] : section("Experts", bullets(experts))),
     ...(summary ? [] : section("Answers", ...answers.flatMap(({ title, text }) => [heading(3, title), prose(text)]))),
-    ...(state.foreign
-      ? []
-      : [
-          line(
-            `The files are in ${input.folder}/${input.combines && summary ? `, and the plan is ${FINAL_PLAN}` : ""}`,
-          ),
-        ]),
+    ...(state.foreign ? [] : [line(`The files are in ${input.folder}/${finalPlan}`)]),
   ]
 }
 
 /** The plans as their reviewers read them, best first. */
-function rankedPlans(state: RunState<Lab>): { letter: string; name: string; body: Block[] }[] {
-  return rankingOf(state).map(({ plan, model, rank, score }) => ({
+function describeRankedPlans(state: RunState<Lab>): (DecisionRecord["options"][number] & { letter: string })[] {
+  return unblindRanking(state).map(({ plan, model, rank, score }) => ({
     letter: plan,
     name: `Plan ${plan}, by ${model}`,
-    body: [line(`Ranked ${rank}, with ${score.toFixed(1)} of 10.`), prose(planText(state, plan))],
+    reasons: [
+      line(`Ranked ${rank}, with ${score.toFixed(1)} of 10.`),
+      prose(listPlans(state).find(({ label }) => label === plan)?.text ?? ""),
+    ],
   }))
 }
 
 function planBlocks(state: RunState<Lab>): Block[] {
-  const plans = rankedPlans(state).flatMap(({ letter, name, body }) => [heading(3, name, `plan-${letter}`), ...body])
+  const plans = describeRankedPlans(state).flatMap(({ letter, name, reasons }) => [
+    heading(3, name, `plan-${letter}`),
+    ...reasons,
+  ])
   return section("The plans", ...plans)
-}
-
-function blindReviewRecord(state: RunState<Lab>): DecisionRecord {
-  const options = rankedPlans(state).map(({ name, body }) => ({ name, reasons: body }))
-  return {
-    options,
-    outcome: 'Chosen option: "the combined plan", because it takes the best of those ranked.',
-    dissent: [],
-  }
 }
 
 export const labView: RunView<Lab> = {
@@ -102,11 +88,15 @@ export const labView: RunView<Lab> = {
   lead: labLead,
   blocks: labBlocks,
   details: planBlocks,
-  json: (state) => ({ folder: state.input.folder, ranking: rankingOf(state) }),
+  json: (state) => ({ folder: state.input.folder, ranking: unblindRanking(state) }),
   describeReading: ({ plans }) => plans.map(({ label, marks }) => `${label}: ${weighted(marks).toFixed(1)}`).join(", "),
   describeDecision: (decision) =>
     decision.kind === "ranking"
       ? `Ranking: ${decision.ranks.map(({ rank, plan }) => `${rank}. plan ${plan}`).join(", ")}`
       : null,
-  record: (state) => (rankingOf(state).length ? blindReviewRecord(state) : null),
+  record(state) {
+    const options = describeRankedPlans(state)
+    const outcome = 'Chosen option: "the combined plan", because it takes the best of those ranked.'
+    return options.length ? { options, outcome, dissent: [] } : null
+  },
 }
