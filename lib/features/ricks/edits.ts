@@ -7,7 +7,7 @@ const OPENS = /^<{5,} ?SEARCH\s*$/m
 const BLOCK = /^<{5,} ?SEARCH[ \t]*\n(.*?)\n={5,}[ \t]*\n(.*?)\n?^>{5,} ?REPLACE[ \t]*$/gms
 
 /** The text before the first edit, and the edits. They are null if one of them is broken. */
-export function editsIn(text: string): { before: string; edits: Edit[] | null } | null {
+export function readEdits(text: string): { before: string; edits: Edit[] | null } | null {
   const lines = text.replaceAll("\r\n", "\n")
   const at = lines.search(OPENS)
   if (at < 0) return null
@@ -17,7 +17,7 @@ export function editsIn(text: string): { before: string; edits: Edit[] | null } 
 }
 
 /** The plan with all the edits, or null unless each names a stretch of its own that stands in the plan exactly once. */
-export function withEdits(plan: string, edits: readonly Edit[]): string | null {
+export function applyEdits(plan: string, edits: readonly Edit[]): string | null {
   const placed = edits.map((edit) => ({ ...edit, at: plan.indexOf(edit.search) })).sort((a, b) => a.at - b.at)
   let result = ""
   let from = 0

@@ -8,7 +8,7 @@ import { seatAndModel } from "../../render/totals.ts"
 import type { Lead } from "../../render/view.ts"
 import { followupHint } from "../followup/hint.ts"
 import type { Ricks } from "./schema.ts"
-import { approvalOf, openObjections, planOf } from "./turns.ts"
+import { getPlan, listObjections, openObjections } from "./turns.ts"
 
 const MORE_ROUNDS = 5
 
@@ -27,16 +27,20 @@ function nextStep(state: RunState<Ricks>): string {
 export function ricksLead(state: RunState<Ricks>): Lead {
   const { round = 0, approved = [], dropped = [] } = decisionsOf(state, "pass").at(-1) ?? {}
   const open = openObjections(state)
-  const objections = [...state.turns.values()].filter((turn) => approvalOf(turn)?.approved === false)
-  const won = approved.filter((name) => !open.some(({ seat }) => seat === name))
-  const changes = won.flatMap((name) => {
-    const turn = objections.findLast(({ seat }) => seat === name)
-    const claim = `${seatAndModel(state, name)} approves, since its objection of round ${turn?.round} was met`
-    return turn ? [withReason(claim, approvalOf(turn)?.reason ?? null)] : []
+  const objections = listObjections(state)
+  const changes = approved.flatMap((name) => {
+    const met = objections.findLast(({ seat }) => seat === name)
+    if (!met || open.some(({ seat }) => seat === name)) return []
+    return [
+      withReason(
+        `${seatAndModel(state, name)} approves, since its objection of round ${met.round} was met`,
+        met.reason,
+      ),
+    ]
   })
   return {
     title: state.ending?.outcome === "consensus" ? "Final answer" : "Latest plan",
-    conclusion: planOf(state, state.ending?.result),
+    conclusion: getPlan(state, state.ending?.result),
     blocks: [line(`Task: ${oneLine(state.input.topic, 200)}`)],
     firmness: [
       `${approved.length} of ${plural(state.input.seats.length, "reviewer")} approved this very text, in ${plural(round, "round")}.`,

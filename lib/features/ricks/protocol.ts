@@ -1,5 +1,4 @@
 import type { ExpectedTurns, ForkRequest, Protocol } from "../../engine/index.ts"
-import { revisionBlocks } from "./revision-view.ts"
 import { ricks } from "./ricks.ts"
 import type { Ricks, RicksInput } from "./schema.ts"
 import { RICKS } from "./schema.ts"
@@ -27,5 +26,4 @@ export const ricksProtocol: Protocol<Ricks> = {
       ...[...seats, judge].map((seat): ExpectedTurns => ({ seat, turns: [0, rounds - 1], replies: 2 })),
     ],
   }),
-  details: revisionBlocks,
 }

@@ -1,7 +1,7 @@
 import * as v from "valibot"
 import { scanFences, unfencedLines } from "../../replies/fences.ts"
 import { labelReader, wholeReply } from "../../replies/markers.ts"
-import { editsIn, withEdits } from "./edits.ts"
+import { applyEdits, readEdits } from "./edits.ts"
 import { isWholeRevision } from "./revision.ts"
 import type { Approval, Strategy } from "./schema.ts"
 
@@ -41,12 +41,12 @@ function textObjection(reply: string): { reason: string; plan: string } | null {
 export function readApproval(reply: string, strategy: Strategy, current: string): Approval | null {
   if (approves(reply, strategy)) return { kind: "approval", approved: true, reason: "", plan: null }
   const json = v.safeParse(JsonObjection, unfencedLines(reply).join("\n"))
-  const edited = json.success ? null : editsIn(reply)
+  const edited = json.success ? null : readEdits(reply)
   const objection = json.success ? json.output : textObjection(edited?.before ?? reply)
   if (!objection) return null
   const edits = json.success ? json.output.edits : edited?.edits
   if (edited || edits?.length) {
-    const plan = edits ? withEdits(current, edits) : null
+    const plan = edits ? applyEdits(current, edits) : null
     // The drafter can still work from edits that do not fit.
     const reason = plan ? objection.reason : reply
     return { kind: "approval", approved: false, reason: reason.trim(), plan, ...(plan ? {} : { hasBadEdits: true }) }

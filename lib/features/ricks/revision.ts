@@ -1,18 +1,18 @@
 import { diffArrays } from "diff"
 import { scanFences, unclosedFence } from "../../replies/fences.ts"
 
-/** Past this many changed lines a diff is slow to find. */
-const MAX_EDITS = 2000
+/** Past this many changed lines a diff is slow to find and useless to read. */
+export const MAX_EDITS = 2000
 
-const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim()
+const squeezeSpaces = (text: string): string => text.replace(/\s+/g, " ").trim()
 
 /** White space aside, the same text. */
 export function isSamePlan(a: string, b: string): boolean {
-  return squeezed(a) === squeezed(b)
+  return squeezeSpaces(a) === squeezeSpaces(b)
 }
 
-function linesOf(plan: string): string[] {
-  return plan.split("\n").flatMap((line) => squeezed(line) || [])
+function splitFilledLines(plan: string): string[] {
+  return plan.split("\n").flatMap((line) => squeezeSpaces(line) || [])
 }
 
 /**
@@ -20,8 +20,8 @@ function linesOf(plan: string): string[] {
  * puts a little text where much stood. So a revision counts as whole only if it shortens no stretch of the plan.
  */
 export function isWholeRevision(revision: string, current: string): boolean {
-  const after = linesOf(revision)
-  const changes = diffArrays(linesOf(current), after, { maxEditLength: MAX_EDITS })
+  const after = splitFilledLines(revision)
+  const changes = diffArrays(splitFilledLines(current), after, { maxEditLength: MAX_EDITS })
   if (!changes || after.length === 0 || unclosedFence(scanFences(revision))) return false
   const kept = new Set(after)
   return changes.every(({ removed, value }, index) => {

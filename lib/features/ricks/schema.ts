@@ -3,17 +3,21 @@ import type { PayloadsOf } from "../../engine/index.ts"
 import { Count, inputFields } from "../../log/input.ts"
 
 /** The judge is the drafter, and the seats are the reviewers. */
-const RicksInput = v.object({
+const LoggedInput = v.object({
   ...inputFields,
   order: v.picklist(["sequential", "parallel"]),
   strategy: v.picklist(["exact", "normalized", "json"]),
   rounds: Count,
   /** The rounds before which the user added a note. */
   reopened: v.array(Count),
-  /** A reviewer is not asked about the text that it wrote. A run from before that rule must keep its turns. */
-  authorApproves: v.optional(v.boolean(), false),
+  /** A run without this mark asked reviewers about their own text. It took other turns, so it reads as another flow. */
+  authorApproves: v.optional(v.boolean()),
   hideRounds: v.boolean(),
 })
+const RicksInput = v.pipe(
+  LoggedInput,
+  v.transform((input) => (input.authorApproves ? input : { ...input, flow: 0 })),
+)
 export type RicksInput = v.InferOutput<typeof RicksInput>
 export type Strategy = RicksInput["strategy"]
 

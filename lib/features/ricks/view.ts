@@ -1,37 +1,37 @@
+import { createTwoFilesPatch, OMIT_HEADERS } from "diff"
 import { duration, words } from "../../base/text.ts"
 import type { RunState, Turn } from "../../log/fold.ts"
 import { decisionsOf, roundsOf } from "../../log/fold.ts"
 import { PROPOSAL } from "../../render/adr.ts"
 import type { Block } from "../../render/blocks.ts"
-import { line, prose, section, table } from "../../render/blocks.ts"
+import { code, heading, line, prose, section, table } from "../../render/blocks.ts"
 import { failureLabel } from "../../render/failures.ts"
 import { modelsOf, seatAndModel } from "../../render/totals.ts"
 import type { Mark, RunView } from "../../render/view.ts"
 import { ricksLead } from "./lead.ts"
+import { MAX_EDITS } from "./revision.ts"
 import type { Ricks } from "./schema.ts"
-import { approvalOf, openObjections, planOf, planTurns } from "./turns.ts"
+import { getApproval, getPlan, listObjections, openObjections, planTurns } from "./turns.ts"
 
-function outputOf(turn: Turn<Ricks>): string {
-  const approval = approvalOf(turn)
+function describeOutput(turn: Turn<Ricks>): string {
+  const approval = getApproval(turn)
   if (approval) return approval.approved ? "YES" : approval.plan ? "revision" : "objection"
   if (!turn.outcome) return "no answer yet"
   if (!turn.outcome.ok) return `error: ${failureLabel(turn.outcome.failure)}`
   return turn.phase === "review" ? "unreadable" : turn.phase
 }
 
-function reviewerStats(
-  state: RunState<Ricks>,
-): { seat: string; model: string; approvals: number; revisions: number; errors: number }[] {
-  const bySeat = Map.groupBy(state.turns.values(), ({ seat }) => seat)
+/** The keys stand in the order of the columns in the table of reviewers. */
+function reviewerStats(state: RunState<Ricks>): Record<string, string | number>[] {
   return state.input.seats.map(({ name }) => {
-    const turns = bySeat.get(name) ?? []
+    const turns = [...state.turns.values()].filter(({ seat }) => seat === name)
+    const failures = turns.flatMap(({ attempts }) => attempts.flatMap(({ failure }) => failure ?? []))
     return {
       seat: name,
       model: modelsOf(state, name),
-      approvals: turns.filter((turn) => approvalOf(turn)?.approved).length,
-      revisions: turns.filter((turn) => approvalOf(turn)?.approved === false).length,
-      errors: turns.flatMap(({ attempts }) => attempts).filter(({ failure }) => failure && failure.kind !== "cancelled")
-        .length,
+      approvals: turns.filter((turn) => getApproval(turn)?.approved).length,
+      revisions: turns.filter((turn) => getApproval(turn)?.approved === false).length,
+      errors: failures.filter(({ kind }) => kind !== "cancelled").length,
     }
   })
 }
@@ -40,7 +40,7 @@ function roundsTable(state: RunState<Ricks>): Block {
   const rows = [...state.turns.values()].map((turn) => {
     const at = (turn.attempts.at(-1)?.endedAt ?? state.createdAt) - state.createdAt
     const model = turn.outcome?.ok ? turn.outcome.model.id : (turn.attempts.at(-1)?.model.id ?? "")
-    return [at > 0 ? duration(at) : "", turn.round ?? "", `${turn.seat} (${model})`, outputOf(turn)]
+    return [at > 0 ? duration(at) : "", turn.round ?? "", `${turn.seat} (${model})`, describeOutput(turn)]
   })
   return table(["At", "Round", "Seat", "Output"], rows)
 }
@@ -52,23 +52,15 @@ function objectionBlocks(state: RunState<Ricks>): Block[] {
 /** The reasons of the objections that are not open any more. */
 function reasonBlocks(state: RunState<Ricks>): Block[] {
   const open = state.ending?.outcome === "split" ? roundsOf(state) : null
-  return [...state.turns.values()].flatMap((turn) => {
-    const approval = approvalOf(turn)
-    if (!approval?.reason || approval.approved || turn.round === open) return []
-    return [line(`Round ${turn.round}, ${seatAndModel(state, turn.seat)}:`), prose(approval.reason)]
-  })
+  return listObjections(state)
+    .filter(({ round, reason }) => reason && round !== open)
+    .flatMap(({ seat, round, reason }) => [line(`Round ${round}, ${seatAndModel(state, seat)}:`), prose(reason)])
 }
 
 function ricksBlocks(state: RunState<Ricks>, brief: boolean): Block[] {
   const hidesRounds = brief && state.input.hideRounds
-  const plan = state.ending ? null : planOf(state, planTurns(state).at(-1)?.key)
-  const stats = reviewerStats(state).map(({ seat, model, approvals, revisions, errors }) => [
-    seat,
-    model,
-    approvals,
-    revisions,
-    errors,
-  ])
+  const plan = state.ending ? null : getPlan(state, planTurns(state).at(-1)?.key)
+  const stats = reviewerStats(state).map((row) => Object.values(row))
   return [
     ...(plan ? section("Latest plan", prose(plan)) : []),
     ...section("Open objections", ...objectionBlocks(state)),
@@ -76,6 +68,28 @@ function ricksBlocks(state: RunState<Ricks>, brief: boolean): Block[] {
     ...section("Reviewers", table(["Seat", "Model", "Approvals", "Revisions", "Errors"], stats)),
     ...(hidesRounds ? [] : section("Timeline of the rounds", roundsTable(state))),
   ]
+}
+
+/** Each version of the plan, as a diff against the text that its author was shown. */
+function revisionBlocks(state: RunState<Ricks>): Block[] {
+  const [draft, ...later] = planTurns(state)
+  const passes = decisionsOf(state, "pass")
+  const blocks = later.flatMap((turn, index) => {
+    const roundStart = passes.find(({ round }) => round + 1 === turn.round)?.plan ?? draft?.key
+    const previous = later[index - 1]
+    const base = state.input.order === "sequential" && previous?.round === turn.round ? previous.key : roundStart
+    const patch = createTwoFilesPatch("", "", `${getPlan(state, base)}\n`, `${getPlan(state, turn.key)}\n`, "", "", {
+      maxEditLength: MAX_EDITS,
+      headerOptions: OMIT_HEADERS,
+    })
+    const reason = getApproval(turn)?.reason
+    return [
+      heading(3, `Round ${turn.round}: ${turn.seat}`),
+      ...(reason ? [prose(reason)] : []),
+      patch === undefined ? line("Rewritten almost whole. The timeline has the text.") : code("diff", patch),
+    ]
+  })
+  return section("Revisions", ...blocks)
 }
 
 const MARKS = {
@@ -89,20 +103,20 @@ const MARKS = {
   },
 }
 
-function markOf(turns: readonly Turn<Ricks>[]): keyof typeof MARKS {
-  const approval = turns.map(approvalOf).findLast(Boolean)
+function pickMark(turns: readonly Turn<Ricks>[]): keyof typeof MARKS {
+  const approval = turns.map(getApproval).findLast(Boolean)
   if (approval) return approval.approved ? "yes" : "revise"
   return turns.length ? "failed" : "unasked"
 }
 
 /** Every reviewer has a mark in every round. */
-function votesOf(state: RunState<Ricks>): ReturnType<NonNullable<RunView["votes"]>> {
+function markVotes(state: RunState<Ricks>): ReturnType<NonNullable<RunView["votes"]>> {
   const ended = [...state.turns.values()].filter(({ outcome }) => outcome)
   const byPlace = Map.groupBy(ended, ({ seat, round }) => `${round}/${seat}`)
   const marks = decisionsOf(state, "pass").flatMap(({ round }) =>
     state.input.seats.map(({ name }): Mark => {
       const turns = byPlace.get(`${round}/${name}`) ?? []
-      const { mark, colour } = MARKS[markOf(turns)]
+      const { mark, colour } = MARKS[pickMark(turns)]
       const turn = turns.at(-1) ?? ended.findLast((each) => each.round === round)
       return { turn: turn?.key ?? "", seat: name, round, text: mark, colour }
     }),
@@ -114,13 +128,14 @@ export const ricksView: RunView<Ricks> = {
   kind: () => "ricks",
   lead: ricksLead,
   blocks: ricksBlocks,
-  verdict: (state) => planOf(state, state.ending?.result),
+  details: revisionBlocks,
+  verdict: (state) => getPlan(state, state.ending?.result),
   json: (state) => ({ reviewers: reviewerStats(state), objections: openObjections(state) }),
   roundLimit: ({ rounds }) => rounds,
   describeReading: ({ approved, plan }) => (approved ? "YES" : plan ? "revises" : "objects"),
   describeDecision: ({ round, approved, stop }) =>
     `After round ${round}: YES from ${approved.join(", ") || "nobody yet"}${stop ? `. Stop: ${words(stop)}` : ""}`,
-  votes: votesOf,
+  votes: markVotes,
   record: (state) => ({
     ...PROPOSAL,
     ...(state.ending?.outcome === "consensus" && {
