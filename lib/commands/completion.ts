@@ -1,7 +1,6 @@
 import type { Choice, Command, Context, Verbs } from "./command.ts"
 import { listChoices, unwrapSchema } from "./define.ts"
-import type { TypedArgument } from "./syntax.ts"
-import { typedArguments } from "./syntax.ts"
+import { type TypedArgument, typedArguments } from "./syntax.ts"
 
 /*
  * Each script holds the verbs and flags, and asks `moot completion <shell> --values` for values.

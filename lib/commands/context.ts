@@ -1,6 +1,5 @@
 import { Refusal } from "../base/refusal.ts"
-import type { Place } from "../config/layers.ts"
-import { SettingsReader } from "../config/layers.ts"
+import { type Place, SettingsReader } from "../config/layers.ts"
 import type { Context, Reply } from "./command.ts"
 import type { Registry } from "./registry.ts"
 

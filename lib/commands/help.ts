@@ -1,10 +1,8 @@
-import type { Block } from "../render/blocks.ts"
-import { code, line, section, table } from "../render/blocks.ts"
+import { type Block, code, line, section, table } from "../render/blocks.ts"
 import { toChat } from "../render/markdown.ts"
 import type { Command, Context } from "./command.ts"
 import { isOptional, listChoices } from "./define.ts"
-import type { TypedArgument } from "./syntax.ts"
-import { typedArguments } from "./syntax.ts"
+import { type TypedArgument, typedArguments } from "./syntax.ts"
 
 const GROUPS = {
   daily: "Every day",

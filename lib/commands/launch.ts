@@ -11,8 +11,7 @@ import { titledResult } from "../render/report.ts"
 import { closingBlocks, outcomeBlocks } from "../render/result.ts"
 import { timelineBlocks } from "../render/sections.ts"
 import type { Context, Reply } from "./command.ts"
-import type { Intent } from "./dry-run.ts"
-import { dryRun } from "./dry-run.ts"
+import { dryRun, type Intent } from "./dry-run.ts"
 import { showInPane } from "./pane.ts"
 
 /* From a run to what its command replies. */

@@ -1,6 +1,5 @@
 import { applyEdits, createScanner, findNodeAtLocation, modify, parseTree } from "jsonc-parser"
-import type { Path } from "./jsonc.ts"
-import { parseJsonc, readSettingsText, valueAt } from "./jsonc.ts"
+import { type Path, parseJsonc, readSettingsText, valueAt } from "./jsonc.ts"
 
 export type Change = [path: Path, value: unknown]
 

@@ -8,8 +8,7 @@ import { Refusal } from "../base/refusal.ts"
 import { describeFault, faultOf } from "../base/schema.ts"
 import { foreignLayers } from "./foreign.ts"
 import { isRecord, type JsoncFile, parseJsonc, readSettingsText } from "./jsonc.ts"
-import type { SettingsOwner } from "./parts.ts"
-import { composeSchema, listSwitches } from "./parts.ts"
+import { composeSchema, listSwitches, type SettingsOwner } from "./parts.ts"
 import type { ModelEntry, Settings } from "./schema.ts"
 
 /** Where the plugin runs, which decides where its settings come from. */

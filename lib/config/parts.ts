@@ -4,8 +4,7 @@ import type { Env } from "../base/process.ts"
 import { fields } from "../base/schema.ts"
 import type { ForeignFile } from "./foreign.ts"
 import type { JsoncFile } from "./jsonc.ts"
-import type { Settings } from "./schema.ts"
-import { commonEntries, type ModelEntry } from "./schema.ts"
+import { commonEntries, type ModelEntry, type Settings } from "./schema.ts"
 
 /** What one feature adds to the settings. */
 export interface SettingsPart<Entries extends v.ObjectEntries = v.ObjectEntries> {

@@ -1,6 +1,5 @@
 import * as v from "valibot"
-import type { CommonInput } from "./input.ts"
-import { Count, inputFields, Model } from "./input.ts"
+import { type CommonInput, Count, inputFields, Model } from "./input.ts"
 import { upcast } from "./upcast.ts"
 
 /* The envelopes that the log stores. A protocol's own input, readings and decisions pass through, for it to decode. */

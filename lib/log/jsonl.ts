@@ -1,8 +1,7 @@
 import * as v from "valibot"
 import { messageOf, Refusal } from "../base/refusal.ts"
 import { check } from "../base/schema.ts"
-import type { LoggedEvent } from "./events.ts"
-import { RunEvent, RunId, Timestamp } from "./events.ts"
+import { type LoggedEvent, RunEvent, RunId, Timestamp } from "./events.ts"
 import { Count } from "./input.ts"
 import { FORMAT } from "./schema.ts"
 

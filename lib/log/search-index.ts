@@ -1,5 +1,4 @@
-import type { Database } from "bun:sqlite"
-import { SQLiteError } from "bun:sqlite"
+import { type Database, SQLiteError } from "bun:sqlite"
 import type { Log } from "./log.ts"
 
 /*

@@ -4,8 +4,7 @@ import { bullets, heading, line, prose, section } from "./blocks.ts"
 import { toMarkdown } from "./markdown.ts"
 import { isProvisional, statusText } from "./result.ts"
 import { seatAndModel } from "./totals.ts"
-import type { DecisionRecord, ViewedRun } from "./view.ts"
-import { verdictOf } from "./view.ts"
+import { type DecisionRecord, type ViewedRun, verdictOf } from "./view.ts"
 
 /** The record of a run that chose among nothing. */
 export const PROPOSAL: DecisionRecord = {

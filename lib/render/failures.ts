@@ -2,8 +2,7 @@ import { oneLine, plural, words } from "../base/text.ts"
 import type { Failure } from "../log/events.ts"
 import type { RunState, Turn } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
-import type { Block } from "./blocks.ts"
-import { bullets, line, section } from "./blocks.ts"
+import { type Block, bullets, line, section } from "./blocks.ts"
 import { listSeatAttempts, modelName } from "./totals.ts"
 
 /* Failures in plain words, each with what to mend. */

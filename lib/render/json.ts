@@ -3,10 +3,8 @@ import { statusOf } from "../log/owner.ts"
 import { FORMAT } from "../log/schema.ts"
 import { isProvisional } from "./result.ts"
 import { brokenCitations, countSeen, webSources } from "./saw.ts"
-import type { Totals } from "./totals.ts"
-import { attemptsOf, byModel, bySeat, failedTurns, modelsOf, totalsOf } from "./totals.ts"
-import type { ViewedRun } from "./view.ts"
-import { kindOf, verdictOf } from "./view.ts"
+import { attemptsOf, byModel, bySeat, failedTurns, modelsOf, type Totals, totalsOf } from "./totals.ts"
+import { kindOf, type ViewedRun, verdictOf } from "./view.ts"
 
 /** An unknown cost is null, never zero; `known_cost` is the part that has a price. */
 export function costJson({ cost, priced }: Pick<Totals, "cost" | "priced">): object {

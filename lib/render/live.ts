@@ -1,14 +1,12 @@
 import { duration, oneLine } from "../base/text.ts"
-import type { Turn } from "../log/fold.ts"
-import { roundsOf } from "../log/fold.ts"
+import { roundsOf, type Turn } from "../log/fold.ts"
 import { everySeat } from "../log/input.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
 import { failureLabel } from "./failures.ts"
 import { statusText } from "./result.ts"
 import { attemptsOf, cost, modelName } from "./totals.ts"
-import type { ViewedRun } from "./view.ts"
-import { kindOf } from "./view.ts"
+import { kindOf, type ViewedRun } from "./view.ts"
 
 /* What every live panel shows of a run. A state is always a word, so no panel tells by colour alone. */
 

@@ -1,6 +1,5 @@
 import { duration, plural, words } from "../base/text.ts"
-import type { RunState } from "../log/fold.ts"
-import { maskedIn, roundsOf } from "../log/fold.ts"
+import { maskedIn, type RunState, roundsOf } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
 import { spentOn } from "../log/usage.ts"
 import { type Block, bullets, section } from "./blocks.ts"

@@ -1,5 +1,4 @@
-import type { RunState } from "../log/fold.ts"
-import { findRepair, textOf } from "../log/fold.ts"
+import { findRepair, type RunState, textOf } from "../log/fold.ts"
 import { writeArtifacts } from "../workspace/artifacts.ts"
 import { toMarkdown } from "./markdown.ts"
 import { titledResult } from "./report.ts"

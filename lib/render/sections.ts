@@ -2,10 +2,8 @@ import { duration, oneLine, timestamp } from "../base/text.ts"
 import { type Block, bullets, heading, line, prose, section, table } from "./blocks.ts"
 import { statusText } from "./result.ts"
 import { entryBlocks, timeline } from "./timeline.ts"
-import type { Totals } from "./totals.ts"
-import { byModel, bySeat, cost, failedTurns } from "./totals.ts"
-import type { ViewedRun } from "./view.ts"
-import { kindOf } from "./view.ts"
+import { byModel, bySeat, cost, failedTurns, type Totals } from "./totals.ts"
+import { kindOf, type ViewedRun } from "./view.ts"
 
 const TITLE_CHARS = 120
 

@@ -1,8 +1,7 @@
 import { percent } from "../base/text.ts"
 import type { Usage } from "../log/events.ts"
 import type { Attempt, RunState, Turn } from "../log/fold.ts"
-import type { Model } from "../log/input.ts"
-import { everySeat } from "../log/input.ts"
+import { everySeat, type Model } from "../log/input.ts"
 import { spentOn } from "../log/usage.ts"
 
 export interface Totals extends Usage {

@@ -1,6 +1,5 @@
 import type { TurnId } from "../log/events.ts"
-import type { Payloads, RunState } from "../log/fold.ts"
-import { textOf } from "../log/fold.ts"
+import { type Payloads, type RunState, textOf } from "../log/fold.ts"
 import type { Block } from "./blocks.ts"
 
 /** One seat's answer in one round, for the chart of votes. */

@@ -1,7 +1,6 @@
 import * as v from "valibot"
 import { formatListing, MOST_PATHS } from "./output.ts"
-import type { PluginTool } from "./tool.ts"
-import { PathArgument, PatternArgument } from "./tool.ts"
+import { PathArgument, PatternArgument, type PluginTool } from "./tool.ts"
 
 const schema = v.object({ pattern: PatternArgument, path: v.optional(PathArgument) })
 

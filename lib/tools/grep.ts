@@ -1,11 +1,9 @@
 import * as v from "valibot"
 import { mayHoldSecret } from "../workspace/mask/looks.ts"
-import type { Match } from "../workspace/sources/grep.ts"
-import { matchesSafely } from "../workspace/sources/grep.ts"
+import { type Match, matchesSafely } from "../workspace/sources/grep.ts"
 import type { Workspace } from "../workspace/workspace.ts"
 import { cutLine, formatListing } from "./output.ts"
-import type { PluginTool } from "./tool.ts"
-import { PathArgument, PatternArgument } from "./tool.ts"
+import { PathArgument, PatternArgument, type PluginTool } from "./tool.ts"
 
 const MOST_MATCHES = 100
 const MATCH_CHARS = 300

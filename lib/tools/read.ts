@@ -2,8 +2,7 @@ import * as v from "valibot"
 import { Refusal } from "../base/refusal.ts"
 import type { Workspace } from "../workspace/workspace.ts"
 import { cutLine, formatListing, MOST_PATHS, OUTPUT, takeLinesThatFit } from "./output.ts"
-import type { PluginTool } from "./tool.ts"
-import { PathArgument } from "./tool.ts"
+import { PathArgument, type PluginTool } from "./tool.ts"
 
 const schema = v.object({ path: PathArgument, offset: v.optional(v.number()), limit: v.optional(v.number()) })
 

@@ -1,7 +1,6 @@
 import { resolve } from "node:path"
 import { LIMITS } from "../base/limits.ts"
-import type { ProcessOptions } from "../base/process.ts"
-import { runProcess, runProcessSync } from "../base/process.ts"
+import { type ProcessOptions, runProcess, runProcessSync } from "../base/process.ts"
 import { messageOf, Refusal } from "../base/refusal.ts"
 import { words } from "../base/text.ts"
 import { pack } from "../base/tokens.ts"

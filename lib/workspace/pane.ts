@@ -1,6 +1,5 @@
 import { resolve } from "node:path"
-import type { Env } from "../base/process.ts"
-import { runProcess } from "../base/process.ts"
+import { type Env, runProcess } from "../base/process.ts"
 import { Refusal } from "../base/refusal.ts"
 
 /* The tmux pane that shows `moot watch`. Only paths reach tmux, and never through a shell. */

@@ -2,12 +2,10 @@ import { memoised } from "../base/memoised.ts"
 import { commitOf } from "./git.ts"
 import type { Guard } from "./guard.ts"
 import type { Mask } from "./mask/mask.ts"
-import type { OpenFiles } from "./sources/open-files.ts"
-import { WorkTreeFiles } from "./sources/open-files.ts"
+import { type OpenFiles, WorkTreeFiles } from "./sources/open-files.ts"
 import { SnapshotFiles } from "./sources/snapshot-files.ts"
 import { TreeFiles } from "./sources/tree-files.ts"
-import type { SearchRules } from "./workspace.ts"
-import { Workspace } from "./workspace.ts"
+import { type SearchRules, Workspace } from "./workspace.ts"
 
 /** Opens the states of the project that seats work on: the work tree, a commit, or a snapshot. */
 export class Workspaces {

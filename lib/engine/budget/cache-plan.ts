@@ -2,8 +2,7 @@ import type { TurnId } from "../../log/events.ts"
 import type { RunState } from "../../log/fold.ts"
 import type { CacheUse } from "../turns/host.ts"
 import type { TurnRequest } from "../turns/request.ts"
-import type { Forecaster } from "./forecast.ts"
-import { forecastOf, withoutRecorded } from "./forecast.ts"
+import { type Forecaster, forecastOf, withoutRecorded } from "./forecast.ts"
 
 /* Which turns have their materials cached, where a provider charges extra for that. */
 

@@ -1,7 +1,6 @@
 import { setImmediate as nextTick } from "node:timers/promises"
 import type { LoggedEvent, RunEvent } from "../../log/events.ts"
-import type { RunState } from "../../log/fold.ts"
-import { apply } from "../../log/fold.ts"
+import { apply, type RunState } from "../../log/fold.ts"
 import type { Log } from "../../log/log.ts"
 import { withoutReasoning } from "../../replies/reasoning.ts"
 

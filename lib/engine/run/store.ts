@@ -2,13 +2,11 @@ import type { Project } from "../../base/project.ts"
 import { messageOf } from "../../base/refusal.ts"
 import { check } from "../../base/schema.ts"
 import type { LoggedEvent } from "../../log/events.ts"
-import type { Payloads, RunState } from "../../log/fold.ts"
-import { fold } from "../../log/fold.ts"
+import { fold, type Payloads, type RunState } from "../../log/fold.ts"
 import { Log } from "../../log/log.ts"
 import { UnreadableRun } from "../../log/unreadable.ts"
 import { applyEvent } from "./journal.ts"
-import type { LoadedRun, PayloadsOf, Protocol, Schemas } from "./protocol.ts"
-import { isRunOf } from "./protocol.ts"
+import { isRunOf, type LoadedRun, type PayloadsOf, type Protocol, type Schemas } from "./protocol.ts"
 
 /** An event with its payload as the protocol's schemas read it. They also fill in what an older format lacks. */
 function decoded(event: LoggedEvent, schemas: Schemas<Payloads>): LoggedEvent {

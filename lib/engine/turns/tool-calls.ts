@@ -1,7 +1,6 @@
 import { oneLine } from "../../base/text.ts"
 import type { ToolCall } from "../../log/events.ts"
-import type { SeatTool } from "../../tools/tool.ts"
-import { callTool, isHostTool } from "../../tools/tool.ts"
+import { callTool, isHostTool, type SeatTool } from "../../tools/tool.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
 import type { Workspaces } from "../../workspace/workspaces.ts"
 import type { OfferedTool } from "./host.ts"

@@ -1,7 +1,6 @@
 import * as v from "valibot"
 import { filesArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
-import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, restOfLine, toolOnly } from "../../commands/define.ts"
+import { type CallOf, defineCommand, restOfLine, toolOnly } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 import { ADVISOR_SETTINGS } from "./settings.ts"
 

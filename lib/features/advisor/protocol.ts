@@ -1,6 +1,5 @@
 import * as v from "valibot"
-import type { PayloadsOf, Protocol, Run } from "../../engine/index.ts"
-import { request, tagged } from "../../engine/index.ts"
+import { type PayloadsOf, type Protocol, type Run, request, tagged } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
 import { textOf } from "../../log/fold.ts"
 import { inputFields } from "../../log/input.ts"

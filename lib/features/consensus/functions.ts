@@ -2,8 +2,7 @@ import * as v from "valibot"
 import { LIMITS } from "../../base/limits.ts"
 import { check, fields, Share, whole } from "../../base/schema.ts"
 import { readRound } from "./read-round.ts"
-import type { Stance } from "./read-side.ts"
-import { readStance, readVote } from "./read-side.ts"
+import { readStance, readVote, type Stance } from "./read-side.ts"
 
 /* The four consensus functions. This file is the package's `./consensus` export, so each checks its own input. */
 

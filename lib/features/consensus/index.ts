@@ -1,7 +1,6 @@
 import * as v from "valibot"
 import { inShell } from "../../commands/context.ts"
-import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, restOfLine } from "../../commands/define.ts"
+import { type CallOf, defineCommand, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {

@@ -1,8 +1,7 @@
 import { hasChangeWord, hasFinalWord } from "./change-words.ts"
 import { readLeaning, readMarkerValue } from "./marker-value.ts"
 import type { Line } from "./own-lines.ts"
-import type { Reading, Side, Statement } from "./side.ts"
-import { anyOf } from "./side.ts"
+import { anyOf, type Reading, type Side, type Statement } from "./side.ts"
 
 /** A value that a speaker gave after a label, as in `VOTE: yes`, or in brackets, as in `[赞成]`. */
 export interface Marker {

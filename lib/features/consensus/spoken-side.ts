@@ -1,12 +1,10 @@
 import { hasChangeWord } from "./change-words.ts"
 import { hasChinese } from "./characters.ts"
-import type { Clause } from "./clauses.ts"
-import { isAsserted, splitClauses } from "./clauses.ts"
+import { type Clause, isAsserted, splitClauses } from "./clauses.ts"
 import type { Line } from "./own-lines.ts"
 import { CHINESE_PHRASES } from "./phrases-chinese.ts"
 import { ENGLISH_PHRASES } from "./phrases-english.ts"
-import type { PhraseKind, PhraseRule, Reading, Side } from "./side.ts"
-import { anyOf } from "./side.ts"
+import { anyOf, type PhraseKind, type PhraseRule, type Reading, type Side } from "./side.ts"
 
 /* Finds the phrases with which a speaker takes a side in prose, and the side that they come to. */
 

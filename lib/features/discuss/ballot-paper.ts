@@ -1,7 +1,6 @@
 import { tagged } from "../../engine/index.ts"
 import { readDraftBallot, readOpenBallot, readOptionBallot, showsLetters } from "./read.ts"
-import type { Ballot, Choice, DiscussInput } from "./schema.ts"
-import { buildsDraft } from "./schema.ts"
+import { type Ballot, buildsDraft, type Choice, type DiscussInput } from "./schema.ts"
 
 /** What a round's seats choose among, how they are asked, and how their replies are read. */
 interface BallotPaper {

@@ -1,11 +1,8 @@
-import type { Answer, Run } from "../../engine/index.ts"
-import { askJudge, evidenceOf } from "../../engine/index.ts"
+import { type Answer, askJudge, evidenceOf, type Run } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
 import * as prompts from "./prompts.ts"
-import type { Round } from "./rounds.ts"
-import { holdRound, tagArguments, tagDraft } from "./rounds.ts"
-import type { DiscussInput, Discussion } from "./schema.ts"
-import { buildsDraft } from "./schema.ts"
+import { holdRound, type Round, tagArguments, tagDraft } from "./rounds.ts"
+import { buildsDraft, type DiscussInput, type Discussion } from "./schema.ts"
 import { findAlternatives } from "./sides.ts"
 
 export async function discuss(run: Run<Discussion>, given: DiscussInput): Promise<Ending> {

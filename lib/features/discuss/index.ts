@@ -10,8 +10,7 @@ import {
   webArgument,
 } from "../../commands/arguments.ts"
 import type { Context } from "../../commands/command.ts"
-import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, flag, restOfLine, toolOnly } from "../../commands/define.ts"
+import { type CallOf, defineCommand, flag, restOfLine, toolOnly } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 import { DISCUSS_SETTINGS, discussionFields } from "./settings.ts"
 

@@ -1,7 +1,6 @@
 import type { Choice } from "../../commands/command.ts"
 import type { Settings } from "../../config/schema.ts"
-import type { Participant, Preset } from "./settings.ts"
-import { DISCUSS_SETTINGS } from "./settings.ts"
+import { DISCUSS_SETTINGS, type Participant, type Preset } from "./settings.ts"
 
 /** The built-in roles. An OpenCode agent of the same name takes a role's place. */
 export const ROLES: ReadonlyMap<string, string> = new Map(

@@ -12,11 +12,9 @@ import {
 import { ballotPaper } from "./ballot-paper.ts"
 import * as prompts from "./prompts.ts"
 import { getBallot, lettered, YES, YES_OR_NO } from "./read.ts"
-import type { Choice, DiscussInput, Discussion, Poll, RoundPoll } from "./schema.ts"
-import { buildsDraft } from "./schema.ts"
+import { buildsDraft, type Choice, type DiscussInput, type Discussion, type Poll, type RoundPoll } from "./schema.ts"
 import { assignSide } from "./sides.ts"
-import type { SeatBallot } from "./tally.ts"
-import { nextPoll, stopAfter } from "./tally.ts"
+import { nextPoll, type SeatBallot, stopAfter } from "./tally.ts"
 
 export interface Round {
   number: number

@@ -1,7 +1,6 @@
 import { distinct } from "../../base/names.ts"
 import { clip } from "../../base/tokens.ts"
-import type { Run } from "../../engine/index.ts"
-import { materials, plainSeat } from "../../engine/index.ts"
+import { materials, plainSeat, type Run } from "../../engine/index.ts"
 import { isKind } from "../../log/fold.ts"
 import type { Seat } from "../../log/input.ts"
 import { readSides } from "./read.ts"

@@ -1,11 +1,8 @@
-import type { RunState } from "../../log/fold.ts"
-import { decisionsOf, textOf } from "../../log/fold.ts"
-import type { Block } from "../../render/blocks.ts"
-import { line, prose } from "../../render/blocks.ts"
+import { decisionsOf, type RunState, textOf } from "../../log/fold.ts"
+import { type Block, line, prose } from "../../render/blocks.ts"
 import { seatAndModel } from "../../render/totals.ts"
 import { YES } from "./read.ts"
-import type { Discussion, Poll, RoundPoll } from "./schema.ts"
-import { buildsDraft } from "./schema.ts"
+import { buildsDraft, type Discussion, type Poll, type RoundPoll } from "./schema.ts"
 import { joinSamePositions, tally } from "./tally.ts"
 
 /* Where each seat stands at the end of a discussion, and how it got there. */

@@ -10,8 +10,7 @@ import { presetsOf } from "./presets.ts"
 import { discussProtocol } from "./protocol.ts"
 import type { DiscussInput } from "./schema.ts"
 import { seatDiscussion } from "./seating.ts"
-import type { Preset } from "./settings.ts"
-import { DISCUSS_SETTINGS } from "./settings.ts"
+import { DISCUSS_SETTINGS, type Preset } from "./settings.ts"
 
 function findPreset(name: string | undefined, settings: Settings): Preset {
   if (name === undefined) return {}

@@ -2,8 +2,7 @@ import * as v from "valibot"
 import { LIMITS } from "../../base/limits.ts"
 import { whole } from "../../base/schema.ts"
 import { modelsArgument, OnOff } from "../../commands/arguments.ts"
-import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, flag } from "../../commands/define.ts"
+import { type CallOf, defineCommand, flag } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {

@@ -2,8 +2,7 @@ import type { RunState } from "../../log/fold.ts"
 import { costJson } from "../../render/json.ts"
 import { modelName } from "../../render/totals.ts"
 import type { Case, Eval } from "./schema.ts"
-import type { Panel } from "./scores.ts"
-import { countTrials, findAlike, listModels, scoreRun } from "./scores.ts"
+import { countTrials, findAlike, listModels, type Panel, scoreRun } from "./scores.ts"
 import { interval } from "./statistics.ts"
 
 export function caseJson({ fix, guilty }: Case): object {

@@ -1,7 +1,6 @@
 import { shortName } from "../../base/names.ts"
 import { clip, roomBeside } from "../../base/tokens.ts"
-import type { TurnRequest } from "../../engine/index.ts"
-import { tagged } from "../../engine/index.ts"
+import { type TurnRequest, tagged } from "../../engine/index.ts"
 import { comparable, finalMarker } from "../../replies/markers.ts"
 import { withoutSelfReference } from "../../replies/self-reference.ts"
 import type { Finding } from "../review/findings/schema.ts"

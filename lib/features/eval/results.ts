@@ -1,12 +1,9 @@
 import { words } from "../../base/text.ts"
 import type { TurnId } from "../../log/events.ts"
-import type { RunState, Turn } from "../../log/fold.ts"
-import { isKind } from "../../log/fold.ts"
-import type { Totals } from "../../render/totals.ts"
-import { totalsOf } from "../../render/totals.ts"
+import { isKind, type RunState, type Turn } from "../../log/fold.ts"
+import { type Totals, totalsOf } from "../../render/totals.ts"
 import type { Finding } from "../review/findings/schema.ts"
-import type { Eval, Reviewed, Trial } from "./schema.ts"
-import { trialKeys } from "./schema.ts"
+import { type Eval, type Reviewed, type Trial, trialKeys } from "./schema.ts"
 
 /* What became of each trial, from the run's turns or from those of the run that paid for it. */
 

@@ -1,7 +1,6 @@
 import * as v from "valibot"
 import { filesArgument, Label, NAMES_RUN, Topic, verboseArgument } from "../../commands/arguments.ts"
-import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, flag, restOfLine } from "../../commands/define.ts"
+import { type CallOf, defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {

@@ -4,10 +4,8 @@ import type { Context, Reply } from "../../commands/command.ts"
 import { launch } from "../../commands/launch.ts"
 import type { LoadedRun, Roster } from "../../engine/index.ts"
 import { forkRun, onOwnModels, openEnvironment, openRuns, refuseOtherFlow, turnsKept } from "../../engine/index.ts"
-import type { Turn } from "../../log/fold.ts"
-import { roundsOf } from "../../log/fold.ts"
-import type { CommonInput, Seat } from "../../log/input.ts"
-import { everySeat } from "../../log/input.ts"
+import { roundsOf, type Turn } from "../../log/fold.ts"
+import { type CommonInput, everySeat, type Seat } from "../../log/input.ts"
 import type { HistoryCall } from "./index.ts"
 
 type Fork = HistoryCall<"fork">

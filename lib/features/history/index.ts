@@ -4,8 +4,7 @@ import { list, text, whole } from "../../base/schema.ts"
 import { Label, NAMES_RUN, runArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
 import type { Choice } from "../../commands/command.ts"
 import { inShell } from "../../commands/context.ts"
-import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
+import { type CallOf, defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const NamedRun = oneWord(Label, "A run's id, a unique prefix of it, or last", NAMES_RUN)

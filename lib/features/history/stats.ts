@@ -1,7 +1,6 @@
 import { duration, plural } from "../../base/text.ts"
 import type { Context, Reply } from "../../commands/command.ts"
-import type { ModelFacts, Rate } from "../../commands/run-index.ts"
-import { factsOfAll } from "../../commands/run-index.ts"
+import { factsOfAll, type ModelFacts, type Rate } from "../../commands/run-index.ts"
 import { openRuns } from "../../engine/index.ts"
 import { line, section, table } from "../../render/blocks.ts"
 import { costJson } from "../../render/json.ts"

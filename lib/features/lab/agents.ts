@@ -1,7 +1,6 @@
 import { stemsOf } from "../../base/names.ts"
 import type { Agent } from "../../commands/registry.ts"
-import type { Settings } from "../../config/schema.ts"
-import { entryOf } from "../../config/schema.ts"
+import { entryOf, type Settings } from "../../config/schema.ts"
 import { READ_TOOLS } from "../../tools/index.ts"
 
 export const LAB_AGENT = "design_lab"

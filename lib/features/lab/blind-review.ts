@@ -4,8 +4,7 @@ import { majorityOf, request, tagged, turnsThatRead } from "../../engine/index.t
 import type { Seat } from "../../log/input.ts"
 import { withoutSelfReference } from "../../replies/self-reference.ts"
 import * as prompts from "./prompts.ts"
-import type { Score } from "./ranking.ts"
-import { isComparable, ranked } from "./ranking.ts"
+import { isComparable, ranked, type Score } from "./ranking.ts"
 import { readScores, weighted } from "./read.ts"
 import type { Lab, LabInput, LabPlan } from "./schema.ts"
 

@@ -1,10 +1,7 @@
-import type { RunState } from "../../log/fold.ts"
-import { textOf } from "../../log/fold.ts"
-import type { RunFile, RunFolder } from "../../render/run-folder.ts"
-import { repliesBySeat } from "../../render/run-folder.ts"
+import { type RunState, textOf } from "../../log/fold.ts"
+import { type RunFile, type RunFolder, repliesBySeat } from "../../render/run-folder.ts"
 import { modelsOf } from "../../render/totals.ts"
-import type { Lab } from "./schema.ts"
-import { FINAL_PLAN, listPlans } from "./schema.ts"
+import { FINAL_PLAN, type Lab, listPlans } from "./schema.ts"
 import { answerFile } from "./view.ts"
 
 function blindReviewFiles(state: RunState<Lab>): Pick<RunFolder, "files" | "models" | "outdates"> {

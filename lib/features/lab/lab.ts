@@ -1,9 +1,7 @@
-import type { Run, TurnRequest } from "../../engine/index.ts"
-import { askJudge, evidenceOf, quorumOf, request, tagged } from "../../engine/index.ts"
+import { askJudge, evidenceOf, quorumOf, type Run, request, type TurnRequest, tagged } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
 import type { Seat } from "../../log/input.ts"
-import type { SeatsWork } from "./blind-review.ts"
-import { blindPlans, blindReview } from "./blind-review.ts"
+import { blindPlans, blindReview, type SeatsWork } from "./blind-review.ts"
 import * as prompts from "./prompts.ts"
 import type { Lab, LabInput, LabPlan } from "./schema.ts"
 

@@ -1,12 +1,10 @@
-import type { RunState } from "../../log/fold.ts"
-import { textOf } from "../../log/fold.ts"
+import { type RunState, textOf } from "../../log/fold.ts"
 import { withoutVote, withReason } from "../../render/lead.ts"
 import { seatAndModel } from "../../render/totals.ts"
 import type { Lead } from "../../render/view.ts"
 import { followupHint } from "../followup/hint.ts"
 import { weighted } from "./read.ts"
-import type { Lab } from "./schema.ts"
-import { FINAL_PLAN, unblindRanking } from "./schema.ts"
+import { FINAL_PLAN, type Lab, unblindRanking } from "./schema.ts"
 
 function describeFirmness(state: RunState<Lab>): string {
   const [first, second] = unblindRanking(state)

@@ -1,13 +1,11 @@
 import { existsSync } from "node:fs"
 import { basename, join } from "node:path"
 import { Refusal } from "../../base/refusal.ts"
-import type { OtherRuns, RunEnvironment } from "../../engine/index.ts"
-import { RunStore } from "../../engine/index.ts"
+import { type OtherRuns, type RunEnvironment, RunStore } from "../../engine/index.ts"
 import type { RunState } from "../../log/fold.ts"
 import type { Chat } from "../../log/input.ts"
 import { readText } from "../../workspace/file-text.ts"
-import type { Lab, LabPlan } from "./schema.ts"
-import { LAB, listPlans } from "./schema.ts"
+import { LAB, type Lab, type LabPlan, listPlans } from "./schema.ts"
 import { answerFile } from "./view.ts"
 
 /* Finds the plans that a revision or a blind review works on. */

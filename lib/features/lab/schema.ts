@@ -1,7 +1,6 @@
 import * as v from "valibot"
 import type { PayloadsOf } from "../../engine/index.ts"
-import type { RunState } from "../../log/fold.ts"
-import { decisionsOf } from "../../log/fold.ts"
+import { decisionsOf, type RunState } from "../../log/fold.ts"
 import { Count, inputFields, Seat } from "../../log/input.ts"
 
 export const FINAL_PLAN = "final-plan.md"

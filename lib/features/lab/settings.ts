@@ -2,8 +2,7 @@ import * as v from "valibot"
 import { fields } from "../../base/schema.ts"
 import { sameKeys } from "../../config/foreign.ts"
 import { defineSettings } from "../../config/parts.ts"
-import type { Settings } from "../../config/schema.ts"
-import { Name } from "../../config/schema.ts"
+import { Name, type Settings } from "../../config/schema.ts"
 
 export const LAB_SETTINGS = defineSettings({
   entries: {

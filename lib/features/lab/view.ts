@@ -1,14 +1,11 @@
 import { words } from "../../base/text.ts"
-import type { RunState } from "../../log/fold.ts"
-import { decisionsOf, textOf } from "../../log/fold.ts"
-import type { Block } from "../../render/blocks.ts"
-import { bullets, heading, line, linkTo, prose, section, table } from "../../render/blocks.ts"
+import { decisionsOf, type RunState, textOf } from "../../log/fold.ts"
+import { type Block, bullets, heading, line, linkTo, prose, section, table } from "../../render/blocks.ts"
 import { modelsOf } from "../../render/totals.ts"
 import type { DecisionRecord, RunView } from "../../render/view.ts"
 import { labLead } from "./lead.ts"
 import { weighted } from "./read.ts"
-import type { Lab, LabInput } from "./schema.ts"
-import { FINAL_PLAN, listPlans, unblindRanking } from "./schema.ts"
+import { FINAL_PLAN, type Lab, type LabInput, listPlans, unblindRanking } from "./schema.ts"
 
 /** The file that holds a seat's answer or plan, within the run's folder. */
 export function answerFile({ workflow }: LabInput, stem: string): string {

@@ -1,8 +1,7 @@
 import * as v from "valibot"
 import { list, text, whole } from "../../base/schema.ts"
 import { Label, NAMES_RUN, OnOff, seatingArguments, Topic } from "../../commands/arguments.ts"
-import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
+import { type CallOf, defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 import { REVIEW_SETTINGS, reviewSettings, SEVERITIES } from "./settings.ts"
 

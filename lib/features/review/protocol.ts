@@ -15,8 +15,7 @@ import { reviewStats } from "./output/stats.ts"
 import { reviewView } from "./output/view.ts"
 import { diffToRead, seatsToAsk } from "./reading.ts"
 import { review } from "./review.ts"
-import type { Review } from "./schema.ts"
-import { REVIEW } from "./schema.ts"
+import { REVIEW, type Review } from "./schema.ts"
 
 export const reviewProtocol: Protocol<Review> = {
   ...REVIEW,

@@ -1,7 +1,6 @@
 import type { Answer, Repair, Repaired, Run, TurnRequest, TurnResult } from "../../engine/index.ts"
 import { request, tagged, turnsWithRepairs } from "../../engine/index.ts"
-import type { Payloads } from "../../log/fold.ts"
-import { isKind } from "../../log/fold.ts"
+import { isKind, type Payloads } from "../../log/fold.ts"
 import type { Seat } from "../../log/input.ts"
 import { numbered } from "./change/hunks.ts"
 import type { ChangedFile } from "./change/schema.ts"

@@ -1,15 +1,12 @@
-import type { Run } from "../../engine/index.ts"
-import { allEnded, majorityOf } from "../../engine/index.ts"
+import { allEnded, majorityOf, type Run } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
 import type { ReviewedCode } from "./change/reviewed-code.ts"
 import { checkIssues, needsCheck, needsRecheck, recheckIssues } from "./findings/checks.ts"
 import { buildIssues } from "./findings/issues.ts"
 import { isOnChangedLines, placeCredentials, placeFindings } from "./findings/place.ts"
-import type { Claim, Issue } from "./findings/schema.ts"
-import { mapClaims } from "./findings/schema.ts"
+import { type Claim, type Issue, mapClaims } from "./findings/schema.ts"
 import { reviewVerdict, stands } from "./findings/verdict.ts"
-import type { SeatReview } from "./reading.ts"
-import { askReviewers, reviewRequests, seatsToAsk } from "./reading.ts"
+import { askReviewers, reviewRequests, type SeatReview, seatsToAsk } from "./reading.ts"
 import type { Result, Review, ReviewInput } from "./schema.ts"
 
 const CHECK_LINES = 40

@@ -1,8 +1,7 @@
 import * as v from "valibot"
 import { fields, list } from "../../base/schema.ts"
 import { defineSettings } from "../../config/parts.ts"
-import type { Settings } from "../../config/schema.ts"
-import { Flag, ModelList, Name, orNull } from "../../config/schema.ts"
+import { Flag, ModelList, Name, orNull, type Settings } from "../../config/schema.ts"
 import { LAB_SETTINGS } from "../lab/settings.ts"
 
 /** Of a review's findings, the gravest first. */

@@ -1,7 +1,6 @@
 import { LIMITS } from "../../base/limits.ts"
 import { oneLine, plural } from "../../base/text.ts"
-import type { RunState } from "../../log/fold.ts"
-import { decisionsOf } from "../../log/fold.ts"
+import { decisionsOf, type RunState } from "../../log/fold.ts"
 import { line } from "../../render/blocks.ts"
 import { withReason } from "../../render/lead.ts"
 import { seatAndModel } from "../../render/totals.ts"

@@ -1,7 +1,6 @@
 import type { ExpectedTurns, ForkRequest, Protocol } from "../../engine/index.ts"
 import { ricks } from "./ricks.ts"
-import type { Ricks, RicksInput } from "./schema.ts"
-import { RICKS } from "./schema.ts"
+import { RICKS, type Ricks, type RicksInput } from "./schema.ts"
 import { RICKS_SETTINGS } from "./settings.ts"
 import { ricksView } from "./view.ts"
 

@@ -1,5 +1,4 @@
-import type { RunState, Turn } from "../../log/fold.ts"
-import { decisionsOf, textOf } from "../../log/fold.ts"
+import { decisionsOf, type RunState, type Turn, textOf } from "../../log/fold.ts"
 import type { Approval, Ricks } from "./schema.ts"
 
 /* What the turns of a ricks run wrote. */

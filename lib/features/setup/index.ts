@@ -1,6 +1,5 @@
 import * as v from "valibot"
-import type { CallOf } from "../../commands/define.ts"
-import { defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
+import { type CallOf, defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {

@@ -1,18 +1,15 @@
 import { check } from "../../base/schema.ts"
 import type { Context, Reply } from "../../commands/command.ts"
-import type { Change } from "../../config/edit.ts"
-import { edited } from "../../config/edit.ts"
+import { type Change, edited } from "../../config/edit.ts"
 import { fileToEdit, globalFolder, projectSettingsFile, type SettingsReader } from "../../config/layers.ts"
-import type { ModelEntry } from "../../config/schema.ts"
-import { entryOf } from "../../config/schema.ts"
+import { entryOf, type ModelEntry } from "../../config/schema.ts"
 import { bullets, code, line, section, table } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
 import { replaceFiles } from "../../workspace/write.ts"
 import { ADVISOR_SETTINGS } from "../advisor/settings.ts"
 import { RICKS_SETTINGS } from "../ricks/settings.ts"
 import type { SetupCall } from "./index.ts"
-import type { Choices, Edits } from "./shortcuts.ts"
-import { KNOBS, readShortcuts } from "./shortcuts.ts"
+import { type Choices, type Edits, KNOBS, readShortcuts } from "./shortcuts.ts"
 
 type Scope = SetupCall["scope"]
 

@@ -1,6 +1,5 @@
 import { Refusal, unknownChoice } from "../../base/refusal.ts"
-import type { ModelEntry } from "../../config/schema.ts"
-import { entryOf } from "../../config/schema.ts"
+import { entryOf, type ModelEntry } from "../../config/schema.ts"
 import type { ModelInfo } from "../../engine/index.ts"
 import { scanFences } from "../../replies/fences.ts"
 import type { RicksSettings } from "../ricks/settings.ts"

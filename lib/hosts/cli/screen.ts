@@ -1,5 +1,4 @@
-import type { Paint } from "../../render/paint.ts"
-import { createPaint } from "../../render/paint.ts"
+import { createPaint, type Paint } from "../../render/paint.ts"
 
 /** Longer lines are hard to read. */
 const WIDEST = 120

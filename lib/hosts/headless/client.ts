@@ -6,8 +6,7 @@ import { Refusal } from "../../base/refusal.ts"
 import type { Reply } from "../../commands/command.ts"
 import { parseJsonc } from "../../config/jsonc.ts"
 import type { HostSetup } from "../opencode/host-setup.ts"
-import type { ProgressReport, ShellJob } from "../opencode/shell-job.ts"
-import { REPORT_MARK, Report, SHELL_VARIABLE } from "../opencode/shell-job.ts"
+import { type ProgressReport, REPORT_MARK, Report, SHELL_VARIABLE, type ShellJob } from "../opencode/shell-job.ts"
 import { readOpenCodeSettings } from "./opencode-settings.ts"
 
 /** OpenCode is missing, or did not get as far as loading the plugin. Nothing has been spent. */

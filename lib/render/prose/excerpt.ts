@@ -1,7 +1,6 @@
 import { oneLine } from "../../base/text.ts"
 import { createPaint, paintSpans } from "../paint.ts"
-import type { Part, Span } from "./parse.ts"
-import { listSpanRuns, parse } from "./parse.ts"
+import { listSpanRuns, type Part, parse, type Span } from "./parse.ts"
 
 /** The end of a sentence, in a script with spaces or without. */
 const SENTENCE_END = /[.!?](?=\s|$)|[。！？]/g

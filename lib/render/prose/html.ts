@@ -1,6 +1,5 @@
 import { codeHtml, escaped, tableHtml } from "../html/elements.ts"
-import type { Part, Span } from "./parse.ts"
-import { parse, parseLine, plainText } from "./parse.ts"
+import { type Part, parse, parseLine, plainText, type Span } from "./parse.ts"
 
 function spansHtml(spans: readonly Span[]): string {
   const pieces = spans.map((span) => {

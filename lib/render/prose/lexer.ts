@@ -1,5 +1,4 @@
-import type { Token, Tokens } from "marked"
-import { Lexer, Tokenizer } from "marked"
+import { Lexer, type Token, Tokenizer, type Tokens } from "marked"
 
 /* The marked parser, set up for text that nobody vouches for. */
 

@@ -1,8 +1,7 @@
 import { oneLine, withoutControls } from "../../base/text.ts"
 import { scanFences, unclosedFence } from "../../replies/fences.ts"
 import { isInert } from "./lexer.ts"
-import type { Part, Span } from "./parse.ts"
-import { listSpanRuns, parse, parseLine } from "./parse.ts"
+import { listSpanRuns, type Part, parse, parseLine, type Span } from "./parse.ts"
 
 /* The tree as markdown again. What must stay text goes into a code span, which every renderer leaves alone. */
 

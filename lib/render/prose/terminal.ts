@@ -1,8 +1,6 @@
-import type { Paint } from "../paint.ts"
-import { paintSpans } from "../paint.ts"
+import { type Paint, paintSpans } from "../paint.ts"
 import { prefixLines } from "./markdown.ts"
-import type { Part } from "./parse.ts"
-import { parse } from "./parse.ts"
+import { type Part, parse } from "./parse.ts"
 
 /* The tree as lines for a terminal. Code is never wrapped, so that it can be copied. */
 

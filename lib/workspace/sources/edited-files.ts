@@ -2,8 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff"
 import type { Mask } from "../mask/mask.ts"
 import { matchesSafely } from "./grep.ts"
 import type { Located, OpenFiles } from "./open-files.ts"
-import type { Scope } from "./scope.ts"
-import { inScope } from "./scope.ts"
+import { inScope, type Scope } from "./scope.ts"
 
 /** Files with a seat's own edits laid over them, in memory. Nothing of the project changes. */
 export class EditedFiles implements OpenFiles {

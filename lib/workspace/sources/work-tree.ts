@@ -5,8 +5,7 @@ import { TemporaryFolder } from "../../base/temporary-folder.ts"
 import { type GitOptions, git, pathsIn, tryGit } from "../git.ts"
 import { within } from "../paths.ts"
 import { SECRET_FILES } from "../secret-files.ts"
-import type { Found } from "./grep.ts"
-import { inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
+import { type Found, inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
 import { pathspecsOf, type Scope } from "./scope.ts"
 
 const SMALL_FOLDER_FILES = 50

@@ -1,6 +1,5 @@
 import { git } from "../../../workspace/git.ts"
-import type { EditedLine } from "./edits.ts"
-import { editsBetween } from "./edits.ts"
+import { type EditedLine, editsBetween } from "./edits.ts"
 import { isTidying } from "./kinds.ts"
 
 /* Finds the commit that wrote what a fix took out, behind those that only moved or touched the line. */

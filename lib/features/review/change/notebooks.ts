@@ -1,9 +1,7 @@
 import { git } from "../../../workspace/git.ts"
 import { notebookCells } from "../../../workspace/notebook.ts"
-import type { DiffEntry } from "./diff.ts"
-import { diffBlobs } from "./diff.ts"
-import type { FileDiff } from "./patch-text.ts"
-import { patchHeader } from "./patch-text.ts"
+import { type DiffEntry, diffBlobs } from "./diff.ts"
+import { type FileDiff, patchHeader } from "./patch-text.ts"
 
 /** A notebook's change as the change of its cells. Null if either side is no notebook, and so is reviewed as text. */
 export async function diffNotebook(

@@ -1,6 +1,5 @@
 import { clip, pack, tokensOf } from "../../../base/tokens.ts"
-import type { TurnRequest } from "../../../engine/index.ts"
-import { request, tagged } from "../../../engine/index.ts"
+import { request, type TurnRequest, tagged } from "../../../engine/index.ts"
 import type { Seat } from "../../../log/input.ts"
 import { numbered, numberedNear } from "../change/hunks.ts"
 import type { ChangedFile } from "../change/schema.ts"

@@ -1,10 +1,8 @@
 import * as v from "valibot"
-import type { RunState } from "../../../log/fold.ts"
-import { textOf } from "../../../log/fold.ts"
+import { type RunState, textOf } from "../../../log/fold.ts"
 import { failedTurns } from "../../../render/totals.ts"
 import { ChangedFile } from "../change/schema.ts"
-import type { Claim, Issue } from "./schema.ts"
-import { Anchor, CHECK_RESULTS, mapClaims, Raised, Severity, withClaims } from "./schema.ts"
+import { Anchor, CHECK_RESULTS, type Claim, type Issue, mapClaims, Raised, Severity, withClaims } from "./schema.ts"
 import { leastGrave } from "./verdict.ts"
 
 /* Reviews from before they were named by content, in log formats 1 and 2, as today's findings. */

@@ -4,8 +4,7 @@ import type { ReviewInput } from "../schema.ts"
 import { SEVERITIES } from "../settings.ts"
 import { duplicateGroups, plainlyNameOneFault } from "./duplicates.ts"
 import { isInChangedFile, isRaisedByCode } from "./place.ts"
-import type { Claim, Issue } from "./schema.ts"
-import { withClaims } from "./schema.ts"
+import { type Claim, type Issue, withClaims } from "./schema.ts"
 import { isAtLeast, isSerious, stands } from "./verdict.ts"
 
 /* From claims to numbered issues. Grouping is for display, and changes no claim's standing. */

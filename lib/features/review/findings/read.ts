@@ -2,8 +2,7 @@ import { scanFences, unfencedLines } from "../../../replies/fences.ts"
 import { comparable, finalMarker, labelReader, wholeReply, withoutEmphasis } from "../../../replies/markers.ts"
 import { splitAtLoneClosingTag } from "../../../replies/reasoning.ts"
 import { SEVERITIES } from "../settings.ts"
-import type { Check, Finding, Findings } from "./schema.ts"
-import { CHECK_RESULTS } from "./schema.ts"
+import { CHECK_RESULTS, type Check, type Finding, type Findings } from "./schema.ts"
 
 type Fields = Map<string, string>
 

@@ -1,10 +1,8 @@
-import type { RunState } from "../../../log/fold.ts"
-import { decisionsOf } from "../../../log/fold.ts"
+import { decisionsOf, type RunState } from "../../../log/fold.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
 import type { Result, Review } from "../schema.ts"
 import type { Claim, Issue, Severity } from "./schema.ts"
-import type { ClaimState } from "./verdict.ts"
-import { blocks, CLAIM_STATES, claimState, isAtLeast } from "./verdict.ts"
+import { blocks, CLAIM_STATES, type ClaimState, claimState, isAtLeast } from "./verdict.ts"
 
 /* A review's findings with their rulings, as every view and export takes them. */
 

@@ -11,8 +11,7 @@ import {
   isSameCredential,
   isUnsentCredential,
 } from "../findings/place.ts"
-import type { Claim, DismissalLink, Issue, Standing } from "../findings/schema.ts"
-import { withClaims } from "../findings/schema.ts"
+import { type Claim, type DismissalLink, type Issue, type Standing, withClaims } from "../findings/schema.ts"
 import type { ReviewInput } from "../schema.ts"
 
 /* The findings of an earlier review, as they stand in the present state before any check. */

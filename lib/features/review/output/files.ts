@@ -1,6 +1,5 @@
 import type { RunState } from "../../../log/fold.ts"
-import type { RunFile, RunFolder } from "../../../render/run-folder.ts"
-import { repliesBySeat } from "../../../render/run-folder.ts"
+import { type RunFile, type RunFolder, repliesBySeat } from "../../../render/run-folder.ts"
 import { modelsOf } from "../../../render/totals.ts"
 import type { Review } from "../schema.ts"
 

@@ -1,8 +1,6 @@
 import type { CountRate, ProtocolStats } from "../../../engine/index.ts"
-import type { RunState } from "../../../log/fold.ts"
-import { ownModel } from "../../../log/fold.ts"
-import type { ShownClaim } from "../findings/result.ts"
-import { shownIssues } from "../findings/result.ts"
+import { ownModel, type RunState } from "../../../log/fold.ts"
+import { type ShownClaim, shownIssues } from "../findings/result.ts"
 import { claimState, isStanding } from "../findings/verdict.ts"
 import type { Review } from "../schema.ts"
 

@@ -1,7 +1,6 @@
 import { firstFew, oneLine, plural } from "../../../base/text.ts"
 import type { RunState } from "../../../log/fold.ts"
-import type { Block } from "../../../render/blocks.ts"
-import { bullets, code, folded, line, prose, section } from "../../../render/blocks.ts"
+import { type Block, bullets, code, folded, line, prose, section } from "../../../render/blocks.ts"
 import { seatAndModel } from "../../../render/totals.ts"
 import type { RunView } from "../../../render/view.ts"
 import { plainlyNameOneFault } from "../findings/duplicates.ts"

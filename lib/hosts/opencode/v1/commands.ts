@@ -6,11 +6,9 @@ import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
 import { isUntitled, titleFor } from "../titles.ts"
 import { ModelRef, Session } from "./api.ts"
-import type { Instance } from "./catalog.ts"
-import { realDefault } from "./catalog.ts"
+import { type Instance, realDefault } from "./catalog.ts"
 import { hostFor } from "./host.ts"
-import type { Job } from "./relay.ts"
-import { RELAY, RELAY_AGENT, RELAY_HEADER, type Relay } from "./relay.ts"
+import { type Job, RELAY, RELAY_AGENT, RELAY_HEADER, type Relay } from "./relay.ts"
 import type { WaitingCommands } from "./waiting.ts"
 
 type Message = Parameters<NonNullable<Hooks["chat.message"]>>[1]

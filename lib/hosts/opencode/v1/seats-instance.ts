@@ -1,10 +1,8 @@
 import { once } from "../../../base/memoised.ts"
-import type { Project } from "../../../base/project.ts"
-import { isRepository } from "../../../base/project.ts"
+import { isRepository, type Project } from "../../../base/project.ts"
 import { SEAT_AGENT } from "../agents.ts"
 import { isLargeRepository, makeSeatsFolder } from "../seats-folder.ts"
-import type { Api } from "./api.ts"
-import { Agents } from "./api.ts"
+import { Agents, type Api } from "./api.ts"
 
 /** In a small repository the instance starts once a model has kept a seat waiting this long, so that nobody waits for it. */
 const IDLE_MS = 500
