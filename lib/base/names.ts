@@ -2,12 +2,8 @@ const SLUG_CHARS = 48
 
 /** Letters and digits of any script, joined by hyphens: safe as a file name everywhere, and never a path. */
 export function slug(text: string): string {
-  const words =
-    text
-      .slice(0, 1000)
-      .normalize("NFKC")
-      .toLowerCase()
-      .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? []
+  const plain = text.slice(0, 1000).normalize("NFKC").toLowerCase()
+  const words = plain.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? []
   return [...words.join("-")].slice(0, SLUG_CHARS).join("").replace(/-$/, "")
 }
 
@@ -32,10 +28,8 @@ export const bareName = (name: string): string => name.toLowerCase().replace(/[^
 
 /** The file stem of each model. */
 export function stemsOf(models: readonly string[]): string[] {
-  return distinct(
-    models.map((id) => slug(shortName(id)) || "model"),
-    ["judge"],
-  )
+  const stems = models.map((id) => slug(shortName(id)) || "model")
+  return distinct(stems, ["judge"])
 }
 
 /** A, B, … Z, AA, AB, … */

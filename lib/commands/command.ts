@@ -122,3 +122,5 @@ export interface Reply {
   /** What goes on in the chat once the reply is shown. */
   afterwards?(): Promise<void>
 }
+
+export const EXIT = { ok: 0, rejected: 1, refused: 2, incomplete: 3, interrupted: 130 } as const

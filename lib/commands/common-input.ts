@@ -4,7 +4,7 @@ import { materials, type Protocol, plainSeat, type RunEnvironment } from "../eng
 import { Attachments } from "../inputs/attachments.ts"
 import { withoutClosedFiles } from "../inputs/chat-filter.ts"
 import { type ChatMessage, isSpoken, pruned } from "../inputs/conversation.ts"
-import { type Change, readInstructions } from "../inputs/instructions.ts"
+import { type ReviewedChange, readInstructions } from "../inputs/instructions.ts"
 import { mapProject } from "../inputs/project-map.ts"
 import { mentionsIn, STANDARD_INPUT, type WantedPath, wantedPath } from "../inputs/wanted.ts"
 import type { Chat, CommonInput, Seat } from "../log/input.ts"
@@ -17,7 +17,7 @@ export interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge"
   files?: readonly string[] | undefined
   /** Files that the user's settings name. */
   presetFiles?: readonly string[] | undefined
-  change?: Change
+  change?: ReviewedChange
   web?: boolean | undefined
   /** The caller adds the project's map itself, if it turns out to need one. */
   withoutMap?: boolean

@@ -1,4 +1,3 @@
-import { EXIT } from "../base/exit.ts"
 import { oneLine } from "../base/text.ts"
 import type { LoadedRun, Protocol, RunEnvironment, RunResult, StartedRun, StartOptions } from "../engine/index.ts"
 import { startRun } from "../engine/index.ts"
@@ -7,10 +6,10 @@ import { line } from "../render/blocks.ts"
 import { fitToTool } from "../render/fit.ts"
 import { summaryJson } from "../render/json.ts"
 import { toChat } from "../render/markdown.ts"
-import { titledResult } from "../render/report.ts"
 import { closingBlocks, outcomeBlocks } from "../render/result.ts"
-import { timelineBlocks } from "../render/sections.ts"
+import { timelineBlocks, titledResult } from "../render/sections.ts"
 import type { Context, Reply } from "./command.ts"
+import { EXIT } from "./command.ts"
 import { dryRun, type Intent } from "./dry-run.ts"
 import { showInPane } from "./pane.ts"
 
@@ -50,12 +49,12 @@ export async function replyWhenDone(
 
 /** Takes a run up as the user's flags say: only on paper, in the background, or while the caller waits. */
 export async function launch(
-  context: Context,
-  environment: RunEnvironment,
+  environment: RunEnvironment<Context>,
   intent: Intent,
   start: () => StartedRun,
   verbose?: boolean,
 ): Promise<Reply> {
+  const { context } = environment
   if (context.runFlags?.dryRun) return dryRun(environment, intent, verbose)
   const started = start()
   const reply = replyWhenDone(started, context, verbose)
@@ -71,12 +70,11 @@ export async function launch(
 }
 
 export function launchNew<P extends Payloads>(
-  context: Context,
-  environment: RunEnvironment,
+  environment: RunEnvironment<Context>,
   protocol: Protocol<P>,
   input: P["input"],
   { verbose, ...options }: StartOptions & { verbose?: boolean | undefined } = {},
 ): Promise<Reply> {
   const start = (): StartedRun => startRun(environment, protocol, input, options)
-  return launch(context, environment, { protocol, input }, start, verbose)
+  return launch(environment, { protocol, input }, start, verbose)
 }

@@ -1,3 +1,4 @@
+import { once } from "../base/memoised.ts"
 import { unknownChoice } from "../base/refusal.ts"
 import type { SettingsOwner } from "../config/parts.ts"
 import type { Settings } from "../config/schema.ts"
@@ -59,7 +60,7 @@ export interface Feature extends SettingsOwner {
 export class Registry implements Verbs {
   readonly seatTools: readonly PluginTool[]
   readonly verbs: ReadonlyMap<string, Command>
-  #protocols: Promise<Protocol[]> | undefined
+  readonly protocols = once(() => Promise.all(this.features.flatMap((feature) => feature.protocol?.() ?? [])))
 
   constructor(readonly features: readonly Feature[]) {
     this.seatTools = [...READ_TOOLS, ...features.flatMap(({ seatTools = [] }) => seatTools)]
@@ -75,10 +76,5 @@ export class Registry implements Verbs {
 
   async afterRun(runs: RunStore, state: LoadedRun): Promise<void> {
     for (const feature of this.features) await feature.afterRun?.(runs, state)
-  }
-
-  protocols(): Promise<Protocol[]> {
-    this.#protocols ??= Promise.all(this.features.flatMap((feature) => feature.protocol?.() ?? []))
-    return this.#protocols
   }
 }

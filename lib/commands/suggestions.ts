@@ -1,6 +1,6 @@
 import { entryOf } from "../config/schema.ts"
 import { openRuns } from "../engine/index.ts"
-import { UnreadableRun } from "../log/unreadable.ts"
+import { UnreadableRun } from "../log/fold.ts"
 import { kindOf } from "../render/view.ts"
 import type { Choice, Context } from "./command.ts"
 

@@ -1,7 +1,7 @@
 import { applyEdits, createScanner, findNodeAtLocation, modify, parseTree } from "jsonc-parser"
 import { type Path, parseJsonc, readSettingsText, valueAt } from "./jsonc.ts"
 
-export type Change = [path: Path, value: unknown]
+export type SettingEdit = [path: Path, value: unknown]
 
 const STYLE = { formattingOptions: { insertSpaces: true, tabSize: 2 } }
 
@@ -43,7 +43,7 @@ function withList(source: string, path: Path, before: unknown[], after: unknown[
 }
 
 /** The text of a settings file after `changes`, with its comments and other keys as they were. */
-export function edited(file: string, changes: readonly Change[]): string {
+export function edited(file: string, changes: readonly SettingEdit[]): string {
   return changes.reduce((source, [path, value]) => {
     const before = valueAt(parseJsonc(file, source).value, path)
     if (Array.isArray(before) && Array.isArray(value)) return withList(source, path, before, value)

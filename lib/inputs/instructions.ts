@@ -6,7 +6,7 @@ import type { Guard } from "../workspace/guard.ts"
 import { within } from "../workspace/paths.ts"
 
 /** A change under review: the commit that it starts from, and the paths that it touches. */
-export interface Change {
+export interface ReviewedChange {
   from: string
   touched: ReadonlySet<string>
   /** For a review of commits: the commit to read every such file in, whatever the work tree has. */
@@ -14,7 +14,7 @@ export interface Change {
 }
 
 /** One file's text. A change cannot instruct its own reviewers, so a file that it touches is read as it was before. */
-async function instructionsIn(guard: Guard, path: string, change: Change | undefined): Promise<string | null> {
+async function instructionsIn(guard: Guard, path: string, change: ReviewedChange | undefined): Promise<string | null> {
   const { root } = guard.project
   const file = join(root, path)
   try {
@@ -33,7 +33,7 @@ async function instructionsIn(guard: Guard, path: string, change: Change | undef
 export async function instructionsAt(
   guard: Guard,
   paths: readonly string[],
-  change?: Change,
+  change?: ReviewedChange,
 ): Promise<Map<string, string>> {
   const stored = change?.at && paths.length > 1 ? await storedAmong(guard.project.root, change.at, paths) : paths
   const texts = await Promise.all(stored.map((path) => instructionsIn(guard, path, change)))
@@ -46,7 +46,11 @@ export async function instructionsAt(
 }
 
 /** The project's instructions for agents, found as OpenCode finds them. Files that the guard refuses are left out. */
-export async function readInstructions(guard: Guard, globs: readonly string[], change?: Change): Promise<string> {
+export async function readInstructions(
+  guard: Guard,
+  globs: readonly string[],
+  change?: ReviewedChange,
+): Promise<string> {
   const { root, folders } = guard.project
   const read = async (paths: readonly string[]): Promise<string[]> => [
     ...(await instructionsAt(guard, paths, change)).values(),

@@ -1,6 +1,18 @@
+import { Refusal } from "../base/refusal.ts"
 import type { Ending, Failure, Kinded, LoggedEvent, Outcome, Owner, Pause, ToolCall, TurnId, Usage } from "./events.ts"
 import type { CommonInput, Model } from "./input.ts"
-import { UnreadableRun } from "./unreadable.ts"
+
+/** A run whose events are damaged, or are of a kind that this version does not know. Other runs are not affected. */
+export class UnreadableRun extends Refusal {
+  constructor(
+    readonly id: string,
+    readonly detail: string,
+  ) {
+    super(
+      `Run ${id} cannot be read: ${detail}. If a newer opencode-moot wrote it, upgrade the plugin. Otherwise it is damaged, and \`moot forget ${id}\` removes it.`,
+    )
+  }
+}
 
 /** One request to one model. Without `endedAt` it is under way, or its process was killed. */
 export interface Attempt {
@@ -90,10 +102,8 @@ export function apply(state: RunState, event: LoggedEvent): void {
       Object.assign(state, { owner: null, chat: null, foreign: true, imported: true })
       break
     case "run.paused":
-      Object.assign(state, {
-        owner: null,
-        pause: { reason: event.reason, detail: event.detail, summary: event.summary },
-      })
+      state.owner = null
+      state.pause = { reason: event.reason, detail: event.detail, summary: event.summary }
       break
     case "run.finished":
       Object.assign(state, { owner: null, ending: { outcome: event.outcome, stop: event.stop, result: event.result } })

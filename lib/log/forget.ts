@@ -16,7 +16,5 @@ export function forgetRun(log: Log, id: string): boolean {
     return dropFromIndexes(db, run)
   })
   // A log that an older version has open still has a write-ahead file.
-  return (
-    log.use((db) => db.query<{ busy: number }, []>("PRAGMA wal_checkpoint(TRUNCATE)").get()?.busy === 0) && wordsAreGone
-  )
+  return log.rows<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")[0]?.busy === 0 && wordsAreGone
 }

@@ -4,13 +4,13 @@ import { messageOf, Refusal } from "../base/refusal.ts"
 import { check } from "../base/schema.ts"
 import { type Connection, explained, logPath, openDatabase } from "./database.ts"
 import { type LoggedEvent, RunEvent, Timestamp } from "./events.ts"
+import { UnreadableRun } from "./fold.ts"
 import { decoder, encoder } from "./texts.ts"
-import { UnreadableRun } from "./unreadable.ts"
 
 /** Another process appended to the run first, so this one must write and pay no more. */
 export class Overtaken extends Refusal {}
 
-interface Row {
+interface EventRow {
   seq: number
   at: number
   type: string
@@ -68,6 +68,10 @@ export class Log {
     }
   }
 
+  rows<Row>(sql: string, ...values: (string | number | null)[]): Row[] {
+    return this.use((db) => db.query<Row, typeof values>(sql).all(...values))
+  }
+
   /** Takes the write lock first: a read that turns into a write would fail at once instead of waiting. */
   write<T>(work: (db: Database) => T): T {
     if (!this.#connection.db.inTransaction) this.reopenIfRemoved()
@@ -88,7 +92,7 @@ export class Log {
 
   lastSeq(id: string): number {
     const sql = "SELECT max(seq) AS seq FROM events WHERE run = (SELECT n FROM runs WHERE id = ?)"
-    return this.use((db) => db.query<{ seq: number | null }, [string]>(sql).get(id)?.seq ?? 0)
+    return this.rows<{ seq: number | null }>(sql, id)[0]?.seq ?? 0
   }
 
   events(id: string, after = 0): LoggedEvent[] {
@@ -98,14 +102,12 @@ export class Log {
       const run = this.numberOf(id)
       let seq = after + 1
       try {
-        return db
-          .query<Row, [number, number]>(sql)
-          .all(run, after)
-          .map((row) => {
-            if (row.seq !== seq) throw new Error("it is missing")
-            const event = check(RunEvent, { ...decode(row.data), type: row.type }, "it is not in a known form")
-            return { seq: seq++, at: check(Timestamp, row.at, "its time"), ...event }
-          })
+        const rows = db.query<EventRow, [number, number]>(sql).all(run, after)
+        return rows.map((row) => {
+          if (row.seq !== seq) throw new Error("it is missing")
+          const event = check(RunEvent, { ...decode(row.data), type: row.type }, "it is not in a known form")
+          return { seq: seq++, at: check(Timestamp, row.at, "its time"), ...event }
+        })
       } catch (error) {
         if (error instanceof SQLiteError && !error.code?.startsWith("SQLITE_CORRUPT")) throw error
         throw new UnreadableRun(id, `event ${seq}: ${messageOf(error)}`)
@@ -116,7 +118,7 @@ export class Log {
   }
 
   #ids(sql: string, ...values: (string | number | null)[]): string[] {
-    return this.use((db) => db.query<{ id: string }, typeof values>(sql).all(...values)).map(({ id }) => id)
+    return this.rows<{ id: string }>(sql, ...values).map(({ id }) => id)
   }
 
   /** Run ids, newest first. */
@@ -133,7 +135,7 @@ export class Log {
 
   /** Changes whenever another connection has written. Asking costs next to nothing. */
   version(): number {
-    return this.use((db) => db.query<{ data_version: number }, []>("PRAGMA data_version").get()?.data_version ?? 0)
+    return this.rows<{ data_version: number }>("PRAGMA data_version")[0]?.data_version ?? 0
   }
 
   /** The run that was last appended to. */
@@ -160,9 +162,7 @@ export class Log {
     const sql = `SELECT id, json_extract(data, '$.decision') AS json
       FROM (SELECT n, id FROM runs WHERE protocol = ?1 ORDER BY n DESC LIMIT ?3) CROSS JOIN events ON run = n
       WHERE type = 'decision.made' AND json_valid(data) AND json_extract(data, '$.key') = ?2 ORDER BY n DESC`
-    const rows = this.use((db) =>
-      db.query<{ id: string; json: string }, [string, string, number]>(sql).all(protocol, key, limit),
-    )
+    const rows = this.rows<{ id: string; json: string }>(sql, protocol, key, limit)
     return rows.map(({ id, json }) => ({ run: id, decision: JSON.parse(json) }))
   }
 
@@ -173,7 +173,7 @@ export class Log {
 
   /** SQLite's own findings about the file; none if it is sound. */
   faults(): string[] {
-    const rows = this.use((db) => db.query<{ quick_check: string }, []>("PRAGMA quick_check(3)").all())
+    const rows = this.rows<{ quick_check: string }>("PRAGMA quick_check(3)")
     return rows.map((row) => row.quick_check).filter((finding) => finding !== "ok")
   }
 

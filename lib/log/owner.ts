@@ -29,11 +29,8 @@ function startOf(pid: number): string | null {
     process.kill(pid, 0)
     if (process.platform === "win32") return windowsStartOf(pid)
     const env = { PATH: "/bin:/usr/bin", TZ: "UTC" }
-    return (
-      runProcessSync(["ps", "-o", "lstart=", "-p", String(pid)], { env })
-        .toString()
-        .trim() || null
-    )
+    const started = runProcessSync(["ps", "-o", "lstart=", "-p", String(pid)], { env })
+    return started.toString().trim() || null
   } catch {
     return null
   }

@@ -12,6 +12,8 @@ export interface Words {
   turns: string
 }
 
+type Indexer = (db: Database, n: number, id: string) => boolean
+
 const BATCH = 200
 const WORDS_TABLE = `CREATE VIRTUAL TABLE IF NOT EXISTS run_words
   USING fts5 (topic, verdict, turns, content = '', contentless_delete = 1, tokenize = 'porter unicode61')`
@@ -34,15 +36,10 @@ function spaced(text: string): string {
 }
 
 /** Calls `index` for each run in the table `stale`, or only the one named. One that it cannot index stays there. */
-function refresh(
-  log: Log,
-  stale: string,
-  only: string | null,
-  index: (db: Database, n: number, id: string) => boolean,
-): void {
+function refresh(log: Log, stale: string, only: string | null, index: Indexer): void {
   const sql = `SELECT n, id FROM ${stale} CROSS JOIN runs ON n = run WHERE run > ?2 AND (?1 IS NULL OR id = ?1) ORDER BY run LIMIT ${BATCH}`
   for (let after = 0; ; ) {
-    const runs = log.use((db) => db.query<{ n: number; id: string }, [string | null, number]>(sql).all(only, after))
+    const runs = log.rows<{ n: number; id: string }>(sql, only, after)
     if (runs.length === 0) return
     log.write((db) => {
       const isStale = db.query(`SELECT 1 FROM ${stale} WHERE run = ?`)
@@ -90,11 +87,9 @@ export function matching(log: Log, terms: readonly string[], joiner: "AND" | "OR
   const sql = `SELECT id FROM (
       SELECT rowid AS hit, bm25(run_words, 8, 3, 1) AS score FROM run_words WHERE run_words MATCH ? ORDER BY score, hit DESC LIMIT ?
     ) CROSS JOIN runs ON n = hit ORDER BY score, hit DESC`
-  return log.use((db) => db.query<{ id: string }, [string, number]>(sql).all(query, limit)).map(({ id }) => id)
+  return log.rows<{ id: string }>(sql, query, limit).map(({ id }) => id)
 }
 
 export function allFacts(log: Log): unknown[] {
-  return log
-    .use((db) => db.query<{ facts: string }, []>("SELECT facts FROM run_facts").all())
-    .map(({ facts }) => JSON.parse(facts))
+  return log.rows<{ facts: string }>("SELECT facts FROM run_facts").map(({ facts }) => JSON.parse(facts))
 }

@@ -11,13 +11,12 @@ export function requestStop(log: Log, id: string, seq: number): void {
 }
 
 export function stopRequested(log: Log, id: string, since: number): boolean {
-  return log.use((db) => db.query("SELECT 1 FROM stop_requests WHERE run = ? AND seq >= ?").get(id, since) !== null)
+  return log.rows("SELECT 1 FROM stop_requests WHERE run = ? AND seq >= ?", id, since).length > 0
 }
 
 export function noteSession(log: Log, sessionKey: string, host: string, owner: Owner): void {
-  log.write((db) =>
-    db.query("INSERT OR REPLACE INTO open_sessions VALUES (?, ?, ?)").run(sessionKey, host, JSON.stringify(owner)),
-  )
+  const sql = "INSERT OR REPLACE INTO open_sessions VALUES (?, ?, ?)"
+  log.write((db) => db.query(sql).run(sessionKey, host, JSON.stringify(owner)))
 }
 
 export function dropSessions(log: Log, sessionKeys: readonly string[]): void {
@@ -27,9 +26,6 @@ export function dropSessions(log: Log, sessionKeys: readonly string[]): void {
 
 /** The keys of the seats' sessions on `host` whose process died before it could remove them. */
 export function abandonedSessions(log: Log, host: string): string[] {
-  const sql = "SELECT ticket AS sessionKey, owner FROM open_sessions WHERE host = ?"
-  return log
-    .use((db) => db.query<{ sessionKey: string; owner: string }, [string]>(sql).all(host))
-    .filter(({ owner }) => !isAlive(v.parse(Owner, JSON.parse(owner))))
-    .map(({ sessionKey }) => sessionKey)
+  const open = log.rows<{ ticket: string; owner: string }>("SELECT * FROM open_sessions WHERE host = ?", host)
+  return open.filter(({ owner }) => !isAlive(v.parse(Owner, JSON.parse(owner)))).map(({ ticket }) => ticket)
 }

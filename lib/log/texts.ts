@@ -1,4 +1,5 @@
 import type { Database } from "bun:sqlite"
+import { memoised } from "../base/memoised.ts"
 
 /* Long strings are stored once, by hash. An event holds a NUL and the text's id in their place. */
 
@@ -16,28 +17,25 @@ function store(db: Database, run: number, text: string): number {
 
 /** Builds the encoder for one transaction of one run. */
 export function encoder(db: Database, run: number): (data: object) => string {
-  const ids = new Map<string, number>()
+  const refer = memoised((text: string) => REFERENCE + store(db, run, text))
   return (data) =>
     JSON.stringify(data, (_, value: unknown) => {
       if (typeof value !== "string" || (value.length <= INLINE_CHARS && !value.startsWith(REFERENCE))) return value
-      const id = ids.get(value) ?? store(db, run, value)
-      ids.set(value, id)
-      return REFERENCE + id
+      return refer(value)
     })
 }
 
 /** Builds a decoder that reads each text once, so that an attachment in fifty prompts is in memory once. */
 export function decoder(db: Database): (data: string) => object {
-  const bodies = new Map<string, string>()
   const select = db.query<{ body: string }, [number]>("SELECT body FROM texts WHERE id = ?")
-  return (data) =>
-    JSON.parse(data, (_, value: unknown) => {
-      if (typeof value !== "string" || !value.startsWith(REFERENCE)) return value
-      const body = bodies.get(value) ?? select.get(Number(value.slice(1)))?.body
-      if (body === undefined) throw new SyntaxError(`text ${value.slice(1)} is missing`)
-      bodies.set(value, body)
-      return body
-    })
+  const load = memoised((id: string): string => {
+    const body = select.get(Number(id))?.body
+    if (body === undefined) throw new SyntaxError(`text ${id} is missing`)
+    return body
+  })
+  const resolve = (_: string, value: unknown): unknown =>
+    typeof value === "string" && value.startsWith(REFERENCE) ? load(value.slice(1)) : value
+  return (data) => JSON.parse(data, resolve)
 }
 
 export function dropTextsOf(db: Database, run: number): void {

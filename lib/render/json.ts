@@ -3,7 +3,8 @@ import { statusOf } from "../log/owner.ts"
 import { FORMAT } from "../log/schema.ts"
 import { isProvisional } from "./result.ts"
 import { brokenCitations, countSeen, webSources } from "./saw.ts"
-import { attemptsOf, byModel, bySeat, failedTurns, modelsOf, type Totals, totalsOf } from "./totals.ts"
+import type { NamedTotals } from "./totals.ts"
+import { attemptsOf, byModel, bySeat, describeSeatModels, failedTurns, type Totals, totalsOf } from "./totals.ts"
 import { kindOf, type ViewedRun, verdictOf } from "./view.ts"
 
 /** An unknown cost is null, never zero; `known_cost` is the part that has a price. */
@@ -15,7 +16,7 @@ function spending({ input, cached, output, ...spent }: Totals): object {
   return { tokens: { input, cached, output }, ...costJson(spent) }
 }
 
-function totalsJson(totals: Totals): object {
+function totalsJson(totals: NamedTotals): object {
   return { name: totals.name, answers: totals.answers, errors: totals.errors, ms: totals.ms, ...spending(totals) }
 }
 
@@ -30,7 +31,7 @@ export function listingJson(state: ViewedRun): object {
     ...Object.assign({}, ...state.annotations.map(({ json }) => json)),
     started: new Date(state.createdAt).toISOString(),
     ms: state.activeMs,
-    ...spending(totalsOf(state.id, attemptsOf(state))),
+    ...spending(totalsOf(attemptsOf(state))),
   }
 }
 
@@ -48,7 +49,7 @@ export function summaryJson(state: ViewedRun): object {
     sources: webSources(state),
     notices: state.input.notices,
     masked: maskedIn(state),
-    seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: modelsOf(state, totals.name) })),
+    seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: describeSeatModels(state, totals.name) })),
     models: byModel(state).map(totalsJson),
     ...state.protocol.json?.(state),
   }

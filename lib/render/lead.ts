@@ -3,7 +3,7 @@ import { type RunState, textOf } from "../log/fold.ts"
 import { type Block, bullets, prose, section } from "./blocks.ts"
 import { excerpt } from "./prose/excerpt.ts"
 import { escapeBlockStart } from "./prose/markdown.ts"
-import { failedTurns, listSeatNames, modelsOf } from "./totals.ts"
+import { describeSeatModels, failedTurns, listSeatNames } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
 
 /* The first screen of a result: the verdict, how firm it is, who disagreed, who changed their mind, and what to do next. */
@@ -22,7 +22,7 @@ export function withReason(claim: string, words: string | null): string {
 export function listCautions(state: ViewedRun): string[] {
   const failed = [...new Set(failedTurns(state).map(({ seat }) => seat))]
   const seats = listSeatNames(state)
-  const isOneModel = seats.length > 1 && new Set(seats.map((seat) => modelsOf(state, seat))).size === 1
+  const isOneModel = seats.length > 1 && new Set(seats.map((seat) => describeSeatModels(state, seat))).size === 1
   return [
     ...(failed.length && state.ending
       ? [`The result is provisional: ${firstFew(failed, SEATS_SHOWN)} failed, and might have changed it.`]

@@ -1,7 +1,7 @@
 import { findRepair, type RunState, textOf } from "../log/fold.ts"
 import { writeArtifacts } from "../workspace/artifacts.ts"
 import { toMarkdown } from "./markdown.ts"
-import { titledResult } from "./report.ts"
+import { titledResult } from "./sections.ts"
 import type { ViewedRun } from "./view.ts"
 
 /* A run's folder of files, as a projection of the run. */

@@ -1,6 +1,6 @@
 import { duration, oneLine, timestamp } from "../base/text.ts"
 import { type Block, bullets, heading, line, prose, section, table } from "./blocks.ts"
-import { statusText } from "./result.ts"
+import { closingBlocks, outcomeBlocks, statusText } from "./result.ts"
 import { entryBlocks, timeline } from "./timeline.ts"
 import { byModel, bySeat, cost, failedTurns, type Totals } from "./totals.ts"
 import { kindOf, type ViewedRun } from "./view.ts"
@@ -47,4 +47,25 @@ export function statsBlocks(state: ViewedRun): Block[] {
     table(["Model", "Answers", ...SPENDING], models),
     ...(failed.length ? [line(note)] : []),
   )
+}
+
+/** A result for a reader who did not start the run. */
+export function titledResult(state: ViewedRun): Block[] {
+  return [...titleBlocks(state), ...outcomeBlocks(state), ...materialBlocks(state), ...closingBlocks(state)]
+}
+
+/** What a report has between the result and the timeline. */
+export function backgroundBlocks(state: ViewedRun): Block[] {
+  return [...(state.protocol.details?.(state) ?? []), ...materialBlocks(state), ...closingBlocks(state)]
+}
+
+/** A whole run as a document. */
+export function reportBlocks(state: ViewedRun): Block[] {
+  return [
+    ...titleBlocks(state),
+    ...outcomeBlocks(state),
+    ...backgroundBlocks(state),
+    ...timelineBlocks(state),
+    ...statsBlocks(state),
+  ]
 }

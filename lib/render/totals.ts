@@ -5,11 +5,12 @@ import { everySeat, type Model } from "../log/input.ts"
 import { spentOn } from "../log/usage.ts"
 
 export interface Totals extends Usage {
-  name: string
   answers: number
   errors: number
   ms: number
 }
+
+export type NamedTotals = Totals & { name: string }
 
 export function attemptsOf(state: RunState): Attempt[] {
   return [...state.turns.values()].flatMap((turn) => turn.attempts)
@@ -19,10 +20,9 @@ export function listSeatAttempts(state: RunState, seat: string): Attempt[] {
   return [...state.turns.values()].flatMap((turn) => (turn.seat === seat ? turn.attempts : []))
 }
 
-export function totalsOf(name: string, attempts: readonly Attempt[]): Totals {
+export function totalsOf(attempts: readonly Attempt[]): Totals {
   const ended = attempts.filter((attempt) => attempt.endedAt !== undefined)
   return {
-    name,
     answers: ended.filter((attempt) => !attempt.failure).length,
     errors: ended.filter((attempt) => attempt.failure && attempt.failure.kind !== "cancelled").length,
     ms: ended.reduce((sum, { startedAt, endedAt = startedAt }) => sum + endedAt - startedAt, 0),
@@ -30,14 +30,14 @@ export function totalsOf(name: string, attempts: readonly Attempt[]): Totals {
   }
 }
 
-export function bySeat(state: RunState): Totals[] {
+export function bySeat(state: RunState): NamedTotals[] {
   const seats = new Set(state.turns.values().map(({ seat }) => seat))
-  return [...seats].map((seat) => totalsOf(seat, listSeatAttempts(state, seat)))
+  return [...seats].map((name) => ({ name, ...totalsOf(listSeatAttempts(state, name)) }))
 }
 
-export function byModel(state: RunState): Totals[] {
+export function byModel(state: RunState): NamedTotals[] {
   const models = Map.groupBy(attemptsOf(state), (attempt) => modelName(attempt.model))
-  return [...models].map(([model, attempts]) => totalsOf(model, attempts))
+  return [...models].map(([name, attempts]) => ({ name, ...totalsOf(attempts) }))
 }
 
 /** The seats that were set, and any others that took a turn, such as the judge. */
@@ -51,7 +51,7 @@ export function listSeatModels({ input }: RunState, seat: string): Model[] {
 }
 
 /** The models that answered for a seat, or the one that it was given if none did. */
-export function modelsOf(state: RunState, seat: string): string {
+export function describeSeatModels(state: RunState, seat: string): string {
   const answered = [...state.turns.values()].flatMap(({ seat: name, outcome }) =>
     name === seat && outcome?.ok ? [outcome.model] : [],
   )
@@ -60,7 +60,7 @@ export function modelsOf(state: RunState, seat: string): string {
 }
 
 /** "critic (openai/gpt-5)". */
-export const seatAndModel = (state: RunState, seat: string): string => `${seat} (${modelsOf(state, seat)})`
+export const seatAndModel = (state: RunState, seat: string): string => `${seat} (${describeSeatModels(state, seat)})`
 
 export function failedTurns(state: RunState): Turn[] {
   return [...state.turns.values()].filter((turn) => turn.outcome?.ok === false)

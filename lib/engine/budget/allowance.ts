@@ -1,3 +1,4 @@
+import { once } from "node:events"
 import { setImmediate as nextTick } from "node:timers/promises"
 import type { Usage } from "../../log/events.ts"
 import type { ModelInfo } from "../turns/host.ts"
@@ -67,11 +68,8 @@ export class Meter {
   #fit(unit: Amount, fixed: Amount, roomOf: (most: number, limit: Limit) => number): { count: number; limit: Limit } {
     const fits = LIMIT_NAMES.map((limit) => {
       const most = this.limits[limit]
-      const count =
-        most === null || unit[limit] === 0
-          ? Number.POSITIVE_INFINITY
-          : (roomOf(most, limit) - fixed[limit]) / unit[limit]
-      return { count: Math.floor(count), limit }
+      if (most === null || unit[limit] === 0) return { count: Number.POSITIVE_INFINITY, limit }
+      return { count: Math.floor((roomOf(most, limit) - fixed[limit]) / unit[limit]), limit }
     })
     return fits.reduce((a, b) => (b.count < a.count ? b : a))
   }
@@ -166,7 +164,7 @@ export class Allowance {
   /** A run has paused on it. */
   isUsedUp = false
   #closed = NOTHING
-  readonly #waiting = new Set<() => void>()
+  readonly #reports = new EventTarget()
 
   constructor(readonly subject = "It has") {}
 
@@ -190,19 +188,11 @@ export class Allowance {
   }
 
   /** Resolves when a request has reported back, or the signal aborts. */
-  changed(signal: AbortSignal): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        this.#waiting.delete(wake)
-        signal.removeEventListener("abort", wake)
-        resolve()
-      }
-      this.#waiting.add(wake)
-      signal.addEventListener("abort", wake)
-    })
+  async changed(signal: AbortSignal): Promise<void> {
+    await once(this.#reports, "report", { signal }).catch(() => {})
   }
 
   notify(): void {
-    for (const wake of this.#waiting) wake()
+    this.#reports.dispatchEvent(new Event("report"))
   }
 }

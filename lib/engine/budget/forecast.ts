@@ -53,10 +53,8 @@ export function forecastOf(protocol: Forecaster, input: CommonInput): Forecast {
 
 /** The turns that are left once each seat's `recorded` ones are taken off, the first first. */
 export function withoutRecorded(expected: readonly ExpectedTurns[], recorded: readonly Turn[]): ExpectedTurns[] {
-  const bySeat = Map.groupBy(
-    recorded.filter(({ outcome, phase }) => outcome && phase !== "repair" && phase !== "summary"),
-    ({ seat }) => seat,
-  )
+  const ended = recorded.filter(({ outcome, phase }) => outcome && phase !== "repair" && phase !== "summary")
+  const bySeat = Map.groupBy(ended, ({ seat }) => seat)
   return expected.map((each) => {
     const [least, most] = each.turns
     const done = bySeat.get(each.seat.name)?.splice(0, most).length ?? 0

@@ -39,8 +39,8 @@ export interface CallContext extends Place {
 }
 
 /** What a run needs from this machine, read afresh at each start, resume and fork. */
-export interface RunEnvironment {
-  context: CallContext
+export interface RunEnvironment<Call extends CallContext = CallContext> {
+  context: Call
   protocols: Protocol[]
   host: Host
   settings: Settings
@@ -54,7 +54,10 @@ export interface RunEnvironment {
   mask: Mask
 }
 
-export async function openEnvironment(context: CallContext, feature?: string): Promise<RunEnvironment> {
+export async function openEnvironment<Call extends CallContext>(
+  context: Call,
+  feature?: string,
+): Promise<RunEnvironment<Call>> {
   const host = context.host()
   const settings = context.settings.load(feature)
   if (feature && settings.disable.includes(feature))

@@ -44,14 +44,9 @@ export async function execute(
   const limits = { ...settings.limits, turn_timeout_ms: overrides?.turnTimeoutMs ?? settings.limits.turn_timeout_ms }
   const sessions = new Sessions(host, log, overrides?.keepSessions ?? keepSessions)
   const allowance = context.allowance ?? new Allowance()
-  const attempts = new Attempts(journal, sessions, {
-    limits,
-    allowance,
-    models: catalog.models,
-    workspaces,
-    caches: new CachePlan(state, state.protocol),
-    signal,
-  })
+  const caches = new CachePlan(state, state.protocol)
+  const options = { limits, allowance, models: catalog.models, workspaces, caches, signal }
+  const attempts = new Attempts(journal, sessions, options)
   try {
     sessions.removeAbandoned()
     const run = new Run(journal, new FailurePolicy(attempts, signal), limits, controller)

@@ -13,14 +13,10 @@ export function turnsKept(state: RunState, isNew: (turn: Turn) => boolean): Turn
   const turns = [...state.turns.values()]
   const first = turns.find((turn) => isNew(turn) || !turn.outcome)
   const cut = first ? turns.findLastIndex((turn) => turn.batch === first.batch) + 1 : turns.length
-  const kept = new Set(
-    turns
-      .slice(0, cut)
-      .filter((turn) => turn.outcome && !isNew(turn))
-      .map(({ key }) => key),
-  )
+  const isReusable = (turn: Turn): boolean => turn.outcome !== undefined && !isNew(turn)
+  const kept = new Set(turns.slice(0, cut).flatMap((turn) => (isReusable(turn) ? turn.key : [])))
   // A repair depends on nothing but the turn that it mends.
-  return turns.filter((turn) => kept.has(turn.key) || (turn.outcome && !isNew(turn) && kept.has(turn.repairs ?? "")))
+  return turns.filter((turn) => kept.has(turn.key) || (isReusable(turn) && kept.has(turn.repairs ?? "")))
 }
 
 /** The events that a fork inherits. Decisions after the last kept turn are left to be made again, on the new terms. */

@@ -1,4 +1,3 @@
-import { setImmediate as nextTick } from "node:timers/promises"
 import type { LoggedEvent, RunEvent } from "../../log/events.ts"
 import { apply, type RunState } from "../../log/fold.ts"
 import type { Log } from "../../log/log.ts"
@@ -14,26 +13,11 @@ export function applyEvent(state: RunState, event: LoggedEvent): void {
 /** The writing end of one run. Its state changes only once an event is safely in the log. */
 export class Journal<State extends RunState = RunState> {
   onEvent?: ((event: LoggedEvent) => void) | undefined
-  #waiting: { events: RunEvent[]; written: Promise<void> } | undefined
 
   constructor(
     readonly log: Log,
     readonly state: State,
   ) {}
-
-  /** Turns that start or end together share one write, since each write waits for the disk. */
-  appendWithOthers(event: RunEvent): Promise<void> {
-    if (!this.#waiting) {
-      const events: RunEvent[] = []
-      const written = nextTick().then(() => {
-        this.#waiting = undefined
-        this.append(...events)
-      })
-      this.#waiting = { events, written }
-    }
-    this.#waiting.events.push(event)
-    return this.#waiting.written
-  }
 
   append(...events: RunEvent[]): void {
     const { log, state } = this

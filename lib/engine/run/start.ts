@@ -38,9 +38,8 @@ const HISTORY_FLOOR_TOKENS = 500
 /** Makes an input fit to be logged and sent: no credential in it, and no seat too small for it. */
 export function validateInput<Input extends CommonInput>(input: Input, { mask }: RunEnvironment): Input {
   for (const seat of everySeat(input)) {
-    const over =
-      HISTORY_FLOOR_TOKENS -
-      roomBeside(seat.window - imageTokens(input.images), [systemPrompt(input, true), ...materials(input), seat.brief])
+    const fixed = [systemPrompt(input, true), ...materials(input), seat.brief]
+    const over = HISTORY_FLOOR_TOKENS - roomBeside(seat.window - imageTokens(input.images), fixed)
     if (over <= 0) continue
     const models = seat.models.map(({ id }) => id).join(", ")
     throw new Refusal(
@@ -71,10 +70,8 @@ export function resultOf(state: LoadedRun, runs: RunStore): RunResult {
     return { state, remarks: state.foreign ? [] : (state.protocol.writeFiles?.(state, runs) ?? []) }
   } catch (error) {
     // The run is paid for and in the log, so its result must still reach the user.
-    return {
-      state,
-      remarks: [`The files could not be written: ${messageOf(error)} \`moot resume ${state.id}\` writes them again.`],
-    }
+    const remark = `The files could not be written: ${messageOf(error)} \`moot resume ${state.id}\` writes them again.`
+    return { state, remarks: [remark] }
   }
 }
 

@@ -37,38 +37,28 @@ export class Roster {
       this.notices.add(`${model} is not connected, so ${instead}.${didYouMean(model, others)}${this.#emptyKeys()}`)
     }
     if (!first) return null
-    return {
-      models: [
-        this.#model(first, first.id === model ? variant : undefined),
-        ...rest.map((info) => this.#model(info, undefined)),
-      ],
-      window: Math.min(first.window, ...rest.map((info) => info.window)),
-    }
+    const own = this.#model(first, first.id === model ? variant : undefined)
+    const fallbacks = rest.map((info) => this.#model(info, undefined))
+    return { models: [own, ...fallbacks], window: Math.min(first.window, ...rest.map((info) => info.window)) }
   }
 
   /** A model from a call: a connected one by its full name, or a configured one by a selector. `#variant` may follow. */
   named(name: string): ModelChain {
     const [selector = "", variant] = this.#info(name) ? [name] : name.trim().split("#")
     const entries = this.settings.models.map(entryOf)
-    const index = selected(
-      selector,
-      entries.map(({ model }) => model),
-    )
+    const ids = entries.map(({ model }) => model)
+    const index = selected(selector, ids)
     const entry = entries[index ?? -1] ?? { model: selector }
     const chain = this.#info(entry.model) && this.fromEntry({ ...entry, ...(variant ? { variant } : {}) })
     if (!chain) throw unknownChoice("model", entry.model, this.#connected(entry.model))
-    return this.#stemmed(chain, index)
+    const stem = stemsOf(ids)[index ?? -1]
+    if (stem) this.#stems.set(chain, stem)
+    return chain
   }
 
   /** The name of a chain's files: that of its place in the settings, which tells one model's two entries apart. */
   stemOf(chain: ModelChain): string {
     return this.#stems.get(chain) ?? stemsOf([chain.models[0].id])[0] ?? ""
-  }
-
-  #stemmed(chain: ModelChain, index: number | undefined): ModelChain {
-    const stem = stemsOf(this.settings.models.map((entry) => entryOf(entry).model))[index ?? -1]
-    if (stem) this.#stems.set(chain, stem)
-    return chain
   }
 
   /** The models that take the seats, in order: those of the call, or of the settings, or the chat's own. */
@@ -139,10 +129,9 @@ export class Roster {
   #atLeastOne(entries: readonly ModelEntry[], key: string): [ModelChain, ...ModelChain[]] {
     const [first, ...rest] = entries.flatMap((entry) => this.fromEntry(entry) ?? [])
     if (first) return [first, ...rest]
-    const wanted = entries.map((entry) => entryOf(entry).model)
-    throw new Refusal(
-      `No model in the setting \`${key}\` is connected. ${unknownChoice("model", wanted[0] ?? "", this.#connected(wanted[0] ?? "")).message}`,
-    )
+    const wanted = entryOf(entries[0] ?? "").model
+    const { message } = unknownChoice("model", wanted, this.#connected(wanted))
+    throw new Refusal(`No model in the setting \`${key}\` is connected. ${message}`)
   }
 
   #info(id: string): ModelInfo | undefined {

@@ -50,22 +50,19 @@ interface Asked {
 }
 
 const UNREADABLE: Failure = { kind: "unreadable", message: "the reply was not in the form that was asked for" }
+const EMPTY: HostFailure = { kind: "empty", message: "the reply had no text", transient: true }
 const NEAR_LIMIT: HostFailure = {
   kind: "step_limit",
   message: "it was stopped near the spending limit",
   isNearLimit: true,
 }
 const UNSEEN_IMAGES = "\n(The user also attached an image, which you cannot see. Do not guess what it shows.)\n"
-const UNKNOWN_MODEL = { price: null, output: 32_000, seesImages: false, usesTools: true }
+const UNKNOWN_MODEL = { variants: [], window: 0, price: null, output: 32_000, seesImages: false, usesTools: true }
 /** One tool's definition. */
 const TOOL_TOKENS = 133
 
 /** The request as this model gets it: masked, with tools only if it has any, and with a word in place of images that it cannot see. */
-function fitRequestToModel(
-  { seesImages, usesTools }: Pick<ModelInfo, "seesImages" | "usesTools">,
-  given: TurnRequest,
-  mask: Mask,
-): TurnRequest {
+function fitRequestToModel({ seesImages, usesTools }: ModelInfo, given: TurnRequest, mask: Mask): TurnRequest {
   const request = usesTools ? given : withoutTools(given)
   const isBlind = !seesImages && Boolean(request.images?.length)
   const prompt = isBlind ? request.prompt.toSpliced(-1, 0, UNSEEN_IMAGES) : request.prompt
@@ -79,11 +76,7 @@ function fitRequestToModel(
 
 function findFailure(response: HostResponse, deadline: Deadline, stop: AbortSignal): HostFailure | undefined {
   if (response.text.length > LIMITS.replyChars) return TOO_LONG
-  if (!response.failure) {
-    return withoutReasoning(response.text)
-      ? undefined
-      : { kind: "empty", message: "the reply had no text", transient: true }
-  }
+  if (!response.failure) return withoutReasoning(response.text) ? undefined : EMPTY
   if (stop.aborted) return { kind: "cancelled", message: "the run was stopped" }
   return deadline.signal.aborted ? (deadline.signal.reason as Failure) : response.failure
 }
@@ -120,12 +113,12 @@ export class Attempts {
     using meter = allowance.open(info, limits, tokens)
     await meter.admit(signal)
     const shown = given.images?.length ? { images: images?.length ?? 0 } : {}
-    await this.journal.appendWithOthers({ type: "turn.started", ...slot, model, tools, ...shown, system, prompt })
+    this.journal.append({ type: "turn.started", ...slot, model, tools, ...shown, system, prompt })
 
     const startedAt = Date.now()
     const deadline = timeouts.deadline()
     const used = new ToolCalls(workspaces, request.tree, AbortSignal.any([signal, deadline.signal]))
-    const { text, requests, failure: refused } = await this.#ask(slot, request, model, meter, used, deadline)
+    const { text, requests, failure: refused } = await this.#ask({ slot, request, model }, meter, used, deadline)
     meter.report(requests)
 
     const reading = refused ? null : (request.read?.(withoutReasoning(text)) ?? null)
@@ -140,25 +133,13 @@ export class Attempts {
     this.#masked = mask.count
     const waitMs = failure && waitAfter(failure)
     if (failure) {
-      this.journal.append({
-        type: "turn.errored",
-        key: slot.key,
-        failure: toLoggedFailure(failure),
-        text,
-        waitMs,
-        ...account,
-      })
+      const logged = toLoggedFailure(failure)
+      this.journal.append({ type: "turn.errored", key: slot.key, failure: logged, text, waitMs, ...account })
     } else {
       const patch = await used.patch()
-      const outcome = {
-        ok: true as const,
-        model,
-        text,
-        reading,
-        ...(citations.length && { citations }),
-        ...(patch && { patch }),
-      }
-      await this.journal.appendWithOthers({ type: "turn.ended", ...slot, outcome, ...account })
+      const extras = { ...(citations.length && { citations }), ...(patch && { patch }) }
+      const outcome = { ok: true as const, model, text, reading, ...extras }
+      this.journal.append({ type: "turn.ended", ...slot, outcome, ...account })
       timeouts.answered(Date.now() - startedAt)
     }
     // The model is not at fault for a reply that the limit cut short.
@@ -181,9 +162,7 @@ export class Attempts {
   }
 
   async #ask(
-    slot: TurnId,
-    request: TurnRequest,
-    model: Model,
+    { slot, request, model }: Pick<Asked, "slot" | "request" | "model">,
     meter: Meter,
     used: ToolCalls,
     deadline: Deadline,

@@ -45,31 +45,15 @@ export async function turnsWithRepairs<P extends Payloads>(
     const before = repair.withPrompt ? [...request.prompt, "\n"] : []
     const reply = clip(result.text, roomBeside(request.seat.window, [system, ...before, ...repair.ask]))
     const prompt = [...before, ...tagged("your-reply", reply), ...repair.ask]
-    const sharedChars = repair.withPrompt ? request.sharedChars : 0
-    const images = repair.withPrompt ? request.images : undefined
-    const read = repair.read ?? request.read
-    return [
-      {
-        ...request,
-        read,
-        images,
-        phase: "repair",
-        repairs: result.key,
-        tools: [],
-        system,
-        prompt,
-        sharedChars,
-        mustRead,
-      },
-    ]
+    const materials = repair.withPrompt ? {} : { sharedChars: 0, images: undefined }
+    const asked = { ...request, ...materials, system, prompt, tools: [] }
+    return [{ ...asked, phase: "repair", repairs: result.key, read: repair.read ?? request.read, mustRead }]
   })
   const counted = results.filter((result) => (result.ok ? result.reading : quorum.tolerates?.(result.failure))).length
   const need = mustRead ? Math.min(repairs.length, quorum.need - counted) : 0
   const repaired = await run.turns(`repair/${batch}`, repairs, { ...quorum, need })
-  return results.map((first) => ({
-    first,
-    repair: repaired[repairs.findIndex((repair) => repair.repairs === first.key)],
-  }))
+  const byMended = new Map(repairs.map(({ repairs: key }, index) => [key, repaired[index]]))
+  return results.map((first) => ({ first, repair: byMended.get(first.key) }))
 }
 
 /** For replies that are worthless unread. The repair takes the reply's place. */

@@ -1,3 +1,4 @@
+import type { Settings } from "../../config/schema.ts"
 import type { Kinded, Outcome, Pause } from "../../log/events.ts"
 import type { Payloads } from "../../log/fold.ts"
 import type { Image, Seat } from "../../log/input.ts"
@@ -41,11 +42,4 @@ export class Paused extends Error {
   }
 }
 
-export interface Limits {
-  turn_timeout_ms: number
-  silence_ms: number
-  concurrency: number
-  provider_concurrency: number | Record<string, number>
-  max_cost: number | null
-  max_tokens: number | null
-}
+export type Limits = Settings["limits"]

@@ -1,17 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises"
 import { Refusal } from "../../base/refusal.ts"
 import type { Log } from "../../log/log.ts"
 import { thisProcess } from "../../log/owner.ts"
 import { abandonedSessions, dropSessions, noteSession } from "../../log/signals.ts"
 import type { Host, HostResponse, Question } from "./host.ts"
 
-/** A removal waits until the next turns are with their models, so that it does not hold up their start. */
-const QUIET_MS = 700
-
 /** Gives each question a fresh child session, and removes only sessions that the log says this plugin made. */
 export class Sessions {
   readonly #owner = thisProcess()
-  readonly #ending = new AbortController()
   #parentKey: string | undefined
 
   readonly #removedKeys: string[] = []
@@ -28,7 +23,7 @@ export class Sessions {
     if (!this.host.chat) this.#parentKey ??= this.#nextKey()
     const sessionKey = this.#nextKey()
     const response = this.host.ask(sessionKey, question, this.#parentKey)
-    return this.keep ? response : response.finally(() => this.#remove(sessionKey, QUIET_MS))
+    return this.keep ? response : response.finally(() => this.#remove(sessionKey))
   }
 
   /** A key is noted before its session exists, so that no crash can leave one that is not noted. */
@@ -43,7 +38,6 @@ export class Sessions {
   }
 
   async settled(): Promise<void> {
-    this.#ending.abort()
     await Promise.all(this.#removals)
     if (this.#parentKey && !this.keep) this.#remove(this.#parentKey)
     await Promise.all(this.#removals)
@@ -55,9 +49,8 @@ export class Sessions {
     }
   }
 
-  #remove(sessionKey: string, afterMs = 0): void {
-    const quiet = sleep(afterMs, undefined, { signal: this.#ending.signal }).catch(() => {})
-    const removal = quiet.then(() => this.host.remove(sessionKey)).then(() => void this.#removedKeys.push(sessionKey))
+  #remove(sessionKey: string): void {
+    const removal = this.host.remove(sessionKey).then(() => void this.#removedKeys.push(sessionKey))
     // A removal that fails stays noted, and a later run tries it again.
     this.#removals.push(removal.catch(() => {}))
   }

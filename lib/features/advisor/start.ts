@@ -9,7 +9,7 @@ import { statusOf } from "../../log/owner.ts"
 import { line, prose } from "../../render/blocks.ts"
 import { fitToTool } from "../../render/fit.ts"
 import { noticesOf } from "../../render/result.ts"
-import { modelsOf } from "../../render/totals.ts"
+import { describeSeatModels } from "../../render/totals.ts"
 import { verdictOf } from "../../render/view.ts"
 import type { AdviseCall, AdvisorCall } from "./index.ts"
 import { type AdvisorInput, advisorProtocol } from "./protocol.ts"
@@ -28,7 +28,9 @@ function refuseIfUsedUp(runs: RunStore, chat: string | null, most: number): void
 }
 
 function guidance(state: RunState, advice: string): string {
-  const source = [`Advice from ${modelsOf(state, "advisor")}, run ${state.id}.`, ...noticesOf(state)].join(" ")
+  const source = [`Advice from ${describeSeatModels(state, "advisor")}, run ${state.id}.`, ...noticesOf(state)].join(
+    " ",
+  )
   return fitToTool([prose(advice), line(source)], [], `moot show ${state.id}`)
 }
 
@@ -37,7 +39,7 @@ export async function advise({ question, files, verbose }: AdviseCall, context: 
   const { model, system } = ADVISOR_SETTINGS.read(environment.settings).advisor
   const judge = plainSeat("advisor", environment.roster.judge(model, "advisor.model"))
   const common = await commonInput(environment, advisorProtocol, { topic: question, files, seats: [], judge })
-  return launchNew(context, environment, advisorProtocol, { ...common, system, byUser: true }, { verbose })
+  return launchNew(environment, advisorProtocol, { ...common, system, byUser: true }, { verbose })
 }
 
 export async function startAdvisor(

@@ -54,5 +54,5 @@ export async function startDiscussion(call: DiscussCall, context: Context): Prom
     threshold: own.consensus.threshold,
     stalemateRounds: enable_stalemate_detection ? stalemate_rounds : null,
   }
-  return launchNew(context, environment, discussProtocol, input, { keepSessions, verbose })
+  return launchNew(environment, discussProtocol, input, { keepSessions, verbose })
 }

@@ -1,6 +1,6 @@
-import { EXIT } from "../../base/exit.ts"
 import { Refusal } from "../../base/refusal.ts"
 import { tokensOf } from "../../base/tokens.ts"
+import { EXIT } from "../../commands/command.ts"
 import type { ExpectedTurns, Protocol, Run, TurnRequest } from "../../engine/index.ts"
 import { allEnded, turnsThatRead } from "../../engine/index.ts"
 import type { Ending, Failure } from "../../log/events.ts"

@@ -19,7 +19,7 @@ export interface TrialResult extends Trial {
 
 function sumAttempts(turns: readonly Turn[]): Totals {
   const attempts = turns.flatMap((turn) => turn.attempts)
-  return totalsOf("", attempts)
+  return totalsOf(attempts)
 }
 
 function measureReview(turns: readonly Turn[], findings: Finding[]): Reviewed {

@@ -1,7 +1,7 @@
-import { EXIT } from "../../base/exit.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { plural } from "../../base/text.ts"
 import type { Context, Reply } from "../../commands/command.ts"
+import { EXIT } from "../../commands/command.ts"
 import { priceJson, priceLines } from "../../commands/dry-run.ts"
 import { launch } from "../../commands/launch.ts"
 import { edited } from "../../config/edit.ts"
@@ -93,5 +93,5 @@ export async function startEval(call: EvalCall, context: Context): Promise<Reply
     }))
     return { state, result: applied }
   }
-  return launch(context, environment, { protocol: evalProtocol, input }, start)
+  return launch(environment, { protocol: evalProtocol, input }, start)
 }

@@ -9,7 +9,7 @@ import { type CommonInput, inputFields } from "../../log/input.ts"
 import type { Log } from "../../log/log.ts"
 import { line, prose, section } from "../../render/blocks.ts"
 import { withoutVote } from "../../render/lead.ts"
-import { modelsOf } from "../../render/totals.ts"
+import { describeSeatModels } from "../../render/totals.ts"
 import type { Annotation } from "../../render/view.ts"
 import { followupHint } from "./hint.ts"
 
@@ -94,7 +94,7 @@ export const followupProtocol: Protocol<Followup> = {
   blocks(state) {
     const views = state.input.seats.flatMap(({ name }) => {
       const text = textOf(state, `followup/${name}`)
-      return text ? [line(`${labelSeat(state.input, name)} (${modelsOf(state, name)}):`), prose(text)] : []
+      return text ? [line(`${labelSeat(state.input, name)} (${describeSeatModels(state, name)}):`), prose(text)] : []
     })
     return section("The seats", ...views)
   },

@@ -94,5 +94,5 @@ export async function startFollowup({ question, run, files, verbose }: FollowupC
   })
   const inherited = inheritMaterials(common, parent, context.runFlags?.noChat === true)
   const input = { ...inherited, follows: parent.id, earlier: recapParent(parent, seating.seats) }
-  return await launchNew(context, environment, followupProtocol, input, { verbose })
+  return await launchNew(environment, followupProtocol, input, { verbose })
 }

@@ -11,11 +11,10 @@ import {
   resumeRun,
   stopRun,
 } from "../../engine/index.ts"
-import { fold } from "../../log/fold.ts"
+import { fold, UnreadableRun } from "../../log/fold.ts"
 import { forgetRun } from "../../log/forget.ts"
 import { Log } from "../../log/log.ts"
 import { statusOf } from "../../log/owner.ts"
-import { UnreadableRun } from "../../log/unreadable.ts"
 import { listingJson } from "../../render/json.ts"
 import type { HistoryCall } from "./index.ts"
 
@@ -60,7 +59,7 @@ export async function resume({ run }: HistoryCall<"resume">, context: Context): 
     throw new Refusal(`Run ${id} began with the chat. \`moot fork ${id} --no-chat\` goes on without it.`)
   const environment = await openEnvironment(context, state.protocol.settings)
   const intent = { ...state, recorded: [...state.turns.values()] }
-  return await launch(context, environment, intent, () => resumeRun(environment, state))
+  return await launch(environment, intent, () => resumeRun(environment, state))
 }
 
 /** Reads only the events' envelopes, since a run of an unknown kind may still be running in a newer version. */

@@ -86,5 +86,5 @@ export async function fork(call: Fork, context: Context): Promise<Reply> {
     tools: state.foreign ? "never" : state.input.tools,
   }
   const intent = { ...state, input, recorded: kept }
-  return await launch(context, environment, intent, () => forkRun(environment, state, input, kept))
+  return await launch(environment, intent, () => forkRun(environment, state, input, kept))
 }

@@ -1,6 +1,6 @@
 import { type RunState, textOf } from "../../log/fold.ts"
 import { type RunFile, type RunFolder, repliesBySeat } from "../../render/run-folder.ts"
-import { modelsOf } from "../../render/totals.ts"
+import { describeSeatModels } from "../../render/totals.ts"
 import { FINAL_PLAN, type Lab, listPlans } from "./schema.ts"
 import { answerFile } from "./view.ts"
 
@@ -27,7 +27,7 @@ function answerFiles(state: RunState<Lab>): Pick<RunFolder, "files" | "models"> 
   const answers = repliesBySeat(state, input.workflow)
   const authors = new Map([
     ...input.plans.map(({ author, model }) => [author.name, model] as const),
-    ...answers.map(([seat]) => [seat, modelsOf(state, seat)] as const),
+    ...answers.map(([seat]) => [seat, describeSeatModels(state, seat)] as const),
   ])
   const prompt: RunFile[] = input.workflow === "revise" ? [] : [["prompt.md", input.topic]]
   return {

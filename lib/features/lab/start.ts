@@ -89,5 +89,5 @@ export async function startLab(
   const plans = isReview ? blindPlans(set.plans, seed) : (set?.plans ?? [])
   const input: LabInput = { ...common, chat, combines, workflow, folder: set?.folder ?? "", plans, seed }
   refuseOversize(input)
-  return launchNew(context, environment, labProtocol, input, { verbose: call.verbose })
+  return launchNew(environment, labProtocol, input, { verbose: call.verbose })
 }

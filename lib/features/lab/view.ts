@@ -1,7 +1,7 @@
 import { words } from "../../base/text.ts"
 import { decisionsOf, type RunState, textOf } from "../../log/fold.ts"
 import { type Block, bullets, heading, line, linkTo, prose, section, table } from "../../render/blocks.ts"
-import { modelsOf } from "../../render/totals.ts"
+import { describeSeatModels } from "../../render/totals.ts"
 import type { DecisionRecord, RunView } from "../../render/view.ts"
 import { labLead } from "./lead.ts"
 import { weighted } from "./read.ts"
@@ -24,7 +24,7 @@ function rankingBlocks(state: RunState<Lab>): Block[] {
     `${low.toFixed(1)} to ${high.toFixed(1)}`,
     reviews,
   ])
-  const judges = modelsOf(state, input.judge.name)
+  const judges = describeSeatModels(state, input.judge.name)
     .split(", ")
     .map((name) => name.replace(/#.*/, ""))
   const own = listPlans(state)
@@ -50,7 +50,9 @@ function labBlocks(state: RunState<Lab>): Block[] {
     const text = textOf(state, `${input.workflow}/${name}`)
     return text ? [{ title: `Expert ${index + 1}`, name, text }] : []
   })
-  const experts = answers.map(({ title, name }) => `${title} is ${modelsOf(state, name)}: ${answerFile(input, name)}`)
+  const experts = answers.map(
+    ({ title, name }) => `${title} is ${describeSeatModels(state, name)}: ${answerFile(input, name)}`,
+  )
   const finalPlan = input.combines && summary ? `, and the plan is ${FINAL_PLAN}` : ""
   return [
     ...rankingBlocks(state),

@@ -1,6 +1,6 @@
-import { EXIT } from "../../base/exit.ts"
 import { Refusal } from "../../base/refusal.ts"
 import type { Context, Reply } from "../../commands/command.ts"
+import { EXIT } from "../../commands/command.ts"
 import { launchNew } from "../../commands/launch.ts"
 import { isRunOf, type LoadedRun, openEnvironment, type RunEnvironment } from "../../engine/index.ts"
 import { wantedInput } from "../../inputs/wanted.ts"
@@ -33,12 +33,11 @@ function nothingToReview(subject: Subject, format: ReviewCall["format"]): Reply 
 }
 
 async function launchReview(
-  environment: RunEnvironment,
+  environment: RunEnvironment<Context>,
   input: ReviewInput,
   order: ReviewOrder,
-  context: Context,
 ): Promise<Reply> {
-  const reply = await launchNew(context, environment, reviewProtocol, input, { verbose: order.verbose })
+  const reply = await launchNew(environment, reviewProtocol, input, { verbose: order.verbose })
   const review = reviewIn(reply)
   return order.format && review ? { ...reply, text: toAnnotations(review), isVerbatim: true } : reply
 }
@@ -58,7 +57,7 @@ async function reviewWithoutHost(order: ReviewOrder, given: Context): Promise<Re
   if (!given.withoutHost) return null
   const [{ stand, isRemembered }, piped] = await Promise.all([given.withoutHost(), given.readInput?.()])
   const context = { ...given, ...stand, attached: [...(piped ? [wantedInput(piped)] : []), ...(given.attached ?? [])] }
-  let prepared: { environment: RunEnvironment; input: ReviewInput }
+  let prepared: { environment: RunEnvironment<Context>; input: ReviewInput }
   try {
     const environment = await openEnvironment(context, "review")
     const subject = await findSubject(environment, order)
@@ -73,7 +72,7 @@ async function reviewWithoutHost(order: ReviewOrder, given: Context): Promise<Re
   const { environment, input } = prepared
   const isSeatedAsSet = environment.roster.notices.size === 0
   if (!isSeatedAsSet || input.masksProviderKey || needsModel(input)) return null
-  return launchReview(environment, input, order, context)
+  return launchReview(environment, input, order)
 }
 
 export async function reviewOnce(order: ReviewOrder, context: Context): Promise<Reply> {
@@ -82,7 +81,7 @@ export async function reviewOnce(order: ReviewOrder, context: Context): Promise<
   const environment = await openEnvironment(context, "review")
   const subject = await findSubject(environment, order)
   if (isEmpty(subject)) return nothingToReview(subject, order.format)
-  return launchReview(environment, await reviewInput(environment, subject, order), order, context)
+  return launchReview(environment, await reviewInput(environment, subject, order), order)
 }
 
 export function reviewIn({ run }: Reply): LoadedRun<Review> | null {

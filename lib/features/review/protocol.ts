@@ -1,6 +1,6 @@
-import { EXIT } from "../../base/exit.ts"
 import { jsonText, plural } from "../../base/text.ts"
 import { tokensOf } from "../../base/tokens.ts"
+import { EXIT } from "../../commands/command.ts"
 import type { ExpectedTurns, Protocol } from "../../engine/index.ts"
 import { writeRunFolder } from "../../render/run-folder.ts"
 import { reserveFolder } from "../../workspace/artifacts.ts"

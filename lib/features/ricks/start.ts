@@ -47,5 +47,5 @@ export async function startRicks(
     authorApproves: true,
     hideRounds: hide_rounds,
   }
-  return launchNew(context, environment, ricksProtocol, input, { verbose })
+  return launchNew(environment, ricksProtocol, input, { verbose })
 }

@@ -4,7 +4,7 @@ import { decisionsOf, type RunState, roundsOf, type Turn } from "../../log/fold.
 import { PROPOSAL } from "../../render/adr.ts"
 import { type Block, code, heading, line, prose, section, table } from "../../render/blocks.ts"
 import { failureLabel } from "../../render/failures.ts"
-import { modelsOf, seatAndModel } from "../../render/totals.ts"
+import { describeSeatModels, seatAndModel } from "../../render/totals.ts"
 import type { Mark, RunView } from "../../render/view.ts"
 import { ricksLead } from "./lead.ts"
 import { MAX_EDITS } from "./revision.ts"
@@ -26,7 +26,7 @@ function reviewerStats(state: RunState<Ricks>): Record<string, string | number>[
     const failures = turns.flatMap(({ attempts }) => attempts.flatMap(({ failure }) => failure ?? []))
     return {
       seat: name,
-      model: modelsOf(state, name),
+      model: describeSeatModels(state, name),
       approvals: turns.filter((turn) => getApproval(turn)?.approved).length,
       revisions: turns.filter((turn) => getApproval(turn)?.approved === false).length,
       errors: failures.filter(({ kind }) => kind !== "cancelled").length,

@@ -1,6 +1,6 @@
 import { check } from "../../base/schema.ts"
 import type { Context, Reply } from "../../commands/command.ts"
-import { type Change, edited } from "../../config/edit.ts"
+import { edited, type SettingEdit } from "../../config/edit.ts"
 import { fileToEdit, globalFolder, projectSettingsFile, type SettingsReader } from "../../config/layers.ts"
 import { entryOf, type ModelEntry } from "../../config/schema.ts"
 import { bullets, code, line, section, table } from "../../render/blocks.ts"
@@ -28,14 +28,14 @@ function saveEdits({ models, roles, ricks }: Edits, before: Choices, scope: Scop
   const wanted = { models: models ?? before.models, ricks: { ...before.ricks, ...ricks } }
   const after = check(context.settings.schema, wanted, "Nothing was changed")
   const modelsPath = scope === "ricks" ? ["ricks", "models"] : ["models"]
-  const listChanges = (list: ModelEntry[] | undefined, knobs: object): Change[] => [
-    ...(list ? [[modelsPath, list] satisfies Change] : []),
-    ...Object.entries(knobs).map(([key, value]): Change => [["ricks", key], value]),
+  const listChanges = (list: ModelEntry[] | undefined, knobs: object): SettingEdit[] => [
+    ...(list ? [[modelsPath, list] satisfies SettingEdit] : []),
+    ...Object.entries(knobs).map(([key, value]): SettingEdit => [["ricks", key], value]),
   ]
   const roleChanges = (["judge", "advisor"] as const)
     .filter((role) => !Bun.deepEquals(roles[role], before.roles[role]))
-    .map((role): Change => [ROLE_PATHS[role], roles[role]])
-  const files: [string, Change[]][] = [
+    .map((role): SettingEdit => [ROLE_PATHS[role], roles[role]])
+  const files: [string, SettingEdit[]][] = [
     [projectSettingsFile(context.project), [...listChanges(models, ricks), ...roleChanges]],
   ]
   const { models: _, save_as_default, ...defaults } = RICKS_SETTINGS.read(after).ricks

@@ -20,7 +20,7 @@ export const Tokens = v.object({
 })
 
 /** A host's account of one request to the provider. */
-export interface Step {
+export interface ProviderRequest {
   text: string
   cost: number
   tokens: v.InferOutput<typeof Tokens>
@@ -103,7 +103,7 @@ export class SeatTurn {
   }
 
   /** Checks a request that the host is about to make, and throws if it must not. Hosts loop without limit otherwise. */
-  async admit(after: Cause, stepsSoFar: () => Promise<readonly Step[]>): Promise<void> {
+  async admit(after: Cause, stepsSoFar: () => Promise<readonly ProviderRequest[]>): Promise<void> {
     if (this.#readSinceLastStep) this.#steps++
     else this.#idle++
     this.#readSinceLastStep = false
@@ -150,7 +150,7 @@ export class SeatTurn {
     return tool.record(input, result)
   }
 
-  #usageOf({ text, cost, tokens: { input, output, reasoning, cache } }: Step): Usage {
+  #usageOf({ text, cost, tokens: { input, output, reasoning, cache } }: ProviderRequest): Usage {
     const sent = Math.round(input + cache.read + cache.write)
     const isUncounted = text !== "" && output === 0
     return {
@@ -162,7 +162,7 @@ export class SeatTurn {
     }
   }
 
-  response(text: string, steps: readonly Step[], given: HostFailure | undefined): HostResponse {
+  response(text: string, steps: readonly ProviderRequest[], given: HostFailure | undefined): HostResponse {
     const failure: HostFailure | undefined =
       given && REFUSED_FIELD.test(given.message) ? { ...given, transient: false, refuses: "cap" } : given
     if (failure?.refuses === "cap" && this.#model) this.#model.refusesCap = true

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { Refusal } from "../../../base/refusal.ts"
-import { type Change, instructionsAt } from "../../../inputs/instructions.ts"
+import { instructionsAt, type ReviewedChange } from "../../../inputs/instructions.ts"
 import { readText } from "../../../workspace/file-text.ts"
 import type { Guard } from "../../../workspace/guard.ts"
 import type { ReviewSettings } from "../settings.ts"
@@ -16,7 +16,7 @@ export async function readRules(
   guard: Guard,
   setting: ReviewSettings["rules"],
   paths: readonly string[],
-  change: Change,
+  change: ReviewedChange,
 ): Promise<string> {
   const entries = [setting ?? []]
     .flat()

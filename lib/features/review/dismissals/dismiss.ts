@@ -2,7 +2,7 @@ import { join } from "node:path"
 import { Refusal, unknownChoice } from "../../../base/refusal.ts"
 import { oneLine } from "../../../base/text.ts"
 import type { Context, Reply } from "../../../commands/command.ts"
-import { type Change, edited } from "../../../config/edit.ts"
+import { edited, type SettingEdit } from "../../../config/edit.ts"
 import { readSettingsText } from "../../../config/jsonc.ts"
 import { isRunOf, Journal, type LoadedRun, openRuns, type RunStore } from "../../../engine/index.ts"
 import { writeFault } from "../../../log/database.ts"
@@ -47,7 +47,7 @@ function findIssues(run: LoadedRun<Review>, named: string): ShownIssue[] {
 function writeEntries(path: string, entries: readonly Dismissal[]): void {
   const all = parseDismissals(readSettingsText(path))
   const isEmpty = all.length === 0
-  const changes = entries.map((entry): Change => {
+  const changes = entries.map((entry): SettingEdit => {
     const same = all.findIndex((other) => isSameEntry(other, entry))
     return [["dismissed", same < 0 ? all.push(entry) - 1 : same], entry]
   })

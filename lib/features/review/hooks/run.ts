@@ -1,7 +1,7 @@
 import * as v from "valibot"
-import { EXIT } from "../../../base/exit.ts"
 import { firstFew, oneLine, plural } from "../../../base/text.ts"
 import type { Context, Reply } from "../../../commands/command.ts"
+import { EXIT } from "../../../commands/command.ts"
 import { type LoadedRun, quorumOf } from "../../../engine/index.ts"
 import { LeftOut } from "../change/schema.ts"
 import { requireRepository } from "../change/target.ts"

@@ -1,6 +1,6 @@
 import type { RunState } from "../../../log/fold.ts"
 import { type RunFile, type RunFolder, repliesBySeat } from "../../../render/run-folder.ts"
-import { modelsOf } from "../../../render/totals.ts"
+import { describeSeatModels } from "../../../render/totals.ts"
 import type { Review } from "../schema.ts"
 
 export function reviewFiles(state: RunState<Review>): RunFolder {
@@ -26,6 +26,6 @@ export function reviewFiles(state: RunState<Review>): RunFolder {
       ["context/changed-files.txt", listed.join("\n")],
       ...reviews.map(({ file, text }): RunFile => [file, text]),
     ],
-    models: reviews.map(({ seat, file }) => ({ model: modelsOf(state, seat), file })),
+    models: reviews.map(({ seat, file }) => ({ model: describeSeatModels(state, seat), file })),
   }
 }

@@ -73,7 +73,7 @@ async function isDefaultChosen(api: Api, providerID: string | undefined): Promis
   return v.is(v.object({ recent: v.array(ModelRef) }), picks) && picks.recent[0]?.providerID === providerID
 }
 
-export function modelsOf(providers: Readonly<v.InferOutput<typeof Providers>["providers"]>): ModelInfo[] {
+export function toModelInfos(providers: Readonly<v.InferOutput<typeof Providers>["providers"]>): ModelInfo[] {
   return providers
     .filter(({ id }) => id !== RELAY.providerID)
     .flatMap(({ id, models, options }) =>
@@ -109,7 +109,7 @@ export async function readCatalog({ api, instructions, plugin }: Instance, given
     chatModel: chatModel ? modelOf(chatModel) : null,
     isChatModelGuessed: isRelay || !isChosen,
     emptyKeys: findEmptyKeys(),
-    models: modelsOf(providers),
+    models: toModelInfos(providers),
     agents: agents
       .filter(({ name, native, hidden }) => !(native && hidden) && !plugin.isOwnAgent(name))
       .map(({ name, native, prompt, temperature, model, variant }) => ({

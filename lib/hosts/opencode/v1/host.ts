@@ -6,7 +6,7 @@ import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure } from "../failures.ts"
 import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
-import { SeatTurn, type Step } from "../seat.ts"
+import { type ProviderRequest, SeatTurn } from "../seat.ts"
 import { seatTitle } from "../titles.ts"
 import { type Api, ApiError, Message, Session } from "./api.ts"
 import { type Caller, type Instance, readCatalog } from "./catalog.ts"
@@ -16,7 +16,7 @@ import { watchSeatRequests } from "./seat-fetch.ts"
 
 export function stepsOf(
   messages: readonly Message[],
-): (Step & Extract<Message["info"], { role: "assistant" }> & { usedTools: boolean })[] {
+): (ProviderRequest & Extract<Message["info"], { role: "assistant" }> & { usedTools: boolean })[] {
   return messages.flatMap(({ info, parts }) => {
     const text = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("")
     return info.role === "assistant" && !info.summary

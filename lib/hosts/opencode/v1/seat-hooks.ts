@@ -2,7 +2,7 @@ import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
 import { isRecord } from "../../../config/jsonc.ts"
 import { cacheHalves } from "../models.ts"
-import type { Cause, SeatTurn, Step } from "../seat.ts"
+import type { Cause, ProviderRequest, SeatTurn } from "../seat.ts"
 import { HostError, Message } from "./api.ts"
 import { errorFailure, retryFailure } from "./failures.ts"
 import { stepsOf } from "./host.ts"
@@ -48,7 +48,7 @@ export function seatHooks(
     | "experimental.chat.system.transform"
   >
 > {
-  const previousStep = new WeakMap<SeatTurn, { cause: Cause; steps: Step[] }>()
+  const previousStep = new WeakMap<SeatTurn, { cause: Cause; steps: ProviderRequest[] }>()
   return {
     async event({ event }) {
       const unlisted: unknown = event

@@ -3,7 +3,7 @@ import type { TuiPluginApi, TuiRouteCurrent } from "@opencode-ai/plugin/tui"
 import { createPanels } from "../../tui/panels.ts"
 import type { Choice, Terminal } from "../../tui/port.ts"
 import { renderer, solid } from "../../tui/runtime.ts"
-import { modelsOf } from "./catalog.ts"
+import { toModelInfos } from "./catalog.ts"
 
 const PAGE = "moot"
 
@@ -48,7 +48,7 @@ export function startTerminal(api: TuiPluginApi): void {
       muted: api.theme.current.textMuted,
       accent: api.theme.current.primary,
     }),
-    models: () => modelsOf(api.state.provider),
+    models: () => toModelInfos(api.state.provider),
     toast: (message, variant) => api.ui.toast({ message, variant }),
     select: (choice) => select(api, choice),
     prefill: (text) => void api.client.tui.appendPrompt({ text }),

@@ -37,7 +37,7 @@ function modelOf({ providerID, id, variant }: ModelRef): Model {
   return { id: `${providerID}/${id}`, variant: variant && variant !== "default" ? variant : null }
 }
 
-export function modelsOf({ data }: v.InferOutput<typeof Models>, hasChatGptLogin = false): ModelInfo[] {
+export function toModelInfos({ data }: v.InferOutput<typeof Models>, hasChatGptLogin = false): ModelInfo[] {
   return data.map((model) =>
     modelInfo(
       modelOf(model).id,
@@ -93,7 +93,7 @@ export async function readCatalog(
     chatModel: dropped && !lead?.model ? { id: dropped, variant: null } : chatModel ? modelOf(chatModel) : null,
     isChatModelGuessed: !chosen && !dropped,
     emptyKeys: findEmptyKeys(),
-    models: modelsOf(models, v.is(Login, openAi)),
+    models: toModelInfos(models, v.is(Login, openAi)),
     agents: agents.data
       .filter(({ id, hidden }) => !(NATIVE.has(id) && hidden) && !plugin.isOwnAgent(id))
       .map(({ id, system, model, request }) => ({

@@ -7,7 +7,7 @@ import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts"
 import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
-import { SeatTurn, type Step } from "../seat.ts"
+import { type ProviderRequest, SeatTurn } from "../seat.ts"
 import { makeSeatsFolder } from "../seats-folder.ts"
 import { seatTitle } from "../titles.ts"
 import { type Instance, readCatalog } from "./catalog.ts"
@@ -31,7 +31,7 @@ export async function messagesOf(ctx: PluginContext, sessionID: string): Promise
   return v.parse(Messages, await ctx.session.context({ sessionID }))
 }
 
-export function stepsOf(messages: Messages): (Step & { finish?: string | undefined })[] {
+export function stepsOf(messages: Messages): (ProviderRequest & { finish?: string | undefined })[] {
   return messages
     .filter(({ type }) => type === "assistant")
     .map((step) => ({

@@ -2,7 +2,7 @@ import * as v from "valibot"
 import { createPanels } from "../../tui/panels.ts"
 import type { Choice, Terminal } from "../../tui/port.ts"
 import { type Element, solid } from "../../tui/runtime.ts"
-import { modelsOf } from "./catalog.ts"
+import { toModelInfos } from "./catalog.ts"
 import { Models } from "./context.ts"
 
 const PAGE = "moot"
@@ -49,7 +49,7 @@ export function startTerminal(ctx: TerminalContext): () => void {
     directory,
     options: ctx.options,
     colours: () => ({ text: ctx.theme.text.base, muted: ctx.theme.text.muted, accent: ctx.theme.hue.interactive[200] }),
-    models: () => modelsOf(v.parse(Models, { data: data.location.model.list() ?? [] })),
+    models: () => toModelInfos(v.parse(Models, { data: data.location.model.list() ?? [] })),
     toast: (message, variant) => ui.toast.show({ message, variant }),
     select(choice) {
       const chosen = ui.dialog.select(choice)
