@@ -56,6 +56,14 @@ export interface Feature extends SettingsOwner {
   reminderFor?(message: string, agent: string | undefined): string | null
 }
 
+export function listSlashCommands(features: readonly Feature[]): SlashCommand[] {
+  const shortForm = ({ verb, slash, summary }: Command): SlashCommand[] =>
+    slash ? [{ name: slash, description: summary, route: (text) => ({ line: `${verb} ${text}` }) }] : []
+  const own = features.flatMap(({ commands, slashCommands = [] }) => [...commands.flatMap(shortForm), ...slashCommands])
+  const description = "Past and running runs: list, show, resume, fork, stop, doctor…"
+  return [...own, { name: "moot", description, route: (line) => ({ line }) }]
+}
+
 /** All the features. Hosts know them through this alone. */
 export class Registry implements Verbs {
   readonly seatTools: readonly PluginTool[]

@@ -1,6 +1,7 @@
 import * as v from "valibot"
 import { Refusal } from "../base/refusal.ts"
 import { check, fields } from "../base/schema.ts"
+import { isRecord } from "../config/jsonc.ts"
 import { Label } from "./arguments.ts"
 import type { Argument, Command, Context, Reply } from "./command.ts"
 import type { Feature } from "./registry.ts"
@@ -54,4 +55,14 @@ export function toolsOf(enabled: readonly Feature[]): Tool[] {
   const own = commands.flatMap(createOwnTool)
   const isWanted = own.length > 0 || enabled.some((feature) => feature.skills)
   return isWanted ? [...own, createMootTool(commands.filter(({ action }) => action))] : []
+}
+
+/** Models fill in the optional arguments that they do not mean to use. */
+export function withoutBlanks(input: unknown): unknown {
+  if (Array.isArray(input)) return input.map((item) => (isRecord(item) ? withoutBlanks(item) : item))
+  if (!isRecord(input)) return input
+  const given = Object.entries(input).filter(
+    ([, value]) => value !== null && value !== "" && !(Array.isArray(value) && !value.length),
+  )
+  return Object.fromEntries(given.map(([key, value]) => [key, Array.isArray(value) ? withoutBlanks(value) : value]))
 }

@@ -11,7 +11,7 @@ const MARK = { type: "ephemeral" }
 /** What a write costs, and what a read saves, as shares of the plain price. */
 const WRITE_PREMIUM = 0.25
 const READ_SAVING = 0.9
-/** Nobody knows whether a seat will read on. A turn stakes this share of what it has sent, and all that it has saved. */
+/** A seat may not read on, so a mark is set only if wasting it would cost under this share of the turn, plus its savings. */
 const STAKE = 0.03
 /** Some models cache nothing under 4,096 tokens. */
 const SHORTEST_CHARS = 16_000
@@ -61,10 +61,8 @@ export function withCacheMarks(text: string, turn: SeatTurn): string | null {
   const parts = [...partsOf(body.system), ...messages.flatMap(({ content }) => partsOf(content))]
   for (const marked of [...parts, ...messages, ...(body.tools ?? [])]) delete marked.cache_control
 
-  const [opening, first] = [
-    messages.find(({ role }) => role === "system"),
-    messages.find(({ role }) => role === "user"),
-  ]
+  const opening = messages.find(({ role }) => role === "system")
+  const first = messages.find(({ role }) => role === "user")
   const asked = partsOf(first?.content)
   const prompt = asked.find((part) => cache.prefix && part.text?.startsWith(cache.prefix))
   if (first && prompt) {
@@ -72,11 +70,8 @@ export function withCacheMarks(text: string, turn: SeatTurn): string | null {
     prompt.text = prompt.text?.slice(cache.prefix.length)
     first.content = asked
     const own = partsOf(opening ? opening.content : body.system)
-    const at = Math.max(
-      0,
-      own.findIndex((part) => part.text?.includes(system)),
-    )
-    const all = own.toSpliced(at, 0, { type: "text", text: cache.prefix, cache_control: MARK })
+    const at = own.findIndex((part) => part.text?.includes(system))
+    const all = own.toSpliced(Math.max(0, at), 0, { type: "text", text: cache.prefix, cache_control: MARK })
     Object.assign(opening ?? body, opening ? { content: all } : { system: all })
     Object.assign(body, keptTools(body.tools, cache, opening ? "none" : { type: "none" }))
   }

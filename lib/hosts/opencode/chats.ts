@@ -1,3 +1,4 @@
+import { oneLine } from "../../base/text.ts"
 import type { AfterTurn } from "../../commands/registry.ts"
 import type { Allowance } from "../../engine/index.ts"
 
@@ -45,4 +46,9 @@ export class Chats {
     this.#states.get(chat)?.deleted.abort()
     this.#states.delete(chat)
   }
+}
+
+/** A chat that begins with a command is named after it, since no model is called to name it. Null if it has a name. */
+export function titleIfUnnamed(title: string | undefined, typed: string): string | null {
+  return !title || /^New session - \d{4}-/.test(title) ? oneLine(typed, 80) : null
 }

@@ -1,4 +1,4 @@
-import { isLocalServer, providerOf } from "../../base/providers.ts"
+import { isLocalServer } from "../../base/providers.ts"
 import { inputWindow } from "../../base/tokens.ts"
 import type { ModelInfo, Question } from "../../engine/index.ts"
 import type { Image } from "../../log/input.ts"
@@ -7,24 +7,19 @@ import type { Image } from "../../log/input.ts"
 const LOCAL_CONTEXT = 4096
 
 /** Hosts give a price of zero to a model whose price they do not know. */
-export function modelInfo(
-  id: string,
-  variants: string[],
+export function describeLimits(
+  provider: string,
   limit: Parameters<typeof inputWindow>[0],
   cost: ModelInfo["price"] | undefined,
-  abilities: Pick<ModelInfo, "seesImages" | "usesTools" | "refusesTemperature">,
   hasChatGptLogin: boolean,
-): ModelInfo {
+): Pick<ModelInfo, "window" | "output" | "price" | "refusesCap"> {
   const price = cost?.input || cost?.output ? cost : null
   return {
-    id,
-    variants,
-    window: inputWindow({ ...limit, context: limit.context || (isLocalServer(providerOf(id)) ? LOCAL_CONTEXT : 0) }),
+    window: inputWindow({ ...limit, context: limit.context || (isLocalServer(provider) ? LOCAL_CONTEXT : 0) }),
     output: limit.output || 32_000,
     price,
     // ChatGPT's backend refuses a cap. Hosts list its models without a price, unless the user has set one.
-    refusesCap: providerOf(id) === "openai" && (hasChatGptLogin || !price),
-    ...abilities,
+    refusesCap: provider === "openai" && (hasChatGptLogin || !price),
   }
 }
 

@@ -22,7 +22,7 @@ export function rulesOfLead(
     const voidBefore = rules.findLastIndex(({ pattern }) => pattern === "*")
     const inForce = rules.slice(Math.max(0, voidBefore))
     return inForce.map(
-      ({ pattern, effect }): Permission => ({ tool, pattern, effect: effect === "allow" ? effect : "deny" }),
+      ({ pattern, effect }): Permission => ({ tool, pattern, effect: effect === "ask" ? "deny" : effect }),
     )
   })
   return { readRules: rulesFor("read"), searchRules: { grep: rulesFor("grep"), glob: rulesFor("glob") }, webRules }

@@ -5,40 +5,22 @@ import type { Background, Context, LiveChat, Reply } from "../../commands/comman
 import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
 import type { Agent, Feature, Route, SlashCommand } from "../../commands/registry.ts"
-import { type Tool, toolsOf } from "../../commands/tools.ts"
-import { isRecord } from "../../config/jsonc.ts"
+import { listSlashCommands } from "../../commands/registry.ts"
+import { type Tool, toolsOf, withoutBlanks } from "../../commands/tools.ts"
 import { type Place, SettingsReader } from "../../config/layers.ts"
 import type { Host } from "../../engine/index.ts"
 import { registry } from "../../features/index.ts"
 import type { Wanted } from "../../inputs/wanted.ts"
-import { callTool, type PluginTool } from "../../tools/tool.ts"
-import { hiddenAgent, SEAT_AGENT } from "./agents.ts"
+import { callTool } from "../../tools/tool.ts"
 import { Chats, type HostFile } from "./chats.ts"
 import type { SeatTurn } from "./seat.ts"
+import { SEAT_AGENT } from "./seat.ts"
 import { findSharedSeats, isSeatsFolder } from "./seats-folder.ts"
 import { type Skill, skillNamed } from "./skills.ts"
 
-const MOOT_COMMAND: SlashCommand = {
-  name: "moot",
-  description: "Past and running runs: list, show, resume, fork, stop, doctor…",
-  route: (line) => ({ line }),
-}
-
-function slashCommandsOf({ commands, slashCommands = [] }: Feature): SlashCommand[] {
-  const shortForms = commands.flatMap(({ verb, slash, summary }): SlashCommand[] =>
-    slash ? [{ name: slash, description: summary, route: (text) => ({ line: `${verb} ${text}` }) }] : [],
-  )
-  return [...shortForms, ...slashCommands]
-}
-
-/** Models fill in the optional arguments that they do not mean to use. */
-function withoutBlanks(input: unknown): unknown {
-  if (Array.isArray(input)) return input.map((item) => (isRecord(item) ? withoutBlanks(item) : item))
-  if (!isRecord(input)) return input
-  const given = Object.entries(input).filter(
-    ([, value]) => value !== null && value !== "" && !(Array.isArray(value) && !value.length),
-  )
-  return Object.fromEntries(given.map(([key, value]) => [key, Array.isArray(value) ? withoutBlanks(value) : value]))
+/** OpenCode lists every subagent to the chat's model, even a hidden one. A hidden primary agent costs it nothing. */
+export function hiddenAgent(name: string): Agent {
+  return { name, mode: "primary", hidden: true, prompt: "moot", tools: [] }
 }
 
 /** What goes with a line that the user typed. */
@@ -55,11 +37,16 @@ export interface ToolCaller {
   agent: string | undefined
   host: Host
   signal: AbortSignal
-  /** The user's own chat, also where a subagent of it calls the tool. */
-  findChat(): Promise<string>
+  readSession(id: string): Promise<{ parentID?: string | undefined }>
 }
 
-async function wantedOf(files: readonly HostFile[] = []): Promise<Wanted[]> {
+/** The user's own chat, above any subagents' sessions. */
+async function findChat(call: ToolCaller, session = call.session): Promise<string> {
+  const { parentID } = await call.readSession(session)
+  return parentID ? findChat(call, parentID) : session
+}
+
+async function toWanted(files: readonly HostFile[] = []): Promise<Wanted[]> {
   const { wantedByUrl } = await import("../../inputs/wanted.ts")
   return files.map(({ url, name }) => wantedByUrl(url, name))
 }
@@ -102,7 +89,7 @@ export class PluginParts {
     const features = isSeatsFolder(this.place.project.directory) ? [] : enabled
     this.#features = features
     this.tools = toolsOf(features)
-    this.commands = [...features.flatMap(slashCommandsOf), MOOT_COMMAND]
+    this.commands = listSlashCommands(features)
     this.skills = features.flatMap(({ skills = [] }) => skills.map(skillNamed))
     this.agents = [hiddenAgent(SEAT_AGENT)]
     for (const feature of features) {
@@ -144,24 +131,24 @@ export class PluginParts {
   }
 
   /** A seat's tool runs in the seat's turn, and any other with the allowance of the user's latest message. */
-  async callTool(tool: Tool | PluginTool, input: unknown, call: ToolCaller): Promise<string> {
+  async callTool(name: string, input: unknown, call: ToolCaller): Promise<string> {
     const turn = this.seats.get(call.session)
-    if (turn) return turn.useTool(tool.name, input)
-    const seatTool = this.seatTools.find((each) => each === tool)
-    if (seatTool) return this.#callAsSubagent(seatTool, input, call)
+    if (turn) return turn.useTool(name, input)
+    const tool = this.tools.find((each) => each.name === name)
+    if (!tool) return this.#callAsSubagent(name, input, call)
 
     const { Allowance } = await import("../../engine/index.ts")
-    const state = this.chats.of(await call.findChat())
+    const state = this.chats.of(await findChat(call))
     state.allowance ??= new Allowance("The runs for this message have")
-    const extras = { allowance: state.allowance, attached: await wantedOf(state.handedOver) }
-    const run = (context: Context): Promise<Reply> =>
-      (tool as Tool).run(withoutBlanks(input ?? {}), { ...context, ...extras })
+    const extras = { allowance: state.allowance, attached: await toWanted(state.handedOver) }
+    const run = (context: Context): Promise<Reply> => tool.run(withoutBlanks(input ?? {}), { ...context, ...extras })
     return (await this.work("tool", call.host, call.signal, run)).text
   }
 
   /** A model's own subagent belongs to no run. */
-  async #callAsSubagent(tool: PluginTool, input: unknown, { agent, host, signal }: ToolCaller): Promise<string> {
-    if (!this.toolsOfAgent(agent)?.includes(tool.name)) throw new Error(`You cannot use ${tool.name}.`)
+  async #callAsSubagent(name: string, input: unknown, { agent, host, signal }: ToolCaller): Promise<string> {
+    const tool = this.seatTools.find((each) => each.name === name)
+    if (!tool || !this.toolsOfAgent(agent)?.includes(name)) throw new Error(`You cannot use ${name}.`)
     const { openEnvironment } = await import("../../engine/index.ts")
     return this.work("tool", host, signal, async (context) => {
       const { workspaces } = await openEnvironment(context, this.#switchOfAgent.get(agent))
@@ -171,12 +158,10 @@ export class PluginParts {
 
   /** What the chat shows for a `moot` line, whether it worked or not, and what goes on after that. */
   runCommand(line: string, host: Host, signal: AbortSignal, { files, onStart, chat: given }: Typed): Promise<Reply> {
-    const onEvent: Context["onEvent"] = (event, { id, input }) =>
-      "owner" in event &&
-      onStart?.(
-        id,
-        input.notices.map((notice) => oneLine(notice)),
-      )
+    const onEvent: Context["onEvent"] = (event, { id, input }) => {
+      const notices = input.notices.map((notice) => oneLine(notice))
+      if ("owner" in event) onStart?.(id, notices)
+    }
     const ending = this.#ending(host)
     const chat: LiveChat | undefined = given && {
       prompt: async (text) => !ending.aborted && given.prompt(text),
@@ -184,7 +169,7 @@ export class PluginParts {
     }
     const run = async (context: Context): Promise<Reply> => {
       const background = given && this.#background(ending, given)
-      return runLine(line, { ...context, onEvent, attached: await wantedOf(files), background, chat })
+      return runLine(line, { ...context, onEvent, attached: await toWanted(files), background, chat })
     }
     return this.work("chat", host, signal, run).catch((error: unknown) => ({ text: failureText(error) }))
   }
@@ -229,27 +214,19 @@ export class PluginParts {
     return { signal, deliver }
   }
 
-  async #tracked<T>(working: Promise<T>): Promise<T> {
+  #tracked<T>(working: Promise<T>): Promise<T> {
     this.#working.add(working)
-    try {
-      return await working
-    } finally {
-      this.#working.delete(working)
-    }
+    return working.finally(() => this.#working.delete(working))
   }
 
   work<T>(
     caller: Context["caller"],
     host: Host,
-    signal: AbortSignal,
+    stop: AbortSignal,
     task: (context: Context) => Promise<T>,
   ): Promise<T> {
-    const given = {
-      caller,
-      detached: this.detached,
-      host: () => host,
-      signal: AbortSignal.any([signal, this.#ending(host)]),
-    }
+    const signal = AbortSignal.any([stop, this.#ending(host)])
+    const given = { caller, detached: this.detached, host: () => host, signal }
     return this.#tracked(task(contextFor(this.place, registry, given)))
   }
 

@@ -7,7 +7,7 @@ import type { SeatTurn } from "./seat.ts"
 
 /** Gemini names its wait in the body. */
 const RETRY_DELAY = /"retryDelay":\s*"(\d+(?:\.\d+)?)s"/
-const FINISH_REASON = /("finish_reason":\s*")([^"]+)"/
+const FINISH_REASON = /("finish_reason":\s*")([^"]+)"/g
 /** Servers' words for a reply that the model itself ended. A reason that is not listed never counts as that. */
 const PLAIN_ENDING = /^(?:stop|stop_sequence|eos|eos_token|end|end_turn|endoftext|completed?|finished|normal)$/i
 const FILTERED = /filter|safety|sensitive|refusal|recitation|blocklist|prohibited|guardrail|spii/i
@@ -17,12 +17,12 @@ function standardFinish(reason: string): string {
   return FILTERED.test(reason) ? "content_filter" : reason
 }
 
-function messageIn(body: string): string {
+function parseMessage(body: string): string {
   const quoted = /"message":\s*("(?:[^"\\]|\\.)*")/.exec(body)?.[1]
   return quoted ? JSON.parse(quoted) : body.slice(0, 300)
 }
 
-function waitIn(headers: Headers, body: string): number | undefined {
+function parseWaitMs(headers: Headers, body: string): number | undefined {
   const after = headers.get("retry-after") ?? ""
   const waits = [
     Number(headers.get("retry-after-ms")),
@@ -33,8 +33,8 @@ function waitIn(headers: Headers, body: string): number | undefined {
 }
 
 /** Undefined leaves it to the host's own account. */
-export function failureIn({ status, headers }: Response, body: string): HostFailure | undefined {
-  const said = `HTTP ${status}: ${messageIn(body)}`
+function parseFailure({ status, headers }: Response, body: string): HostFailure | undefined {
+  const said = `HTTP ${status}: ${parseMessage(body)}`
   if (/API_KEY_INVALID|API key not valid/.test(body)) return { kind: "auth", message: said }
   if (status === 400 && /not support(?:ed)? (?:tool|function)|tool\w* .{0,20}not supported/i.test(body))
     return { kind: "provider_error", message: said, refuses: "tools" }
@@ -43,16 +43,13 @@ export function failureIn({ status, headers }: Response, body: string): HostFail
   if (isZenRefusal(body)) return { kind: "auth", message: `HTTP ${status}: ${ZEN_ADVICE}`, needsOtherModel: true }
   // An account that has run out of credit does not recover within a run.
   if (body.includes("insufficient_quota")) return { kind: "auth", message: said }
-  return status === 429 ? httpFailure(status, messageIn(body), waitIn(headers, body)) : undefined
+  return status === 429 ? httpFailure(status, parseMessage(body), parseWaitMs(headers, body)) : undefined
 }
 
 function withStandardEndings(): TransformStream<string, string> {
   let rest = ""
   const mended = (lines: string): string =>
-    lines.replace(
-      new RegExp(FINISH_REASON, "g"),
-      (_, key: string, reason: string) => `${key}${standardFinish(reason)}"`,
-    )
+    lines.replace(FINISH_REASON, (_, key: string, reason: string) => `${key}${standardFinish(reason)}"`)
   return new TransformStream({
     transform(chunk, stream) {
       const end = chunk.lastIndexOf("\n") + 1
@@ -66,7 +63,7 @@ function withStandardEndings(): TransformStream<string, string> {
 /** Notes a seat's failure, and gives the response that the host is to read. */
 export async function seenResponse(turn: SeatTurn, url: string, response: Response): Promise<Response> {
   if (!response.ok) {
-    const failure = failureIn(response, await response.clone().text())
+    const failure = parseFailure(response, await response.clone().text())
     turn.failure ??= failure
     return response
   }

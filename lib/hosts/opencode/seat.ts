@@ -6,6 +6,9 @@ import type { HostFailure, HostResponse, ModelInfo, OfferedTool, Question } from
 import type { Usage } from "../../log/events.ts"
 import { NO_USAGE } from "../../log/usage.ts"
 
+/** The agent that every seat runs as. */
+export const SEAT_AGENT = "moot-seat"
+
 export const READING_STEPS = 40
 /** Requests that follow no real reading, the first included. */
 const IDLE_REQUESTS = 5
@@ -28,6 +31,11 @@ export interface ProviderRequest {
 
 /** What makes the host send another request, where that is more than a tool's result. */
 export type Cause = "nothing" | "cut_stream" | "overflow"
+
+/** The live transcript tells a seat's session by this title. */
+export function seatTitle({ turn }: Question): string {
+  return `moot ${turn.run}: ${turn.seat}, ${turn.phase}`
+}
 
 /** One seat's turn as the host's hooks see it: its tools and its caps, the same on every host. */
 export class SeatTurn {
@@ -102,30 +110,27 @@ export class SeatTurn {
     if (this.#streamedChars > LIMITS.replyChars && !this.failure) this.end(TOO_LONG)
   }
 
+  #findRefusal(after: Cause): HostFailure | undefined {
+    if (after === "overflow") return { kind: "overflow", message: "the turn outgrew the model's context window" }
+    if (after === "cut_stream")
+      return { kind: "provider_error", message: "the response broke off without a finish reason", transient: true }
+    if (this.#idle > IDLE_REQUESTS)
+      return { kind: "provider_error", message: "the model kept calling tools that it does not have" }
+    if (this.#steps < READING_STEPS) return undefined
+    return { kind: "step_limit", message: `still reading after ${READING_STEPS} steps` }
+  }
+
   /** Checks a request that the host is about to make, and throws if it must not. Hosts loop without limit otherwise. */
   async admit(after: Cause, stepsSoFar: () => Promise<readonly ProviderRequest[]>): Promise<void> {
     if (this.#readSinceLastStep) this.#steps++
     else this.#idle++
     this.#readSinceLastStep = false
-    if (after === "overflow") {
-      this.failure ??= { kind: "overflow", message: "the turn outgrew the model's context window" }
-    } else if (after === "cut_stream") {
-      this.failure ??= {
-        kind: "provider_error",
-        message: "the response broke off without a finish reason",
-        transient: true,
-      }
-    } else if (this.#idle > IDLE_REQUESTS) {
-      this.failure ??= { kind: "provider_error", message: "the model kept calling tools that it does not have" }
-    } else if (this.#steps >= READING_STEPS) {
-      this.failure ??= { kind: "step_limit", message: `still reading after ${READING_STEPS} steps` }
-    }
+    this.failure ??= this.#findRefusal(after)
     const earlier = this.requests - 1
     if (!this.failure && earlier > 0) {
       // The host may list the request that it is about to make too.
-      const refusal = await this.question.beforeFurtherRequest(
-        (await stepsSoFar()).slice(0, earlier).map((step) => this.#usageOf(step)),
-      )
+      const usages = (await stepsSoFar()).slice(0, earlier).map((step) => this.#usageOf(step))
+      const refusal = await this.question.beforeFurtherRequest(usages)
       this.failure ??= refusal
     }
     if (this.failure) throw new Error(this.failure.message)

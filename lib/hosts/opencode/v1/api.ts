@@ -4,6 +4,8 @@ import { Tokens } from "../seat.ts"
 
 type Method = "GET" | "POST" | "PATCH" | "DELETE"
 
+type Parser<Output> = v.GenericSchema<unknown, Output>
+
 interface Transport {
   request(options: {
     method: Method
@@ -46,17 +48,16 @@ export class Api {
     return data
   }
 
-  async call<Schema extends v.GenericSchema>(
-    schema: Schema,
-    method: Method,
-    url: string,
-    body?: unknown,
-  ): Promise<v.InferOutput<Schema>> {
+  async call<Output>(schema: Parser<Output>, method: Method, url: string, body?: unknown): Promise<Output> {
     return v.parse(schema, await this.send(method, url, body))
   }
 
+  session(id: string): Promise<v.InferOutput<typeof Session>> {
+    return this.call(Session, "GET", `/session/${id}`)
+  }
+
   /** For what OpenCode reads once in an instance's life, which is also the life of this plugin. It is asked for once. */
-  async lasting<Schema extends v.GenericSchema>(schema: Schema, url: string): Promise<v.InferOutput<Schema>> {
+  async lasting<Output>(schema: Parser<Output>, url: string): Promise<Output> {
     if (!this.#lasting.has(url)) this.#lasting.set(url, await this.send("GET", url))
     return v.parse(schema, this.#lasting.get(url))
   }

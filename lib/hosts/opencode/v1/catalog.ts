@@ -2,7 +2,7 @@ import { join } from "node:path"
 import * as v from "valibot"
 import type { Catalog, ModelInfo } from "../../../engine/index.ts"
 import type { Model } from "../../../log/input.ts"
-import { findEmptyKeys, modelInfo, secretsIn } from "../models.ts"
+import { describeLimits, findEmptyKeys, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
 import type { PluginParts } from "../plugin-parts.ts"
 import { Agents, type Api, Message, ModelRef, Providers, Session } from "./api.ts"
@@ -44,12 +44,8 @@ export async function realDefault(api: Api): Promise<ModelRef | undefined> {
 async function defaults(api: Api, parentID: string | undefined): Promise<Message["info"]> {
   const { id } = await api.call(Session, "POST", "/session", { title: "moot", parentID })
   try {
-    return (
-      await api.call(Message, "POST", `/session/${id}/message`, {
-        noReply: true,
-        parts: [{ type: "text", text: "moot" }],
-      })
-    ).info
+    const body = { noReply: true, parts: [{ type: "text", text: "moot" }] }
+    return (await api.call(Message, "POST", `/session/${id}/message`, body)).info
   } finally {
     await api.send("DELETE", `/session/${id}`)
   }
@@ -67,9 +63,8 @@ async function identify(api: Api, caller: Caller): Promise<Caller> {
 async function isDefaultChosen(api: Api, providerID: string | undefined): Promise<boolean> {
   if ((await api.lasting(v.object({ model: v.nullish(v.string()) }), "/config")).model) return true
   const { state } = await api.lasting(v.object({ state: v.string() }), "/path")
-  const picks = await Bun.file(join(state, "model.json"))
-    .json()
-    .catch(() => null)
+  const file = Bun.file(join(state, "model.json"))
+  const picks = await file.json().catch(() => null)
   return v.is(v.object({ recent: v.array(ModelRef) }), picks) && picks.recent[0]?.providerID === providerID
 }
 
@@ -77,19 +72,13 @@ export function toModelInfos(providers: Readonly<v.InferOutput<typeof Providers>
   return providers
     .filter(({ id }) => id !== RELAY.providerID)
     .flatMap(({ id, models, options }) =>
-      Object.entries(models).map(([name, { cost, limit, variants, capabilities }]) =>
-        modelInfo(
-          `${id}/${name}`,
-          Object.keys(variants ?? {}),
-          limit,
-          cost,
-          {
-            seesImages: capabilities.input.image,
-            usesTools: capabilities.toolcall,
-          },
-          options?.apiKey === LOGIN_KEY,
-        ),
-      ),
+      Object.entries(models).map(([name, { cost, limit, variants, capabilities }]) => ({
+        ...describeLimits(id, limit, cost, options?.apiKey === LOGIN_KEY),
+        id: `${id}/${name}`,
+        variants: Object.keys(variants ?? {}),
+        seesImages: capabilities.input.image,
+        usesTools: capabilities.toolcall,
+      })),
     )
 }
 
@@ -103,6 +92,11 @@ export async function readCatalog({ api, instructions, plugin }: Instance, given
   const isRelay = caller.model?.providerID === RELAY.providerID
   const chatModel = isRelay ? await realDefault(api) : caller.model
   const lead = agents.find(({ name }) => name === caller.agent)
+  const rules = lead?.permission.map(({ permission, pattern, action }) => ({
+    tool: permission,
+    pattern,
+    effect: action,
+  }))
   const isChosen = given.session || lead?.model || (await isDefaultChosen(api, chatModel?.providerID))
   return {
     version,
@@ -119,9 +113,7 @@ export async function readCatalog({ api, instructions, plugin }: Instance, given
         temperature: temperature ?? null,
         model: model ? modelOf({ ...model, variant }) : null,
       })),
-    ...rulesOfLead(
-      lead?.permission.map(({ permission, pattern, action }) => ({ tool: permission, pattern, effect: action })),
-    ),
+    ...rulesOfLead(rules),
     instructions,
     secrets: secretsIn(providers),
   }

@@ -2,10 +2,10 @@ import type { Hooks } from "@opencode-ai/plugin"
 import * as v from "valibot"
 import { oneLine } from "../../../base/text.ts"
 import type { LiveChat } from "../../../commands/command.ts"
-import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
-import { isUntitled, titleFor } from "../titles.ts"
-import { ModelRef, Session } from "./api.ts"
+import { titleIfUnnamed } from "../chats.ts"
+import { SEAT_AGENT } from "../seat.ts"
+import { ModelRef } from "./api.ts"
 import { type Instance, realDefault } from "./catalog.ts"
 import { hostFor } from "./host.ts"
 import { type Job, RELAY, RELAY_AGENT, RELAY_HEADER, type Relay } from "./relay.ts"
@@ -38,13 +38,7 @@ function asTyped(args: string): string {
 }
 
 /** Sends this plugin's commands to the relay, and everything else past it. */
-export function commandHooks(
-  instance: Instance,
-  relay: Relay,
-  waiting: WaitingCommands,
-): Required<Pick<Hooks, "command.execute.before" | "chat.message" | "chat.headers">> & {
-  onIdle(session: string): Promise<void>
-} {
+export function commandHooks(instance: Instance, relay: Relay, waiting: WaitingCommands) {
   const { api, plugin } = instance
   /** The command that each session's next message comes from. Null is another plugin's, or the user's own. */
   const typed = new Map<string, TypedCommand | null>()
@@ -57,17 +51,11 @@ export function commandHooks(
     api.send("POST", "/tui/show-toast", { message, variant }).catch(() => {})
   }
 
-  /** An untitled session would pay a model for its title. */
-  async function title(session: string, text: string): Promise<void> {
-    const { title } = await api.call(Session, "GET", `/session/${session}`)
-    if (isUntitled(title)) await api.send("PATCH", `/session/${session}`, { title: titleFor(text) })
-  }
-
   /** Has the relay answer a message, once the chat is idle. `job` is told if the user interrupted it meanwhile. */
   async function toRelay(
     { message }: Message,
     job: (signal: AbortSignal, wasInterrupted: boolean) => Promise<string>,
-    onWait: () => void = () => {},
+    onWait?: () => void,
   ): Promise<void> {
     const arrival = Promise.withResolvers<void>()
     const isWanted = await waiting.untilIdle(message.sessionID, arrival.promise, onWait)
@@ -121,21 +109,23 @@ export function commandHooks(
     }
     // A stop cannot wait its turn behind the very run that it is meant to stop.
     const stopping = /^\s*stop\b/.test(line) ? run(new AbortController().signal) : null
+    const answer = async (signal: AbortSignal, wasInterrupted: boolean): Promise<string> =>
+      stopping ?? (wasInterrupted ? "This was not run, since you interrupted the chat." : run(signal))
     await toRelay(
       output,
-      async (signal, wasInterrupted) =>
-        stopping ?? (wasInterrupted ? "This was not run, since you interrupted the chat." : run(signal)),
+      answer,
       () => stopping ?? toast(`${oneLine(shown, 40)} waits until the chat is idle.`, "info"),
     )
-    await title(session, shown)
+    // An untitled session would pay a model for its title.
+    const title = titleIfUnnamed((await api.session(session)).title, shown)
+    if (title !== null) await api.send("PATCH", `/session/${session}`, { title })
   }
 
   return {
     async onIdle(session) {
       if (!plugin.chats.known(session)?.afterTurns.length) return
-      const { parentID } = await api.call(Session, "GET", `/session/${session}`)
-      if (!parentID)
-        plugin.turnEnded(session, () => hostFor(instance, { session, ...chosen.get(session) }), liveChat(session))
+      if ((await api.session(session)).parentID) return
+      plugin.turnEnded(session, () => hostFor(instance, { session, ...chosen.get(session) }), liveChat(session))
     },
 
     async "command.execute.before"({ command: name, sessionID, arguments: args }, { parts }) {
@@ -167,24 +157,17 @@ export function commandHooks(
       if (output.parts.some((part) => !("synthetic" in part && part.synthetic)))
         plugin.chats.userSpoke(sessionID, command?.line === null ? command.files : undefined)
       if (command?.line != null) return divert(output, command.shown, command.line, command.files)
-      const said = asTyped(
-        output.parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n"),
-      )
+      const texts = output.parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : []))
+      const said = asTyped(texts.join("\n"))
       const line = command === undefined ? plugin.lineOf(said) : null
       const reminder = command === undefined ? plugin.reminderFor(said, message.agent) : null
       // In a child session the message was written by a model, not by the user.
-      if ((line || reminder) && !(await api.call(Session, "GET", `/session/${sessionID}`)).parentID) {
+      if ((line || reminder) && !(await api.session(sessionID)).parentID) {
         if (line) return divert(output, said, line, filesIn(output.parts))
         const last = output.parts.at(-1)
+        const place = { sessionID, messageID: message.id }
         if (reminder && last)
-          output.parts.push({
-            id: `${last.id}n`,
-            sessionID,
-            messageID: message.id,
-            type: "text",
-            text: reminder,
-            synthetic: true,
-          })
+          output.parts.push({ id: `${last.id}n`, ...place, type: "text", text: reminder, synthetic: true })
       }
       if (!command?.isOwnPrompt && !isOneOff()) await plugin.turnBegins(sessionID)
       // With no `model` and no `provider` block, OpenCode takes the relay for its default.
@@ -194,5 +177,5 @@ export function commandHooks(
     async "chat.headers"({ message, agent }, { headers }) {
       if (agent === RELAY_AGENT) headers[RELAY_HEADER] = message.id
     },
-  }
+  } satisfies Hooks & { onIdle(session: string): Promise<void> }
 }

@@ -17,11 +17,7 @@ export function errorFailure({ name, data: { message = name, statusCode } }: Hos
     case "MessageAbortedError":
       return { kind: "cancelled", message: "its session was aborted in OpenCode" }
     default:
-      return {
-        kind: "provider_error",
-        message: message.split("\n")[0] ?? name,
-        transient: isPassingStreamError(message),
-      }
+      return { kind: "provider_error", message: message.replace(/\n.*/s, ""), transient: isPassingStreamError(message) }
   }
 }
 

@@ -2,21 +2,19 @@ import * as v from "valibot"
 import { memoised, once } from "../../../base/memoised.ts"
 import type { Host, HostFailure, HostResponse, Question } from "../../../engine/index.ts"
 import { type ChatMessage, toolMessage } from "../../../inputs/conversation.ts"
-import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure } from "../failures.ts"
 import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
-import { type ProviderRequest, SeatTurn } from "../seat.ts"
-import { seatTitle } from "../titles.ts"
+import { type ProviderRequest, SEAT_AGENT, SeatTurn, seatTitle } from "../seat.ts"
 import { type Api, ApiError, Message, Session } from "./api.ts"
 import { type Caller, type Instance, readCatalog } from "./catalog.ts"
 import { errorFailure } from "./failures.ts"
 import { RELAY_AGENT } from "./relay.ts"
 import { watchSeatRequests } from "./seat-fetch.ts"
 
-export function stepsOf(
-  messages: readonly Message[],
-): (ProviderRequest & Extract<Message["info"], { role: "assistant" }> & { usedTools: boolean })[] {
+type AssistantStep = ProviderRequest & Extract<Message["info"], { role: "assistant" }> & { usedTools: boolean }
+
+export function stepsOf(messages: readonly Message[]): AssistantStep[] {
   return messages.flatMap(({ info, parts }) => {
     const text = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("")
     return info.role === "assistant" && !info.summary
@@ -40,22 +38,14 @@ function saidIn({ info: { role, agent }, parts }: Message): ChatMessage[] {
   })
 }
 
-/** The user's own chat, above any subagents' sessions. */
-export async function topSession(api: Api, session: string): Promise<string> {
-  const { parentID } = await api.call(Session, "GET", `/session/${session}`)
-  return parentID ? topSession(api, parentID) : session
-}
-
 function responseOf(turn: SeatTurn, messages: readonly Message[], refused: HostFailure | undefined): HostResponse {
   const steps = stepsOf(messages)
   const last = steps.at(-1)
   // An answer that fills the window sets off a compaction, which is blocked. The answer itself is whole.
-  const answered = last?.finish === "stop" && !last.error && !last.usedTools
-  const failure = answered
-    ? undefined
-    : (turn.failure ?? (last?.error ? errorFailure(last.error) : (refused ?? finishFailure(last?.finish ?? "none"))))
-  const text = answered ? last.text : (steps.findLast((step) => step.text)?.text ?? "")
-  return turn.response(text, steps, failure ?? (answered ? undefined : finishFailure("tool-calls")))
+  if (last?.finish === "stop" && !last.error && !last.usedTools) return turn.response(last.text, steps, undefined)
+  const reported = last?.error ? errorFailure(last.error) : (refused ?? finishFailure(last?.finish))
+  const text = steps.findLast((step) => step.text)?.text ?? ""
+  return turn.response(text, steps, turn.failure ?? reported ?? finishFailure("tool-calls"))
 }
 
 export function hostFor(instance: Instance, caller: Caller): Host {
@@ -75,29 +65,22 @@ export function hostFor(instance: Instance, caller: Caller): Host {
 
   async function ask(api: Api, sessionKey: string, question: Question, parentID?: string): Promise<HostResponse> {
     const { model, prompt, images } = question
-    const { models } = await known()
-    const permission = seatPermissions(question, await known()).map(({ tool, pattern, effect }) => ({
-      permission: tool,
-      pattern,
-      action: effect,
-    }))
+    const catalog = await known()
+    const rules = seatPermissions(question, catalog)
+    const permission = rules.map(({ tool, pattern, effect }) => ({ permission: tool, pattern, action: effect }))
     const session = await createSession(api, sessionKey, seatTitle(question), { permission, parentID })
-    using turn = new SeatTurn(
-      question,
-      models,
-      () => void api.send("POST", `/session/${session}/abort`).catch(() => {}),
-    )
+    const abort = (): void => void api.send("POST", `/session/${session}/abort`).catch(() => {})
+    using turn = new SeatTurn(question, catalog.models, abort)
     seats.set(session, turn)
     try {
-      const body = {
-        agent: SEAT_AGENT,
-        model: splitModel(model.id),
-        variant: model.variant ?? undefined,
-        parts: [
-          { type: "text", text: prompt },
-          ...images.map((image) => ({ type: "file", mime: image.mime, filename: image.name, url: dataUrl(image) })),
-        ],
-      }
+      const files = images.map((image) => ({
+        type: "file",
+        mime: image.mime,
+        filename: image.name,
+        url: dataUrl(image),
+      }))
+      const parts = [{ type: "text", text: prompt }, ...files]
+      const body = { agent: SEAT_AGENT, model: splitModel(model.id), variant: model.variant ?? undefined, parts }
       let refused: HostFailure | undefined
       const reply = await api.send("POST", `/session/${session}/message`, body).catch((error: unknown) => {
         refused = { kind: "provider_error", message: `OpenCode refused the turn: ${error}` }
@@ -117,10 +100,8 @@ export function hostFor(instance: Instance, caller: Caller): Host {
     catalog: known,
 
     async history(): Promise<ChatMessage[]> {
-      const messages = caller.session
-        ? await api.call(v.array(Message), "GET", `/session/${caller.session}/message`)
-        : []
-      return messages.flatMap(saidIn)
+      if (!caller.session) return []
+      return (await api.call(v.array(Message), "GET", `/session/${caller.session}/message`)).flatMap(saidIn)
     },
 
     async ask(sessionKey: string, question: Question, parentKey?: string): Promise<HostResponse> {
@@ -131,11 +112,9 @@ export function hostFor(instance: Instance, caller: Caller): Host {
 
     async remove(sessionKey: string): Promise<void> {
       const search = `/session?scope=project&search=${sessionKey}`
-      const session =
-        sessions.get(sessionKey) ??
-        (await api.call(v.array(Session), "GET", search)).find(
-          ({ title }) => title.startsWith("moot ") && title.endsWith(`[${sessionKey}]`),
-        )?.id
+      const hasKey = ({ title }: { title: string }): boolean =>
+        title.startsWith("moot ") && title.endsWith(`[${sessionKey}]`)
+      const session = sessions.get(sessionKey) ?? (await api.call(v.array(Session), "GET", search)).find(hasKey)?.id
       if (!session) return
       await api.send("DELETE", `/session/${session}`).catch((error: unknown) => {
         if (!(error instanceof ApiError && error.status === 404)) throw error

@@ -36,15 +36,8 @@ export class Relay {
       chunkTimeout: false,
     }
     const models = { [RELAY.modelID]: { name: "moot", limit: { context: 0, output: 0 } } }
-    config.provider = {
-      ...config.provider,
-      [RELAY.providerID]: {
-        npm: "@ai-sdk/openai-compatible",
-        name: "moot (runs commands; not a model)",
-        options,
-        models,
-      },
-    }
+    const provider = { npm: "@ai-sdk/openai-compatible", name: "moot (runs commands; not a model)", options, models }
+    config.provider = { ...config.provider, [RELAY.providerID]: provider }
     config.enabled_providers?.push(RELAY.providerID)
   }
 

@@ -17,10 +17,7 @@ const Retry = v.object({ type: v.literal("retry"), message: v.string(), next: v.
 const LEAST_THINKING = 1024
 
 /** Shares a cap between the thinking, whose budget each SDK keeps under a name of its own, and the answer. */
-function capOutput(
-  params: { maxOutputTokens: number | undefined; options: Record<string, unknown> },
-  cap: number,
-): void {
+function capOutput(params: Parameters<NonNullable<Hooks["chat.params"]>>[1], cap: number): void {
   let added = 0
   const lowered = (value: unknown, key: string, parent: string): unknown => {
     if (isRecord(value))
@@ -36,18 +33,7 @@ function capOutput(
 }
 
 /** The hooks that keep a seat to its prompt and its caps. They leave every other session alone. */
-export function seatHooks(
-  seats: ReadonlyMap<string, SeatTurn>,
-): Required<
-  Pick<
-    Hooks,
-    | "event"
-    | "chat.params"
-    | "tool.execute.after"
-    | "experimental.chat.messages.transform"
-    | "experimental.chat.system.transform"
-  >
-> {
+export function seatHooks(seats: ReadonlyMap<string, SeatTurn>) {
   const previousStep = new WeakMap<SeatTurn, { cause: Cause; steps: ProviderRequest[] }>()
   return {
     async event({ event }) {
@@ -84,13 +70,8 @@ export function seatHooks(
       const halves = cacheHalves(turn.question)
       if (!first || !halves || part?.type !== "text") return
       const [shared, own] = halves
-      const images = first.parts.slice(1)
-      messages.splice(
-        0,
-        1,
-        { ...first, parts: [...images, { ...part, text: shared }] },
-        { ...first, parts: [{ ...part, text: own }] },
-      )
+      const opening = { ...first, parts: [...first.parts.slice(1), { ...part, text: shared }] }
+      messages.splice(0, 1, opening, { ...first, parts: [{ ...part, text: own }] })
     },
 
     async "tool.execute.after"({ sessionID, tool, args }, result) {
@@ -115,5 +96,5 @@ export function seatHooks(
       if (output.options.promptCacheKey) output.options.promptCacheKey = cache.key
       if (temperature !== null && model.capabilities.temperature) output.temperature = temperature
     },
-  }
+  } satisfies Hooks
 }

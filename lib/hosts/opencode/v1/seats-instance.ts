@@ -1,6 +1,6 @@
 import { once } from "../../../base/memoised.ts"
 import { isRepository, type Project } from "../../../base/project.ts"
-import { SEAT_AGENT } from "../agents.ts"
+import { SEAT_AGENT } from "../seat.ts"
 import { isLargeRepository, makeSeatsFolder } from "../seats-folder.ts"
 import { Agents, type Api } from "./api.ts"
 

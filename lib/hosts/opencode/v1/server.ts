@@ -2,14 +2,13 @@ import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin"
 import * as v from "valibot"
 import type { Tool } from "../../../commands/tools.ts"
 import type { PluginTool } from "../../../tools/tool.ts"
-import { hiddenAgent } from "../agents.ts"
-import { PluginParts } from "../plugin-parts.ts"
+import { hiddenAgent, PluginParts } from "../plugin-parts.ts"
 import { isSeatsFolder } from "../seats-folder.ts"
 import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { Api } from "./api.ts"
 import type { Instance } from "./catalog.ts"
 import { commandHooks } from "./commands.ts"
-import { hostFor, topSession } from "./host.ts"
+import { hostFor } from "./host.ts"
 import { RELAY_AGENT, Relay } from "./relay.ts"
 import { seatHooks } from "./seat-hooks.ts"
 import { SeatsInstance } from "./seats-instance.ts"
@@ -50,7 +49,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     args: {},
     execute(input, { sessionID: session, messageID: message, agent, abort: signal }) {
       const host = hostFor(instance, { session, message })
-      return plugin.callTool(tool, input, { session, agent, host, signal, findChat: () => topSession(api, session) })
+      return plugin.callTool(tool.name, input, { session, agent, host, signal, readSession: (id) => api.session(id) })
     },
   })
 
@@ -74,18 +73,14 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
         if (owner && (owner === config || owner.permission))
           owner.permission = denySeatTools(owner.permission, plugin.seatTools)
       const agents = [...plugin.agents, hiddenAgent(RELAY_AGENT)].map(({ name, tools, ...agent }) => {
-        const permission = tools && {
-          "*": "deny",
-          ...Object.fromEntries(tools.map((tool) => [tool.name, "allow"])),
-        }
+        const permission = tools && { "*": "deny", ...Object.fromEntries(tools.map((tool) => [tool.name, "allow"])) }
         // The user may adjust an agent of ours, but not widen the tools of a restricted one.
         return [name, { ...agent, ...(agent.hidden ? {} : config.agent?.[name]), ...(permission && { permission }) }]
       })
       config.agent = { ...config.agent, ...Object.fromEntries(agents) }
       const { skills } = v.parse(WithSkills, config)
-      Object.assign(config, {
-        skills: { ...skills, paths: [...skills.paths, ...plugin.skills.map(({ folder }) => folder)] },
-      })
+      const paths = [...skills.paths, ...plugin.skills.map(({ folder }) => folder)]
+      Object.assign(config, { skills: { ...skills, paths } })
       const commands = plugin.commands.map(({ name, description }) => [name, { description, template: "$ARGUMENTS" }])
       config.command = { ...config.command, ...Object.fromEntries(commands) }
     },

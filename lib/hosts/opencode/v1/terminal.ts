@@ -66,12 +66,8 @@ export function startTerminal(api: TuiPluginApi): void {
     closePage: () => api.route.navigate(cameFrom.name, "params" in cameFrom ? cameFrom.params : undefined),
     keys(bindings) {
       solid.onCleanup(api.mode.push(PAGE))
-      solid.onCleanup(
-        api.keymap.registerLayer({
-          mode: PAGE,
-          bindings: Object.entries(bindings).map(([key, cmd]) => ({ key, cmd })),
-        }),
-      )
+      const keyed = Object.entries(bindings).map(([key, cmd]) => ({ key, cmd }))
+      solid.onCleanup(api.keymap.registerLayer({ mode: PAGE, bindings: keyed }))
     },
   }
 
@@ -85,25 +81,17 @@ export function startTerminal(api: TuiPluginApi): void {
       sidebar_content: (_: unknown, { session_id }: { session_id: string }) => panels.sidebar(session_id),
     },
   })
-  api.keymap.registerLayer({
-    commands: panels.commands.map(({ name, title, run }) => ({
-      name,
-      title,
-      run,
-      slashName: name,
-      namespace: "palette",
-      category: "moot",
-    })),
-  })
+  const inPalette = { namespace: "palette", category: "moot" }
+  const commands = panels.commands.map((command) => ({ ...command, ...inPalette, slashName: command.name }))
+  api.keymap.registerLayer({ commands })
 
   // Reasoning streams under the same field name as text. Only the part's own type tells them apart.
   const textParts = new Map<string, string>()
   api.event.on("session.created", ({ properties: { info } }) => panels.sessionOpened(info.id, info.title))
   api.event.on("session.idle", ({ properties }) => void textParts.delete(properties.sessionID))
-  api.event.on(
-    "message.part.updated",
-    ({ properties: { part } }) => void (part.type === "text" && textParts.set(part.sessionID, part.id)),
-  )
+  api.event.on("message.part.updated", ({ properties: { part } }) => {
+    if (part.type === "text") textParts.set(part.sessionID, part.id)
+  })
   api.event.on("message.part.delta", ({ properties: { sessionID, partID, delta } }) => {
     if (textParts.get(sessionID) === partID) panels.textArrived(sessionID, delta)
   })

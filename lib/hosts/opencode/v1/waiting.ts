@@ -22,13 +22,11 @@ export class WaitingCommands {
   }
 
   /** Resolves to false if the user interrupted the chat meanwhile. `arrival` settles when the relay has the command. */
-  async untilIdle(session: string, arrival: Promise<unknown>, onWait: () => void): Promise<boolean> {
+  async untilIdle(session: string, arrival: Promise<unknown>, onWait?: () => void): Promise<boolean> {
     const interrupts = this.#interrupts.get(session)
     const idle = (this.#last.get(session) ?? Promise.resolve()).then(() => this.idle(session, onWait))
-    this.#last.set(
-      session,
-      idle.then(() => Promise.race([arrival, Bun.sleep(ARRIVAL_MS)])).catch(() => {}),
-    )
+    const relayed = idle.then(() => Promise.race([arrival, Bun.sleep(ARRIVAL_MS)])).catch(() => {})
+    this.#last.set(session, relayed)
     await idle
     return this.#interrupts.get(session) === interrupts
   }

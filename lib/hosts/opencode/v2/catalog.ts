@@ -2,7 +2,7 @@ import * as v from "valibot"
 import { isLocalServer } from "../../../base/providers.ts"
 import type { Catalog, ModelInfo } from "../../../engine/index.ts"
 import type { Model } from "../../../log/input.ts"
-import { findEmptyKeys, modelInfo, secretsIn } from "../models.ts"
+import { describeLimits, findEmptyKeys, secretsIn } from "../models.ts"
 import { rulesOfLead } from "../permissions.ts"
 import type { PluginParts } from "../plugin-parts.ts"
 import {
@@ -13,7 +13,7 @@ import {
   type ModelRef,
   Models,
   type PluginContext,
-  Session,
+  readSession,
 } from "./context.ts"
 import { findDroppedModel } from "./dropped-settings.ts"
 
@@ -38,20 +38,17 @@ function modelOf({ providerID, id, variant }: ModelRef): Model {
 }
 
 export function toModelInfos({ data }: v.InferOutput<typeof Models>, hasChatGptLogin = false): ModelInfo[] {
-  return data.map((model) =>
-    modelInfo(
-      modelOf(model).id,
-      model.variants.map(({ id }) => id),
-      Bun.deepEquals(model.limit, DEFAULT_LIMIT) && isLocalServer(model.providerID) ? NO_LIMIT : model.limit,
-      model.cost[0],
-      {
-        seesImages: model.capabilities.input.includes("image"),
-        usesTools: model.capabilities.tools,
-        refusesTemperature: model.capabilities.temperature === false,
-      },
-      hasChatGptLogin,
-    ),
-  )
+  return data.map(({ providerID, id, limit, cost, variants, capabilities }) => {
+    const isUnset = Bun.deepEquals(limit, DEFAULT_LIMIT) && isLocalServer(providerID)
+    return {
+      ...describeLimits(providerID, isUnset ? NO_LIMIT : limit, cost[0], hasChatGptLogin),
+      id: `${providerID}/${id}`,
+      variants: variants.map((variant) => variant.id),
+      seesImages: capabilities.input.includes("image"),
+      usesTools: capabilities.tools,
+      refusesTemperature: capabilities.temperature === false,
+    }
+  })
 }
 
 /**
@@ -74,7 +71,7 @@ export async function readCatalog(
   sessionID: string | null,
 ): Promise<Catalog> {
   const [session, models, preferred, agents, providers, openAi] = await Promise.all([
-    sessionID ? ctx.session.get({ sessionID }).then(v.parser(Session)) : null,
+    sessionID ? readSession(ctx, sessionID) : null,
     ctx.model.list().then(v.parser(Models)),
     ctx.model.default().then(v.parser(DefaultModel)),
     ctx.agent.list().then(v.parser(Agents)),
@@ -85,6 +82,7 @@ export async function readCatalog(
   const lead = agents.data.find(({ id, mode, hidden }) =>
     session?.agent ? id === session.agent : mode !== "subagent" && !hidden,
   )
+  const rules = lead?.permissions.map(({ action, resource, effect }) => ({ tool: action, pattern: resource, effect }))
   const dropped = !session?.model && findDroppedModel(ctx.location.directory)
   const chosen = session?.model ?? lead?.model ?? configuredModel()
   const chatModel = chosen ?? preferred.data
@@ -102,9 +100,7 @@ export async function readCatalog(
         model: model ? modelOf(model) : null,
         temperature: request.body.temperature ?? null,
       })),
-    ...rulesOfLead(
-      lead?.permissions.map(({ action, resource, effect }) => ({ tool: action, pattern: resource, effect })),
-    ),
+    ...rulesOfLead(rules),
     instructions: [],
     secrets: secretsIn([providers, models.data]),
   }

@@ -4,6 +4,8 @@ import { Tokens } from "../seat.ts"
 /* The part of OpenCode 2's plugin context that this plugin uses. Whatever it returns is parsed before use. */
 
 type Call = (input: object) => Promise<unknown>
+type SessionCall =
+  "create" | "get" | "update" | "remove" | "prompt" | "wait" | "context" | "interrupt" | "synthetic" | "move"
 type Hook<Events> = <Name extends keyof Events>(
   name: Name,
   callback: (event: Events[Name]) => void | Promise<void>,
@@ -11,8 +13,7 @@ type Hook<Events> = <Name extends keyof Events>(
 ) => Promise<unknown>
 type Transform<Editor> = (edit: (editor: Editor) => void) => Promise<unknown>
 
-export const Rule = v.object({ action: v.string(), resource: v.string(), effect: v.picklist(["allow", "ask", "deny"]) })
-export type Rule = v.InferOutput<typeof Rule>
+const Rule = v.object({ action: v.string(), resource: v.string(), effect: v.picklist(["allow", "ask", "deny"]) })
 
 export const ModelRef = v.object({ providerID: v.string(), id: v.string(), variant: v.optional(v.string()) })
 export type ModelRef = v.InferOutput<typeof ModelRef>
@@ -80,19 +81,12 @@ export interface PluginContext {
   app: { version: string }
   location: { directory: string }
   options: unknown
-  session: Record<
-    "create" | "get" | "update" | "remove" | "prompt" | "wait" | "context" | "interrupt" | "synthetic" | "move",
-    Call
-  > & {
-    hook: Hook<SessionEvents>
-  }
+  session: Record<SessionCall, Call> & { hook: Hook<SessionEvents> }
   tool: { transform: Transform<{ add(tool: ToolDefinition): void }>; hook: Hook<ToolEvents> }
   command: { transform: Transform<{ add(command: CommandDefinition): void }> }
   agent: { list(): Promise<unknown>; transform: Transform<{ update(id: string, edit: (agent: object) => void): void }> }
   skill: {
-    transform: Transform<{
-      add(skill: { id: string; name: string; description: string; path: string; content: string }): void
-    }>
+    transform: Transform<{ add(skill: Record<"id" | "name" | "description" | "path" | "content", string>): void }>
   }
   model: { list(): Promise<unknown>; default(): Promise<unknown>; transform: Transform<ModelEditor> }
   mcp: { transform: Transform<{ list(): [name: string, server: unknown][]; remove(name: string): void }> }
@@ -106,12 +100,16 @@ export interface PluginContext {
   }
 }
 
-export const Session = v.object({
+const Session = v.object({
   title: v.optional(v.string()),
   agent: v.optional(v.string()),
   model: v.optional(ModelRef),
   parentID: v.optional(v.string()),
 })
+
+export async function readSession(ctx: PluginContext, sessionID: string): Promise<v.InferOutput<typeof Session>> {
+  return v.parse(Session, await ctx.session.get({ sessionID }))
+}
 
 export const Models = v.object({
   data: v.array(

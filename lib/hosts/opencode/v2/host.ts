@@ -3,15 +3,15 @@ import { memoised, once } from "../../../base/memoised.ts"
 import type { Host, HostFailure, HostResponse, Question } from "../../../engine/index.ts"
 import { type ChatMessage, toolMessage } from "../../../inputs/conversation.ts"
 import type { Model } from "../../../log/input.ts"
-import { SEAT_AGENT } from "../agents.ts"
 import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts"
 import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
-import { type ProviderRequest, SeatTurn } from "../seat.ts"
+import { type ProviderRequest, SEAT_AGENT, SeatTurn, seatTitle } from "../seat.ts"
 import { makeSeatsFolder } from "../seats-folder.ts"
-import { seatTitle } from "../titles.ts"
 import { type Instance, readCatalog } from "./catalog.ts"
-import { type HostError, Messages, type ModelRef, type PluginContext, Session } from "./context.ts"
+import { type HostError, Messages, type ModelRef, type PluginContext } from "./context.ts"
+
+const INTERRUPTED: HostFailure = { kind: "cancelled", message: "its session was interrupted in OpenCode" }
 
 function errorFailure({ type, message, status, retryAfterMs }: HostError): HostFailure {
   if (type === "provider.content-filter") return { kind: "filtered", message }
@@ -40,32 +40,16 @@ export function stepsOf(messages: Messages): (ProviderRequest & { finish?: strin
     }))
 }
 
-/** The user's own chat, above any subagents' sessions. */
-export async function topSession(ctx: PluginContext, sessionID: string): Promise<string> {
-  const { parentID } = v.parse(Session, await ctx.session.get({ sessionID }))
-  return parentID ? topSession(ctx, parentID) : sessionID
-}
-
 function responseOf(turn: SeatTurn, messages: Messages): HostResponse {
   const steps = stepsOf(messages)
   const end = messages.findLast(({ type }) => type === "idle")
   // OpenCode 2 asks a model that reached its output limit to go on, so one reply may span several steps.
-  const reply = steps.slice(
-    steps.findLastIndex((step, index) => index < steps.length - 1 && step.finish !== "length") + 1,
-  )
+  const lastWhole = steps.slice(0, -1).findLastIndex((step) => step.finish !== "length")
+  const text = steps.slice(lastWhole + 1).reduce((all, step) => all + step.text, "")
   const finish = steps.at(-1)?.finish
-  const unfinished = (): HostFailure | undefined => {
-    if (end?.error) return errorFailure(end.error)
-    return end?.outcome === "interrupted"
-      ? { kind: "cancelled", message: "its session was interrupted in OpenCode" }
-      : finishFailure(finish)
-  }
-  const answered = end?.outcome === "succeeded" && finish === "stop"
-  return turn.response(
-    reply.map(({ text }) => text).join(""),
-    steps,
-    answered ? undefined : (turn.failure ?? unfinished()),
-  )
+  if (end?.outcome === "succeeded" && finish === "stop") return turn.response(text, steps, undefined)
+  const reported = end?.outcome === "interrupted" ? INTERRUPTED : finishFailure(finish)
+  return turn.response(text, steps, turn.failure ?? (end?.error ? errorFailure(end.error) : reported))
 }
 
 export function modelRef({ id, variant }: Model): ModelRef {
@@ -96,12 +80,8 @@ export function hostFor(instance: Instance, chat: string | null): Host {
         if (summary) return [{ role: "assistant", text: summary }]
         if (type !== "assistant") return text ? [{ role: type === "user" ? "user" : "note", text }] : []
         return content.flatMap(({ type, text, name = "", state }): ChatMessage[] => {
-          if (type === "tool")
-            return toolMessage(
-              name,
-              state?.input,
-              state?.error?.message ?? state?.content.map((part) => part.text).join("\n"),
-            )
+          const result = state?.error?.message ?? state?.content.map((part) => part.text).join("\n")
+          if (type === "tool") return toolMessage(name, state?.input, result)
           return type === "text" && text ? [{ role: "assistant", text }] : []
         })
       })
@@ -117,17 +97,14 @@ export function hostFor(instance: Instance, chat: string | null): Host {
       const parentID = chat ?? (await openParent(sessionOf(parentKey ?? sessionKey)))
       const directory = (await instance.usesSeatsFolder()) && makeSeatsFolder(place.project.directory)
       using turn = new SeatTurn(question, models, () => void ctx.session.interrupt({ sessionID }).catch(() => {}))
+      const rules = seatPermissions(question, await known())
       await ctx.session.create({
         id: sessionID,
         title: seatTitle(question),
         agent: SEAT_AGENT,
         parentID,
         model: modelRef(question.model),
-        permissions: seatPermissions(question, await known()).map(({ tool, pattern, effect }) => ({
-          action: tool,
-          resource: pattern,
-          effect,
-        })),
+        permissions: rules.map(({ tool, pattern, effect }) => ({ action: tool, resource: pattern, effect })),
       })
       seats.set(sessionID, turn)
       try {

@@ -1,9 +1,9 @@
 import { memoised } from "../../../base/memoised.ts"
 import { providerOf } from "../../../base/providers.ts"
-import { SEAT_AGENT } from "../agents.ts"
 import { withCacheMarks } from "../cache-marks.ts"
 import { cacheHalves } from "../models.ts"
 import { seenResponse } from "../responses.ts"
+import { SEAT_AGENT } from "../seat.ts"
 import type { Instance } from "./catalog.ts"
 import type { SessionEvents } from "./context.ts"
 import { messagesOf, stepsOf } from "./host.ts"
@@ -73,15 +73,14 @@ export async function hookSeats({ ctx, plugin }: Instance): Promise<void> {
     request.system = [{ type: "text", text: turn.question.system }]
     const [first] = request.messages
     const halves = cacheHalves(turn.question)
-    if (first && halves)
+    if (first && halves) {
+      const shared = { type: "text", text: halves[0], cache: { type: "ephemeral" } }
       first.content = [
         ...first.content.filter(({ type }) => type !== "text"),
-        ...halves.map((text, index) => ({
-          type: "text",
-          text,
-          ...(index === 0 && { cache: { type: "ephemeral" } }),
-        })),
+        shared,
+        { type: "text", text: halves[1] },
       ]
+    }
     if (turn.question.temperature !== null) request.options.temperature = turn.question.temperature
   })
 

@@ -1,18 +1,18 @@
-import * as v from "valibot"
 import { once } from "../../../base/memoised.ts"
 import { withoutControls } from "../../../base/text.ts"
 import type { LiveChat } from "../../../commands/command.ts"
-import { SEAT_AGENT } from "../agents.ts"
 import type { HostFile } from "../chats.ts"
+import { titleIfUnnamed } from "../chats.ts"
 import { PluginParts } from "../plugin-parts.ts"
+import { SEAT_AGENT } from "../seat.ts"
 import { isLargeRepository, isSeatsFolder } from "../seats-folder.ts"
 import { isShellServer, takeShellJob } from "../shell-job.ts"
 import { readSkill } from "../skills.ts"
-import { isUntitled, titleFor } from "../titles.ts"
 import { jsonSchemaOf } from "../tool-schema.ts"
 import { type Instance, watchConfiguredModel } from "./catalog.ts"
-import { type PluginContext, type Prompt, Session } from "./context.ts"
-import { hostFor, messagesOf, modelRef, topSession } from "./host.ts"
+import type { PluginContext, Prompt } from "./context.ts"
+import { readSession } from "./context.ts"
+import { hostFor, messagesOf, modelRef } from "./host.ts"
 import { hookSeats, watchEvents } from "./seat-hooks.ts"
 
 /** OpenCode 2 gives a posted text to the chat's model in the user's role, where it would pass for the user's orders. */
@@ -97,17 +97,19 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
         options: { codemode: false },
         async execute(input, { sessionID: session, agent, signal }) {
           const caller = { session, agent, signal, host: hostFor(instance, session) }
-          return {
-            content: await plugin.callTool(tool, input, { ...caller, findChat: () => topSession(ctx, session) }),
-          }
+          const content = await plugin.callTool(tool.name, input, {
+            ...caller,
+            readSession: (id) => readSession(ctx, id),
+          })
+          return { content }
         },
       })
     }
   })
 
   async function runLine(sessionID: string, typed: string, line: string, files: HostFile[]): Promise<void> {
-    const { title } = v.parse(Session, await ctx.session.get({ sessionID }))
-    if (isUntitled(title)) await ctx.session.update({ sessionID, title: titleFor(typed) })
+    const title = titleIfUnnamed((await readSession(ctx, sessionID)).title, typed)
+    if (title !== null) await ctx.session.update({ sessionID, title })
     let announced: Promise<void> | undefined
     // A command here leaves no trace in the chat, and Escape does not reach it.
     const onStart = (run: string, notices: readonly string[]): void => {
@@ -138,7 +140,7 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
   })
 
   await ctx.session.hook("prompt", async ({ sessionID, prompt }) => {
-    const { agent, parentID } = v.parse(Session, await ctx.session.get({ sessionID }))
+    const { agent, parentID } = await readSession(ctx, sessionID)
     // In a child session the message was written by a model, not by the user.
     if (parentID || agent === SEAT_AGENT) return
     const line = briefed.has(sessionID) ? null : plugin.lineOf(prompt.text)

@@ -81,12 +81,11 @@ export function startTerminal(ctx: TerminalContext): () => void {
   ui.slot({
     append: "app",
     render() {
-      const commands = panels.commands.map(({ name, title, run }) => ({
+      const inPalette = { group: "moot", palette: true }
+      const commands = panels.commands.map(({ name, ...rest }) => ({
+        ...rest,
+        ...inPalette,
         id: name,
-        title,
-        run,
-        group: "moot",
-        palette: true,
         slash: { name },
       }))
       keymap.layer(() => ({ mode: "global", commands }))
