@@ -68,11 +68,8 @@ export async function withoutClosedFiles(history: readonly ChatMessage[], guard:
   const words = new Set(
     results.flatMap(({ call, text }) => [...wordsIn(call?.input), ...text.split("\n").map(fileOfResult)]),
   )
-  const files = new Map(
-    [...words]
-      .map((word) => [word, resolve(directory, word.replace(/^~(?=\/)/, homedir()))] as const)
-      .filter(([, path]) => isDataFile(path)),
-  )
+  const paths = [...words].map((word) => [word, resolve(directory, word.replace(/^~(?=\/)/, homedir()))] as const)
+  const files = new Map(paths.filter(([, path]) => isDataFile(path)))
   const [closed, closedLines] = await Promise.all([
     guard.closed([...new Set(files.values())]),
     linesOfClosedFiles(guard),

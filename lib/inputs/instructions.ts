@@ -37,12 +37,8 @@ export async function instructionsAt(
 ): Promise<Map<string, string>> {
   const stored = change?.at && paths.length > 1 ? await storedAmong(guard.project.root, change.at, paths) : paths
   const texts = await Promise.all(stored.map((path) => instructionsIn(guard, path, change)))
-  return new Map(
-    stored.flatMap((path, index): [string, string][] => {
-      const text = texts[index]?.replace(/\r\n?/g, "\n").trim()
-      return text ? [[path, text]] : []
-    }),
-  )
+  const tidied = stored.map((path, index) => [path, texts[index]?.replace(/\r\n?/g, "\n").trim() ?? ""] as const)
+  return new Map(tidied.filter(([, text]) => text))
 }
 
 /** The project's instructions for agents, found as OpenCode finds them. Files that the guard refuses are left out. */

@@ -21,7 +21,7 @@ const Manifest = v.pipe(
   v.looseObject({ files: v.record(v.string(), v.string()), checksum: v.string() }),
 )
 
-const hashOf = (text: string | Buffer): string => new Bun.CryptoHasher("sha256").update(text).digest("hex").slice(0, 16)
+const checksumOf = (text: string | Buffer): string => Bun.SHA256.hash(text, "hex").slice(0, 16)
 
 /** The real path of a place that this plugin may write: inside the project, and none of its guarded folders. */
 function writable(root: string, path: string): string {
@@ -62,11 +62,8 @@ function freeName(path: string): string {
  * Writes a run's files. The manifest holds a hash of each as it was last written, so a file that differs was edited,
  * and its text is kept under another name before it is replaced. Returns those names.
  */
-export function writeArtifacts(
-  root: string,
-  folder: string,
-  { files, manifest: facts, outdates }: Artifacts,
-): string[] {
+export function writeArtifacts(root: string, folder: string, artifacts: Artifacts): string[] {
+  const { files, manifest: facts, outdates } = artifacts
   const base = writable(root, folder)
   const pathOf = (name: string): string => {
     const path = realPath(join(base, name))
@@ -75,33 +72,33 @@ export function writeArtifacts(
   }
   const onDisk = (name: string): Buffer | null => (existsSync(pathOf(name)) ? readFileSync(pathOf(name)) : null)
   const sealed = (content: object): string =>
-    `${JSON.stringify({ ...content, checksum: hashOf(JSON.stringify(content)) }, null, 2)}\n`
+    `${JSON.stringify({ ...content, checksum: checksumOf(JSON.stringify(content)) }, null, 2)}\n`
 
   const oldText = onDisk(MANIFEST)?.toString() ?? ""
   const parsed = v.safeParse(Manifest, oldText)
   const { checksum: _, ...old } = parsed.success ? JSON.parse(oldText) : { checksum: "" }
   const written: Record<string, string> = {
     ...(parsed.success ? parsed.output.files : {}),
-    [MANIFEST]: hashOf(sealed(old)),
+    [MANIFEST]: checksumOf(sealed(old)),
   }
   const outdated = Object.keys(written).filter((name) => outdates?.test(name) && !files.has(name))
   const hashes = {
     ...written,
-    ...Object.fromEntries([...files].map(([name, text]) => [name, hashOf(text)])),
+    ...Object.fromEntries([...files].map(([name, text]) => [name, checksumOf(text)])),
     ...Object.fromEntries([...outdated, MANIFEST].map((name) => [name, undefined])),
   }
 
   const writes: [string, string | Buffer][] = []
   const kept: string[] = []
   const keepIfEdited = (name: string, present: Buffer | null): void => {
-    if (!present || hashOf(present) === written[name]) return
+    if (!present || checksumOf(present) === written[name]) return
     const copy = freeName(pathOf(name))
     writes.push([copy, present])
     kept.push(within(root, copy) ?? copy)
   }
   for (const [name, text] of [...files, [MANIFEST, sealed({ ...old, ...facts, files: hashes })] as const]) {
     const present = onDisk(name)
-    if (present && [written[name], hashOf(present)].includes(hashOf(text))) continue
+    if (present && [written[name], checksumOf(present)].includes(checksumOf(text))) continue
     keepIfEdited(name, present)
     writes.push([pathOf(name), text])
   }

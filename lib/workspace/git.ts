@@ -60,9 +60,8 @@ export function pathsIn(output: string): string[] {
 
 /** The commit that `ref` names, or null. */
 export async function commitOf(root: string, ref: string): Promise<string | null> {
-  return (
-    (await tryGit(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]))?.trim() ?? null
-  )
+  const commit = await tryGit(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`])
+  return commit?.trim() ?? null
 }
 
 /** A file's text in a commit, following links within it. Null if it has no such file. */

@@ -46,16 +46,8 @@ export async function openPane(env: Env, root: string, orientation: Orientation)
   const watch = ["env", markOf(root), ...bun, `${CLI}/main.ts`, "watch"]
   // tmux expands # in a folder's name, and takes a closing semicolon for the end of its command.
   const folder = `${root.replaceAll("#", "##")}/.`
-  await tmux(
-    env,
-    "split-window",
-    "-d",
-    orientation === "horizontal" ? "-h" : "-v",
-
-    "-c",
-    folder,
-    ...watch,
-  )
+  const direction = orientation === "horizontal" ? "-h" : "-v"
+  await tmux(env, "split-window", "-d", direction, "-c", folder, ...watch)
   // Two runs that start together both get here. Each keeps the same, oldest pane.
   for (const extra of (await listPanes(env, root)).slice(1)) await tmux(env, "kill-pane", "-t", extra).catch(() => {})
 }

@@ -5,11 +5,8 @@ import { realPath } from "./paths.ts"
 
 /** Replaces files by renaming, once all their new texts are on disk: a failure leaves every one as it was. */
 export function replaceFiles(files: readonly (readonly [path: string, text: string | Buffer])[]): void {
-  const staged = files.map(([path, text]) => ({
-    path: realPath(path),
-    text,
-    draft: `${realPath(path)}.${process.pid}.tmp`,
-  }))
+  const real = files.map(([path, text]) => ({ path: realPath(path), text }))
+  const staged = real.map((file) => ({ ...file, draft: `${file.path}.${process.pid}.tmp` }))
   const written: string[] = []
   try {
     for (const { path, text, draft } of staged) {

@@ -106,12 +106,10 @@ export async function holdRound(
     first.ok && repair?.ok ? { ...first, reading: repair.reading } : first,
   )
 
-  const ballots = results.map(
-    (result): SeatBallot => ({
-      seat: result.seat.name,
-      ballot: !result.ok ? "failed" : isCounted ? getBallot(result) : null,
-    }),
-  )
+  const ballots = results.map((result): SeatBallot => {
+    const ballot = !result.ok ? "failed" : isCounted ? getBallot(result) : null
+    return { seat: result.seat.name, ballot }
+  })
   const poll = await run.step(`poll/${number}`, () => {
     const next = nextPoll(onDraft ? dropYesVotes(before) : before, ballots)
     const counted = [...past.map((round) => round.poll), next].slice(onDraft ? 1 : 0)

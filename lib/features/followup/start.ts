@@ -86,12 +86,8 @@ export async function startFollowup({ question, run, files, verbose }: FollowupC
     )
   const environment = await openEnvironment(context, parent.protocol.settings)
   const seating = reseatParent(parent, environment)
-  const common = await commonInput(environment, followupProtocol, {
-    topic: question,
-    files,
-    tree: parent.foreign ? undefined : parent.input.tree,
-    ...seating,
-  })
+  const tree = parent.foreign ? undefined : parent.input.tree
+  const common = await commonInput(environment, followupProtocol, { topic: question, files, tree, ...seating })
   const inherited = inheritMaterials(common, parent, context.runFlags?.noChat === true)
   const input = { ...inherited, follows: parent.id, earlier: recapParent(parent, seating.seats) }
   return await launchNew(environment, followupProtocol, input, { verbose })

@@ -78,9 +78,8 @@ export async function replayRun({ run, speed, until }: HistoryCall<"replay">, co
   await print(toChat(title))
   for (const [index, entry] of entries.entries()) {
     // The time that a run lay paused is not played.
-    const gap = state.events[entry.seq - 1]?.type.match(/resumed|forked|imported/)
-      ? 0
-      : entry.at - (entries[index - 1]?.at ?? entry.at)
+    const followsPause = state.events[entry.seq - 1]?.type.match(/resumed|forked|imported/)
+    const gap = followsPause ? 0 : entry.at - (entries[index - 1]?.at ?? entry.at)
     await sleep(Math.max(0, gap) / speed, undefined, { signal })
     await print(`\n${toChat(entryBlocks(entry))}`)
   }

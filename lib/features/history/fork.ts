@@ -42,10 +42,9 @@ function pickNewTurns(state: LoadedRun, { at, rounds, note }: Fork, reseated: Re
 function changeRounds({ id, input, protocol, imported }: LoadedRun, call: Fork, kept: number): CommonInput {
   if (call.rounds && !protocol.withRounds) throw new Refusal("This run has no rounds to add to.")
   const changed = protocol.withRounds?.(input, call, kept) ?? input
-  if (
-    imported &&
-    (everySeat(input).length > LIMITS.models || (protocol.roundLimit?.(changed) ?? 0) > LIMITS.reviewRounds)
-  )
+  const isOverLimits =
+    everySeat(input).length > LIMITS.models || (protocol.roundLimit?.(changed) ?? 0) > LIMITS.reviewRounds
+  if (imported && isOverLimits)
     throw new Refusal(`Run ${id} has more seats or rounds than a run may have, so it only replays.`)
   return changed
 }

@@ -25,10 +25,8 @@ export function routingBrief(text: string): string {
 
 export async function journalBrief(text: string, context: Pick<Context, "project" | "registry">): Promise<string> {
   const folder = join(context.project.root, ".journal")
-  const since = Math.max(
-    0,
-    ...(existsSync(folder) ? readdirSync(folder) : []).map((name) => statSync(join(folder, name)).mtimeMs),
-  )
+  const written = existsSync(folder) ? readdirSync(folder) : []
+  const since = Math.max(0, ...written.map((name) => statSync(join(folder, name)).mtimeMs))
   using store = await openRuns(context)
   const runs = [...store.readable(store.log.ids(10 * DECISIONS))].filter(
     (run) => run.ending && (run.events.at(-1)?.at ?? 0) > since,

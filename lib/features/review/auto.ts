@@ -47,9 +47,8 @@ function newsOf(reply: Reply): string | null {
       line(`The automatic review found ${plural(fresh.length, "new blocking finding")}. ${whole} has all of it.`),
       ...fresh.flatMap((issue) => issueBlocks(review, issue)),
     ])
-  return review.ending && reviewResult(review).isComplete
-    ? null
-    : toChat([line(`The automatic review is incomplete. ${whole} says why.`)])
+  if (review.ending && reviewResult(review).isComplete) return null
+  return toChat([line(`The automatic review is incomplete. ${whole} says why.`)])
 }
 
 export async function watchTurn(root: string): Promise<AfterTurn | null> {

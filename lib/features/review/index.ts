@@ -71,7 +71,7 @@ export const feature: Feature = {
       json: false,
       args: hookArgs,
       readsInput: (words) => words.includes("pre-push"),
-      load: async () => (await import("./hooks/index.ts")).hook,
+      load: async () => (await import("./hooks/run.ts")).hook,
     }),
   ],
   watchTurn: async ({ project, settings }) =>

@@ -6,12 +6,13 @@ import { isRunOf, type LoadedRun, openEnvironment, type RunEnvironment } from ".
 import { wantedInput } from "../../inputs/wanted.ts"
 import { line } from "../../render/blocks.ts"
 import { toChat } from "../../render/markdown.ts"
+import type { Subject } from "./change/collect.ts"
 import { needsCheck, needsRecheck } from "./findings/checks.ts"
 import { credentialsToRaise } from "./findings/place.ts"
 import type { ReviewCall } from "./index.ts"
 import { gapAnnotations, toAnnotations } from "./output/github.ts"
 import { leftOutBlocks } from "./output/view.ts"
-import { describeSubject, findSubject, isEmpty, type ReviewOrder, reviewInput, type Subject } from "./prepare.ts"
+import { describeSubject, findSubject, isEmpty, type ReviewOrder, reviewInput } from "./prepare.ts"
 import { reviewProtocol } from "./protocol.ts"
 import { seatsToAsk } from "./reading.ts"
 import { REVIEW, type Review, type ReviewInput } from "./schema.ts"
@@ -22,10 +23,9 @@ function nothingToReview(subject: Subject, format: ReviewCall["format"]): Reply 
   const said = complete
     ? `There are no changes to review (${describeSubject(subject)}), so no model was called.`
     : "The review is incomplete: no changed file could be read, so no model was called. Check them yourself. To pass over them for good, name them in `review.ignore`."
+  const blocks = [line(said), ...target.remarks.map(line), ...leftOutBlocks(leftOut)]
   return {
-    text: format
-      ? gapAnnotations(leftOut)
-      : toChat([line(said), ...target.remarks.map(line), ...leftOutBlocks(leftOut)]),
+    text: format ? gapAnnotations(leftOut) : toChat(blocks),
     isVerbatim: format !== undefined,
     json: () => ({ id: null, status: "finished", outcome: null, complete, left_out: leftOut }),
     exit: complete ? EXIT.ok : EXIT.incomplete,
@@ -45,11 +45,8 @@ async function launchReview(
 function needsModel(input: ReviewInput): boolean {
   const carried = input.later?.carried.flatMap(({ claims }) => claims) ?? []
   const hasNewDoubt = credentialsToRaise(input).some(({ isCertain }) => !isCertain)
-  return (
-    seatsToAsk(input).length > 0 ||
-    hasNewDoubt ||
-    carried.some((claim) => needsRecheck(claim) || needsCheck(claim, input))
-  )
+  const hasOpenClaim = carried.some((claim) => needsRecheck(claim) || needsCheck(claim, input))
+  return seatsToAsk(input).length > 0 || hasNewDoubt || hasOpenClaim
 }
 
 /** Starting OpenCode takes seconds, so a shell first tries without it. Null if OpenCode is needed after all. */

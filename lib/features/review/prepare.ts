@@ -12,12 +12,12 @@ import { git, tryGit } from "../../workspace/git.ts"
 import { Guard } from "../../workspace/guard.ts"
 import { within } from "../../workspace/paths.ts"
 import { labFolder } from "../lab/settings.ts"
+import type { Subject } from "./change/collect.ts"
 import { type Collector, collectChange, type FrozenChange } from "./change/collect.ts"
 import { describeOtherVersions } from "./change/other-versions.ts"
 import { matchFromRoot, matchLikeGitignore, type PathTest } from "./change/patterns.ts"
 import { readRules } from "./change/rules.ts"
-import type { ChangedFile } from "./change/schema.ts"
-import type { Target } from "./change/sides.ts"
+import type { ChangedFile, Target } from "./change/schema.ts"
 import { branchTarget, readMessages, resolveTarget } from "./change/target.ts"
 import { readDismissals } from "./dismissals/file.ts"
 import type { ReviewCall } from "./index.ts"
@@ -40,14 +40,6 @@ export interface ReviewOrder extends ReviewCall {
   target?: Target
   /** `review.auto` or a git hook gave the order. */
   isAuto?: boolean
-}
-
-/** A change that is ready to be reviewed. */
-export interface Subject extends FrozenChange {
-  target: Target
-  collector: Collector
-  /** The paths of --path, from the root. */
-  scope: string[]
 }
 
 async function resolveScope({ root, directory }: Project, given: readonly string[], target: Target): Promise<string[]> {
@@ -216,15 +208,8 @@ export async function reviewInput(
   ])
   const step = await nameStep(environment, subject, first)
   const input = { ...first, step, dismissals, failOn: order.failOn ?? first.failOn, isAuto: order.isAuto ?? false }
-  const present = {
-    input,
-    step,
-    collector: subject.collector,
-    commits: subject.target.commits,
-    isNarrowed: subject.scope.length > 0,
-    rulesFor: (changes: readonly ChangedFile[]) => readRulesFor(environment, subject, changes),
-  }
-  const recalled = await recall(environment, present, order.full ?? false)
+  const rulesFor = (changes: readonly ChangedFile[]): Promise<string> => readRulesFor(environment, subject, changes)
+  const recalled = await recall(environment, { input, step, subject, rulesFor }, order.full ?? false)
   const masksProviderKey = recalled.masksProviderKey || catalog.secrets.some((secret) => mask.hasMasked(secret))
   return withBackground(environment, { ...input, ...recalled, masksProviderKey })
 }

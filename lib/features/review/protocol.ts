@@ -24,24 +24,18 @@ export const reviewProtocol: Protocol<Review> = {
   settings: "review",
   isQuiet: ({ isAuto }) => isAuto,
   run: (run, input, workspaces) => review(run, input, new ReviewedCode(workspaces, input, run.isForeign)),
-  prepare: (input, root, settings) => ({
-    ...input,
-    folder: reserveFolder(root, labFolder(settings), "code-review"),
-  }),
+  prepare: (input, root, settings) => ({ ...input, folder: reserveFolder(root, labFolder(settings), "code-review") }),
   forecast(input) {
     const { judge, rules } = input
     const changes = diffToRead(input)
     const seats = seatsToAsk(input)
     const rechecks = input.later?.carried.flatMap(groupForRecheck).length ?? 0
     const diff = changes.map(({ patch }) => patch).join("")
-    const reviews = seats.map(
-      (seat): ExpectedTurns => ({ seat, turns: [1, 1], tokens: tokensOf(diff), isOpening: true }),
-    )
+    const tokens = tokensOf(diff)
+    const reviews = seats.map((seat): ExpectedTurns => ({ seat, turns: [1, 1], tokens, isOpening: true }))
+    const mostChecks = rechecks + (seats.length ? 4 : 0)
     return {
-      turns: [
-        ...reviews,
-        { seat: judge, turns: [rechecks, rechecks + (seats.length ? 4 : 0)], tokens: 3000, isOpening: true },
-      ],
+      turns: [...reviews, { seat: judge, turns: [rechecks, mostChecks], tokens: 3000, isOpening: true }],
       sends: [
         [`The change, ${plural(changes.length, "file")}`, diff],
         ["The house rules", rules],

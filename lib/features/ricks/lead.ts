@@ -30,12 +30,8 @@ export function ricksLead(state: RunState<Ricks>): Lead {
   const changes = approved.flatMap((name) => {
     const met = objections.findLast(({ seat }) => seat === name)
     if (!met || open.some(({ seat }) => seat === name)) return []
-    return [
-      withReason(
-        `${seatAndModel(state, name)} approves, since its objection of round ${met.round} was met`,
-        met.reason,
-      ),
-    ]
+    const claim = `${seatAndModel(state, name)} approves, since its objection of round ${met.round} was met`
+    return [withReason(claim, met.reason)]
   })
   return {
     title: state.ending?.outcome === "consensus" ? "Final answer" : "Latest plan",

@@ -28,12 +28,8 @@ export async function startRicks(
   const seats = roster
     .seats(models, selected ?? settings.models)
     .map((chain, index) => plainSeat(`reviewer-${index + 1}`, chain))
-  const common = await commonInput(environment, ricksProtocol, {
-    topic: task,
-    files,
-    seats,
-    judge: plainSeat("drafter", roster.chat()),
-  })
+  const judge = plainSeat("drafter", roster.chat())
+  const common = await commonInput(environment, ricksProtocol, { topic: task, files, seats, judge })
   // The tool takes no context, so its drafter gets the chat, with the work that was done in it.
   const tokens = Math.min(RECENT_TOKENS, historyBudget(common, common.judge))
   const chat = context.caller === "tool" ? await conversationFor(environment, tokens) : null

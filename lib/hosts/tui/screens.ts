@@ -51,11 +51,8 @@ function boxShownWithRun(scene: Scene, props: object, ...children: Element[]): E
 }
 
 export function statusLine(scene: Scene): Element {
-  return boxShownWithRun(
-    scene,
-    { paddingLeft: 2, paddingRight: 1, overflow: "hidden" },
-    text(scene, "accent", () => `${scene.view()?.status} · /moot-live`, ONE_LINE),
-  )
+  const status = text(scene, "accent", () => `${scene.view()?.status} · /moot-live`, ONE_LINE)
+  return boxShownWithRun(scene, { paddingLeft: 2, paddingRight: 1, overflow: "hidden" }, status)
 }
 
 export function sidebar(scene: Scene): Element {

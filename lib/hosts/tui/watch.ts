@@ -131,13 +131,8 @@ export async function watch({ project, env, registry }: Context): Promise<void> 
   const fixed = (component: Component): StackEntry => ({ component, basis: "auto", shrink: 0 })
   const layOut = (): void => {
     const body = { component: history ?? transcript, basis: 0, grow: 1, minSize: 1 }
-    tui.setLayoutRoot(
-      new VStack([
-        ...(history ? [] : [cutToWidth(() => headerLines(feed, paint)), rule].map(fixed)),
-        body,
-        fixed(footer),
-      ]),
-    )
+    const header = history ? [] : [cutToWidth(() => headerLines(feed, paint)), rule].map(fixed)
+    tui.setLayoutRoot(new VStack([...header, body, fixed(footer)]))
   }
   const show = (id: string | null): void => {
     history = null

@@ -31,11 +31,10 @@ export function excerpt(markdown: string, chars: number): string {
   // A bold opening is the answer itself, however short.
   const body = all.filter((spans, index) => index === 0 || !isTitle(spans))
   const pieces = (body.length ? body : listSpanRuns(parts)).map((spans) => printSpans(spans).trim())
-  const text = oneLine(
-    pieces
-      .map((each, at) => (at === pieces.length - 1 || ENDS_IN_PUNCTUATION.test(each) ? each : `${each}.`))
-      .join(" "),
+  const ended = pieces.map((each, at) =>
+    at === pieces.length - 1 || ENDS_IN_PUNCTUATION.test(each) ? each : `${each}.`,
   )
+  const text = oneLine(ended.join(" "))
   if (text.length <= chars) return text
   const end = [...text.slice(0, chars + 1).matchAll(SENTENCE_END)].findLast(({ index }) => index < chars)?.index ?? 0
   return end > chars / 4 ? text.slice(0, end + 1) : clipped(text, chars)

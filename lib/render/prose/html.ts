@@ -38,10 +38,8 @@ function partHtml(part: Part): string {
         label: plainText(cell),
         align: part.align[at],
       }))
-      return tableHtml(
-        columns,
-        part.rows.map((row) => row.map(spansHtml)),
-      )
+      const rows = part.rows.map((row) => row.map(spansHtml))
+      return tableHtml(columns, rows)
     }
     case "rule":
       return "<hr>"

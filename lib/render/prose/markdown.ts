@@ -118,11 +118,8 @@ function partText(part: Part, dialect: Dialect): string {
       return blockQuote(partsText(part.parts, dialect))
     case "table": {
       const cells = (row: Span[][]): string[] => row.map((cell) => spansText(cell, dialect))
-      return tableText(
-        cells(part.head),
-        part.rows.map(cells),
-        part.align.map((side) => (side ? RULERS[side] : "---")),
-      )
+      const rulers = part.align.map((side) => (side ? RULERS[side] : "---"))
+      return tableText(cells(part.head), part.rows.map(cells), rulers)
     }
     case "rule":
       return "___"

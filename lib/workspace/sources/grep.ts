@@ -33,9 +33,8 @@ export function isCutShort(output: string): boolean {
 /** For one line that git does not have. A pattern that JavaScript cannot read matches nothing. */
 export function matchesSafely(pattern: string, text: string): boolean {
   try {
-    return new RegExp(pattern.replace(/^\(\?i\)/, ""), pattern.startsWith("(?i)") ? "i" : "").test(
-      text.slice(0, MATCHED_CHARS),
-    )
+    const expression = new RegExp(pattern.replace(/^\(\?i\)/, ""), pattern.startsWith("(?i)") ? "i" : "")
+    return expression.test(text.slice(0, MATCHED_CHARS))
   } catch {
     return false
   }

@@ -106,11 +106,8 @@ export class WorkTree {
       const isInIgnored = repository !== "" && (await this.#ignored([repository])).size > 0
       // "./" keeps a name that begins with a colon from being read as a pathspec.
       const stdin = own.map((path) => `./${path.slice(repository.length).replace(/^\//, "")}\0`).join("")
-      const output = await this.#git(repository, ["check-ignore", "-z", "--stdin"], {
-        stdin,
-        okCodes: [1],
-        globs: true,
-      })
+      const options = { stdin, okCodes: [1], globs: true }
+      const output = await this.#git(repository, ["check-ignore", "-z", "--stdin"], options)
       for (const path of isInIgnored ? own : pathsIn(output).map((each) => joined(repository, each.slice(2))))
         ignored.add(path)
     }
@@ -118,11 +115,8 @@ export class WorkTree {
   }
 
   /** Runs a listing command over a scope, and over the submodules in it. Gives each folder with its output. */
-  async #inEachRepository(
-    { path, globs, signal }: Scope,
-    args: string[],
-    options: GitOptions,
-  ): Promise<[string, string][]> {
+  async #inEachRepository(scope: Scope, args: string[], options: GitOptions): Promise<[string, string][]> {
+    const { path, globs, signal } = scope
     const repository = this.#repositoryOf(path)
     const inside = path.slice(repository.length).replace(/^\//, "")
     const pathspecs = pathspecsOf(inside, globs)
@@ -142,14 +136,10 @@ export class WorkTree {
     const folder = join(this.root, repository)
     if (!existsSync(join(folder, ".gitmodules"))) return []
     const staged = await tryGit(folder, ["ls-files", "-z", "--stage"])
-    return pathsIn(staged ?? "")
-      .flatMap((entry) =>
-        entry.startsWith("160000") ? [joined(repository, entry.slice(entry.indexOf("\t") + 1))] : [],
-      )
-      .filter(
-        (submodule) =>
-          within(join(this.root, path), join(this.root, submodule)) && isRepository(join(this.root, submodule)),
-      )
+    const links = pathsIn(staged ?? "").filter((entry) => entry.startsWith("160000"))
+    const submodules = links.map((entry) => joined(repository, entry.slice(entry.indexOf("\t") + 1)))
+    const scope = join(this.root, path)
+    return submodules.filter((each) => within(scope, join(this.root, each)) && isRepository(join(this.root, each)))
   }
 
   /** A plain folder is lent an empty repository, so that one piece of code serves both. */

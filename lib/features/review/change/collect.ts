@@ -2,18 +2,15 @@ import { isUtf8 } from "node:buffer"
 import { LIMITS } from "../../../base/limits.ts"
 import { Refusal } from "../../../base/refusal.ts"
 import { chunk } from "../../../base/tokens.ts"
-import { blobAt, readBlobs } from "../../../workspace/git.ts"
+import { git, readBlobs } from "../../../workspace/git.ts"
 import type { Mask } from "../../../workspace/mask/mask.ts"
-import { isNotebookName } from "../../../workspace/notebook.ts"
-import { findMissingObjects } from "../../../workspace/sources/partial-clone.ts"
+import { isNotebookName, notebookCells } from "../../../workspace/notebook.ts"
 import { CredentialScan } from "./credentials.ts"
-import { type DiffEntry, readPatches, type Sides } from "./diff.ts"
+import { type DiffEntry, diffBlobs, readPatches } from "./diff.ts"
 import { gap, leaveOutLfsPointer, onPurpose } from "./left-out.ts"
-import { diffNotebook } from "./notebooks.ts"
 import { type FileDiff, maskPatch, patchHeader, wholeFilePatch, withLineEndsShown } from "./patch-text.ts"
-import type { ChangedFile, Credential, LeftOut } from "./schema.ts"
+import type { ChangedFile, Credential, LeftOut, Sides, Target } from "./schema.ts"
 import { type Selection, type Selector, selectFiles } from "./select.ts"
-import type { Target } from "./sides.ts"
 
 /* The difference between two states, as reviewers get it. */
 
@@ -29,6 +26,14 @@ export interface Collector extends Selector {
   mask: Mask
 }
 
+/** A change that is ready to be reviewed. */
+export interface Subject extends FrozenChange {
+  target: Target
+  collector: Collector
+  /** The paths of --path, from the root. */
+  scope: string[]
+}
+
 const FILES_AT_ONCE = 50
 const NO_BYTES = Buffer.alloc(0)
 
@@ -39,20 +44,27 @@ interface FileBytes {
   patch: Buffer | undefined
 }
 
-const namedOnly = (entry: DiffEntry): FileDiff => ({
-  old: "",
-  now: "",
-  patch: patchHeader(entry, "Deleted. Its text is not shown."),
-})
+const namedOnly = (entry: DiffEntry): string => patchHeader(entry, "Deleted. Its text is not shown.")
+
+/** A notebook's change as the change of its cells. Null if either side is no notebook, and so is reviewed as text. */
+async function diffNotebook(root: string, entry: DiffEntry, bytes: FileBytes): Promise<FileDiff | null> {
+  const [old, now] = [bytes.old, bytes.now].map((side) => (side.length ? notebookCells(side) : ""))
+  if (typeof old !== "string" || typeof now !== "string") return null
+  const store = async (stdin: string): Promise<string> =>
+    (await git(root, ["hash-object", "-w", "--stdin"], { stdin })).trim()
+  const hunks = old === now ? "" : await diffBlobs(root, ...(await Promise.all([store(old), store(now)])))
+  return { old, now, patch: patchHeader(entry, "A notebook, shown as its cells, without outputs.") + hunks }
+}
 
 /** What the reviewers get of one file, and why any of it is left out. */
 async function diffFile(
   root: string,
   entry: DiffEntry,
-  { old, now, patch }: FileBytes,
+  bytes: FileBytes,
 ): Promise<{ diff?: FileDiff; leftOut?: LeftOut }> {
   const { path, oldPath } = entry
-  const cells = isNotebookName(path) ? await diffNotebook(root, entry, old, now) : null
+  const { old, now, patch } = bytes
+  const cells = isNotebookName(path) ? await diffNotebook(root, entry, bytes) : null
   if (cells?.old === cells?.now && cells && entry.old && entry.now && path === oldPath)
     return { leftOut: onPurpose(path, "only the notebook's outputs or metadata changed") }
   if (cells) return { diff: cells }
@@ -60,13 +72,11 @@ async function diffFile(
   if (pointer) return { leftOut: pointer }
   if (now.includes(0))
     return { leftOut: gap(path, "it has NUL bytes, as UTF-16 text and programs do, and is no known kind of asset") }
-  if (!entry.now && (old.includes(0) || !patch)) return { diff: namedOnly(entry) }
+  if (!entry.now && (old.includes(0) || !patch)) return { diff: { old: "", now: "", patch: namedOnly(entry) } }
 
   const text = now.toString()
-  const diff =
-    patch && !old.includes(0)
-      ? { old: old.toString(), now: text, patch: patch.toString() }
-      : wholeFilePatch(entry, text)
+  const isDiffable = patch && !old.includes(0)
+  const diff = isDiffable ? { old: old.toString(), now: text, patch: patch.toString() } : wholeFilePatch(entry, text)
   if (isUtf8(now) || isUtf8(patch ?? now)) return { diff }
   return { diff, leftOut: gap(path, "it is not UTF-8, so the reviewers could not read all of its characters") }
 }
@@ -82,7 +92,7 @@ async function readFiles(
   const { root } = guard.project
   const { sent, named, touched, editsElsewhere } = selection
   const leftOut = [...selection.leftOut]
-  const changes = named.map((entry): ChangedFile => ({ path: entry.path, patch: namedOnly(entry).patch }))
+  const changes = named.map((entry): ChangedFile => ({ path: entry.path, patch: namedOnly(entry) }))
   const texts = sent.filter(({ path }) => !isNotebookName(path))
   const patches = await readPatches(root, sides, texts, maxBytes)
   if (!patches) return null
@@ -99,11 +109,8 @@ async function readFiles(
       else if (file.leftOut) leftOut.push(file.leftOut)
       if (file.diff && !isTooLong) {
         const [oldFile, newFile] = [mask.applyToFile(file.diff.old), mask.applyToFile(file.diff.now)]
-        changes.push({
-          path,
-          patch: withLineEndsShown(maskPatch(file.diff, oldFile, newFile)),
-          ...(oldPath !== path && { oldPath }),
-        })
+        const patch = withLineEndsShown(maskPatch(file.diff, oldFile, newFile))
+        changes.push({ path, patch, ...(oldPath !== path && { oldPath }) })
         scan?.noteSent(path, file.diff.old, oldFile, newFile)
       }
       if (!file.diff || isTooLong || isNotebookName(path)) scan?.noteUnsent(path, now, () => old)
@@ -119,24 +126,8 @@ export async function collectEdits(collector: Collector, sides: Sides, maxBytes:
   return readFiles(collector, sides, await selectFiles(collector, sides, []), maxBytes)
 }
 
-async function scanUnsent(
-  scan: CredentialScan,
-  root: string,
-  { from, to }: Sides,
-  unsent: readonly DiffEntry[],
-): Promise<void> {
-  const entries = new Map(unsent.flatMap((entry) => (entry.now?.kind === "file" ? [[entry.now.id, entry]] : [])))
-  if (entries.size === 0) return
-  await (await findMissingObjects(root, ["--no-walk", to])).fetch([...entries.keys()])
-  for await (const [id, bytes] of readBlobs(root, [...entries.keys()])) {
-    const { path = "", oldPath = "" } = entries.get(id) ?? {}
-    scan.noteUnsent(path, bytes, () => blobAt(root, from, oldPath))
-  }
-}
-
 /** Freezes what is to be reviewed. With `isNarrowed`, the commits' other files are none of its business. */
 export async function collectChange(collector: Collector, target: Target, isNarrowed = false): Promise<FrozenChange> {
-  const { root } = collector.guard.project
   const unstored = target.workTree?.unstored ?? []
   const scan = new CredentialScan(collector.guard, collector.mask)
   const selection = await selectFiles(collector, target, unstored)
@@ -144,7 +135,7 @@ export async function collectChange(collector: Collector, target: Target, isNarr
   if (!edits)
     throw new Refusal(`The diff is over the limit of ${LIMITS.reviewBytes / 2 ** 20} MiB. Review it in smaller steps.`)
 
-  await scanUnsent(scan, root, target, selection.unsent)
+  await scan.noteStored(target, selection.unsent)
   for (const path of unstored.filter(collector.isWanted)) scan.noteOnDisk(path, target.from)
   const scanned = new Set([...selection.sent, ...selection.unsent].flatMap(({ now }) => now?.id ?? []))
   if (!isNarrowed) await scan.noteCommits(target.commits, target.from, scanned)

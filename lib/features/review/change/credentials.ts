@@ -10,6 +10,8 @@ import { isBinaryPrivateKey } from "../../../workspace/mask/private-keys.ts"
 import type { Span } from "../../../workspace/mask/span.ts"
 import { findMissingObjects } from "../../../workspace/sources/partial-clone.ts"
 import { shortId } from "./commits.ts"
+import type { DiffEntry } from "./diff.ts"
+import type { Sides } from "./schema.ts"
 import { COMMIT_MESSAGE, type Credential } from "./schema.ts"
 import { statOf } from "./snapshot.ts"
 
@@ -27,10 +29,8 @@ const isFinding = (file: string, { certainty }: Span): boolean =>
 /** A generated file may be one long line. */
 function quoteAround(maskedLine: string): string {
   const start = Math.max(0, maskedLine.indexOf(MASKED) - QUOTE_CHARS / 2)
-  return maskedLine
-    .slice(start, start + QUOTE_CHARS)
-    .trim()
-    .toWellFormed()
+  const around = maskedLine.slice(start, start + QUOTE_CHARS)
+  return around.trim().toWellFormed()
 }
 
 const firstOfEach = (spans: readonly Span[]): Span[] =>
@@ -95,6 +95,17 @@ export class CredentialScan {
         this.#found.push({ id, credential })
         return credential
       })
+  }
+
+  /** For the files that git has stored, and that no reviewer gets. */
+  async noteStored({ from, to }: Sides, unsent: readonly DiffEntry[]): Promise<void> {
+    const entries = new Map(unsent.flatMap((entry) => (entry.now?.kind === "file" ? [[entry.now.id, entry]] : [])))
+    if (entries.size === 0) return
+    await (await findMissingObjects(this.root, ["--no-walk", to])).fetch([...entries.keys()])
+    for await (const [id, bytes] of readBlobs(this.root, [...entries.keys()])) {
+      const { path = "", oldPath = "" } = entries.get(id) ?? {}
+      this.noteUnsent(path, bytes, () => blobAt(this.root, from, oldPath))
+    }
   }
 
   /** For a file that the work tree's snapshot lacks. */

@@ -1,5 +1,6 @@
 import { chunk } from "../../../base/tokens.ts"
 import { git, gitBytes } from "../../../workspace/git.ts"
+import type { Sides } from "./schema.ts"
 
 /** Whatever the user's git settings say, the output has this one form. */
 const DIFF = [
@@ -10,12 +11,6 @@ const PATCH = ["--patch", "--text", "--unified=3", "--inter-hunk-context=0", "--
 /** ":100644 100644 <old id> <new id> M", then the path, or for a rename both paths. */
 const RAW_ENTRY = /:(\d+) (\d+) (\w+) (\w+) (?:R\d*\0([^\0]+)|\w+)\0([^\0]+)\0/gy
 const FILES_AT_ONCE = 200
-
-/** Two commits or trees. */
-export interface Sides {
-  from: string
-  to: string
-}
 
 interface StoredFile {
   id: string

@@ -42,7 +42,7 @@ export function moveLine(patch: string, line: number): number {
 }
 
 /** Each line of a patch with its place in the new file. Those of the header have none. */
-function placed(patch: string): { text: string; at: number | null }[] {
+function numberLines(patch: string): { text: string; at: number | null }[] {
   let next: number | null = null
   return patch.split("\n").map((text) => {
     const start = /^@@ -\S+ \+(\d+)/.exec(text)?.[1]
@@ -55,13 +55,13 @@ function placed(patch: string): { text: string; at: number | null }[] {
 
 /** The patch with the new file's line numbers, as in "12 +added". A removed line has none. */
 export function numbered(patch: string): string {
-  return placed(patch)
+  return numberLines(patch)
     .map(({ text }) => text)
     .join("\n")
 }
 
 /** Only what is within `radius` of a line, or all of it where nothing is. */
 export function numberedNear(patch: string, line: number | null, radius: number): string {
-  const near = placed(patch).filter(({ at }) => at === null || (line !== null && Math.abs(at - line) <= radius))
+  const near = numberLines(patch).filter(({ at }) => at === null || (line !== null && Math.abs(at - line) <= radius))
   return near.some(({ at }) => at !== null) ? near.map(({ text }) => text).join("\n") : numbered(patch)
 }

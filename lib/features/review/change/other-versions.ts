@@ -1,7 +1,6 @@
 import { firstFew } from "../../../base/text.ts"
 import { commitOf, git, pathsIn } from "../../../workspace/git.ts"
-import type { ChangedFile } from "./schema.ts"
-import type { Target } from "./sides.ts"
+import type { ChangedFile, Target } from "./schema.ts"
 
 const NAMES_SHOWN = 5
 
@@ -28,12 +27,9 @@ export async function describeOtherVersions(
   }
   const stagedAndEdited = new Set(workTree.status.match(/(?<=^[MADT][MDT] ).*/gm)).intersection(reviewed)
   const [committed, uncommitted] = tip ? await Promise.all([differing(from, tip), differing(tip, to)]) : []
+  const committedAndEdited = committed?.intersection(uncommitted ?? committed) ?? new Set<string>()
   return [
     ...said(stagedAndEdited, "staged", " `--staged` reviews what a commit would take."),
-    ...said(
-      committed?.intersection(uncommitted ?? committed) ?? new Set(),
-      "committed",
-      " `--range` reviews what a push would take.",
-    ),
+    ...said(committedAndEdited, "committed", " `--range` reviews what a push would take."),
   ]
 }

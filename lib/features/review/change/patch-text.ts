@@ -4,6 +4,7 @@ import type { DiffEntry } from "./diff.ts"
 /* Makes one file's patch fit for a reviewer: credentials masked, and nothing in it that cannot be seen. */
 
 const CARRIAGE_RETURN = "␍"
+const CARRIAGE_RETURN_NOTE = `(Mind the line endings: ${CARRIAGE_RETURN} stands for a carriage return, as in CRLF.)\n`
 
 /** Git adds a line feed before its "\ No newline at end of file". */
 const CRLF = /\r\n(?!\\)/g
@@ -38,13 +39,9 @@ export function withLineEndsShown(patch: string): string {
   const hunks = patch.slice(at)
   const hasBareLineFeed = /(?:^|\n)[ +-][^\n]*(?<!\r)\n(?!\\)/.test(hunks)
   const shown = (hasBareLineFeed ? hunks : hunks.replace(CRLF, "\n")).replaceAll("\r", CARRIAGE_RETURN)
-  const notes = [
-    ...(!hasBareLineFeed && hunks.search(CRLF) >= 0 ? ["(These lines end in CRLF.)\n"] : []),
-    ...(shown.includes(CARRIAGE_RETURN)
-      ? [`(Mind the line endings: ${CARRIAGE_RETURN} stands for a carriage return, as in CRLF.)\n`]
-      : []),
-  ]
-  return patch.slice(0, at) + notes.join("") + shown
+  const crlfNote = !hasBareLineFeed && hunks.search(CRLF) >= 0 ? "(These lines end in CRLF.)\n" : ""
+  const legend = shown.includes(CARRIAGE_RETURN) ? CARRIAGE_RETURN_NOTE : ""
+  return patch.slice(0, at) + crlfNote + legend + shown
 }
 
 /** Takes each line of the patch from the masked files, since a hunk may hold a secret without the name that shows it. */

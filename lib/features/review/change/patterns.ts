@@ -18,11 +18,9 @@ export function matchFromRoot(patterns: readonly string[]): PathTest {
 export function matchLikeGitignore(patterns: readonly string[]): PathTest {
   const rules = patterns.map((pattern) => {
     const plain = pattern.replace(/^!/, "").replace(/^\.\//, "/")
-    const matcher = ignore({ ignorecase: false, allowRelativePaths: true })
-    return {
-      isException: pattern.startsWith("!"),
-      matcher: matcher.add(plain.includes("{") ? Bun.$.braces(plain) : plain),
-    }
+    const expanded = plain.includes("{") ? Bun.$.braces(plain) : plain
+    const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(expanded)
+    return { isException: pattern.startsWith("!"), matcher }
   })
   return (path) => rules.findLast(({ matcher }) => matcher.ignores(path))?.isException === false
 }

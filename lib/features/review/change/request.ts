@@ -2,7 +2,7 @@ import { Refusal } from "../../../base/refusal.ts"
 import { firstFew } from "../../../base/text.ts"
 import { git } from "../../../workspace/git.ts"
 import { requireCommit, requireFork, shortId } from "./commits.ts"
-import type { Target } from "./sides.ts"
+import type { Target } from "./schema.ts"
 
 /* A pull request or a merge request of origin. */
 

@@ -1,5 +1,6 @@
 import * as v from "valibot"
 import { Count } from "../../../log/input.ts"
+import type { WorkTreeSnapshot } from "./snapshot.ts"
 
 export const ChangedFile = v.object({
   path: v.string(),
@@ -30,3 +31,22 @@ export const Credential = v.object({
   commit: v.optional(v.string()),
 })
 export type Credential = v.InferOutput<typeof Credential>
+
+/** Two commits or trees. */
+export interface Sides {
+  from: string
+  to: string
+}
+
+/** What a review is of: the step from one state of the files to another, however the user pointed at them. */
+export interface Target extends Sides {
+  /** The change's commits, as arguments of `git log`, with the last commit first. Empty if it has none. */
+  commits: string[]
+  /** Where the reviewers take the instructions and house rules from. Null is the work tree. */
+  rulesAt: string | null
+  /** For the result. */
+  name: string
+  remarks: string[]
+  /** If `to` is a snapshot of the work tree. */
+  workTree?: WorkTreeSnapshot
+}

@@ -1,13 +1,12 @@
 import { objectSizes } from "../../../workspace/git.ts"
 import type { Guard } from "../../../workspace/guard.ts"
 import { findMissingObjects } from "../../../workspace/sources/partial-clone.ts"
-import { changedEntries, type DiffEntry, type Sides } from "./diff.ts"
-import { findGenerated } from "./generated.ts"
+import { changedEntries, type DiffEntry } from "./diff.ts"
+import { findGenerated, findIgnored } from "./git-marks.ts"
 import { sizeLimit } from "./harmless.ts"
-import { findIgnored } from "./ignored.ts"
 import { leaveOutByName, leaveOutStored, leaveOutUnstored } from "./left-out.ts"
 import type { PathTest } from "./patterns.ts"
-import type { LeftOut } from "./schema.ts"
+import type { LeftOut, Sides } from "./schema.ts"
 
 /* Which of a change's files the reviewers get. A file's content is fetched only if its name lets it in. */
 

@@ -56,8 +56,11 @@ export class ScratchIndex extends TemporaryFolder {
   }
 
   /** Without --missing-ok a partial clone would fetch every file. */
-  async writeTree(): Promise<string> {
-    return (await this.git(["write-tree", "--missing-ok"])).trim()
+  async writeTree(what: string): Promise<string> {
+    const tree = await this.git(["write-tree", "--missing-ok"]).catch(() => {
+      throw new Refusal(`The ${what} cannot be read. If a merge has conflicts, resolve them first.`)
+    })
+    return tree.trim()
   }
 }
 
@@ -65,9 +68,7 @@ export class ScratchIndex extends TemporaryFolder {
 export async function snapshotIndex(root: string, env: Env): Promise<string> {
   using index = new ScratchIndex(root)
   await index.copyUsersIndex(env[HOOK_INDEX])
-  return await index.writeTree().catch(() => {
-    throw new Refusal("The index cannot be read. If a merge has conflicts, resolve them first.")
-  })
+  return await index.writeTree("index")
 }
 
 /** What was staged and then undone in the work tree would still be committed, so the staged text is kept. */
@@ -81,10 +82,8 @@ async function keepStagedOnly(root: string, index: ScratchIndex, editedAgain: re
   await index.git(["update-index", "-z", "--index-info"], staged)
 }
 
-export async function snapshotWorkTree(
-  root: string,
-  { labFolder, isWithheld }: SnapshotOptions,
-): Promise<WorkTreeSnapshot> {
+export async function snapshotWorkTree(root: string, options: SnapshotOptions): Promise<WorkTreeSnapshot> {
+  const { labFolder, isWithheld } = options
   using index = new ScratchIndex(root)
   const [listed] = await Promise.all([git(root, STATUS), index.copyUsersIndex()])
   const isLabFile = (path: string): boolean => LAB_FILE.test(within(resolve(root, labFolder), join(root, path)) ?? "")
@@ -113,8 +112,6 @@ export async function snapshotWorkTree(
   const staged = new Set(entries.filter(({ entry }) => /^(?!AA)[MADT][^U]/.test(entry)).map(({ path }) => path))
   const editedAgain = [...removed, ...stored].filter((path) => staged.has(path))
   await keepStagedOnly(root, index, editedAgain)
-  const tree = await index.writeTree().catch(() => {
-    throw new Refusal("The work tree cannot be read. If a merge has conflicts, resolve them first.")
-  })
+  const tree = await index.writeTree("work tree")
   return { tree, status: entries.map(({ entry }) => `${entry}\n`).join(""), unstored }
 }

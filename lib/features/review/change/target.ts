@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs"
+import type { Env } from "../../../base/process.ts"
 import { isRepository } from "../../../base/project.ts"
 import { Refusal } from "../../../base/refusal.ts"
 import type { CallContext } from "../../../engine/index.ts"
@@ -7,12 +8,10 @@ import type { ReviewCall } from "../index.ts"
 import { type Fork, forkFrom, guessFork } from "./base.ts"
 import { emptyTree, firstParent, mergeAutomatically, requireCommit, shortId } from "./commits.ts"
 import { requestTarget } from "./request.ts"
-import type { Target } from "./sides.ts"
+import type { Target } from "./schema.ts"
 import { type SnapshotOptions, snapshotIndex, snapshotWorkTree } from "./snapshot.ts"
 
 /* From the flags of a call to its target. */
-
-export type TargetFlags = Pick<ReviewCall, "base" | "staged" | "commit" | "range" | "pr">
 
 /** The arguments of `git log` for the commits from a start, which may be the empty tree. */
 async function commitsSince(root: string, start: string, tip: string): Promise<string[]> {
@@ -34,19 +33,17 @@ async function rangeTarget(root: string, range: string): Promise<Target> {
   const isParent = first.endsWith("^")
   const named = await requireCommit(root, isParent ? first.slice(0, -1) : first || "HEAD", "--range:")
   const start = isParent ? await firstParent(root, named) : first || "HEAD"
-  const fork: Fork = (await commitOf(root, start))
+  const {
+    commit: from,
+    base,
+    remarks,
+  } = (await commitOf(root, start))
     ? await forkFrom(root, start, tip, `--range ${range}: its start`)
     : { commit: start, base: start, remarks: [] }
-  const { commit: from, base, remarks } = fork
+
   const [commits, rulesAt] = await Promise.all([commitsSince(root, from, tip), commitOf(root, base)])
-  return {
-    from,
-    to: tip,
-    commits,
-    rulesAt: rulesAt ?? from,
-    name: `the commits ${shortId(from)}..${shortId(tip)}`,
-    remarks,
-  }
+  const name = `the commits ${shortId(from)}..${shortId(tip)}`
+  return { from, to: tip, commits, rulesAt: rulesAt ?? from, name, remarks }
 }
 
 /** The commits that a merge under way brings in. */
@@ -73,19 +70,14 @@ async function findStart(root: string, base: string | undefined, kind: string): 
   return { from: head ?? (await emptyTree(root)), commits: [], name: kind, remarks: [] }
 }
 
-async function uncommittedTarget(
-  { base, staged }: TargetFlags,
-  { project: { root }, env }: CallContext,
-  options: SnapshotOptions,
-): Promise<Target> {
-  if (staged) {
-    const [start, to] = await Promise.all([findStart(root, base, "the staged changes"), snapshotIndex(root, env)])
-    return { ...start, to, rulesAt: null }
-  }
-  const [start, workTree] = await Promise.all([
-    findStart(root, base, "the work tree's changes"),
-    snapshotWorkTree(root, options),
-  ])
+async function stagedTarget(root: string, base: string | undefined, env: Env): Promise<Target> {
+  const [start, to] = await Promise.all([findStart(root, base, "the staged changes"), snapshotIndex(root, env)])
+  return { ...start, to, rulesAt: null }
+}
+
+async function workTreeTarget(root: string, base: string | undefined, options: SnapshotOptions): Promise<Target> {
+  const kind = "the work tree's changes"
+  const [start, workTree] = await Promise.all([findStart(root, base, kind), snapshotWorkTree(root, options)])
   return { ...start, to: workTree.tree, rulesAt: null, workTree }
 }
 
@@ -102,12 +94,8 @@ export function requireRepository(root: string): void {
   if (!isRepository(root)) throw new Refusal(`${root} is not in a git repository, so it has no changes to review.`)
 }
 
-export async function resolveTarget(
-  flags: TargetFlags,
-  context: CallContext,
-  options: SnapshotOptions,
-): Promise<Target> {
-  const { base, staged, commit, range, pr } = flags
+export async function resolveTarget(call: ReviewCall, context: CallContext, options: SnapshotOptions): Promise<Target> {
+  const { base, staged, commit, range, pr } = call
   const { root } = context.project
   requireRepository(root)
   if ([staged, commit, range, pr].filter(Boolean).length > 1)
@@ -116,7 +104,8 @@ export async function resolveTarget(
     throw new Refusal("--base does not go with a commit or a range, which have their own start.")
   if (commit) return commitTarget(root, commit)
   if (range) return rangeTarget(root, range)
-  return pr ? requestTarget(root, pr, base, context.signal) : uncommittedTarget(flags, context, options)
+  if (pr) return requestTarget(root, pr, base, context.signal)
+  return staged ? stagedTarget(root, base, context.env) : workTreeTarget(root, base, options)
 }
 
 /** The messages of the change's commits, oldest first. */

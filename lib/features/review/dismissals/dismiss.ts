@@ -6,7 +6,7 @@ import { edited, type SettingEdit } from "../../../config/edit.ts"
 import { readSettingsText } from "../../../config/jsonc.ts"
 import { isRunOf, Journal, type LoadedRun, openRuns, type RunStore } from "../../../engine/index.ts"
 import { writeFault } from "../../../log/database.ts"
-import type { Kinded } from "../../../log/events.ts"
+import type { RunEvent } from "../../../log/events.ts"
 import { line } from "../../../render/blocks.ts"
 import { toChat } from "../../../render/markdown.ts"
 import { knownSecrets } from "../../../workspace/mask/known.ts"
@@ -56,13 +56,11 @@ function writeEntries(path: string, entries: readonly Dismissal[]): void {
 
 /** For `stats`, which counts a dismissal in the review where the user made it. */
 function noteInLog(runs: RunStore, run: LoadedRun<Review>, issues: readonly ShownIssue[]): void {
-  const events = issues
-    .filter(({ id, state }) => state !== "dismissed" && !run.decisions.has(`dismissal/${id}`))
-    .map(({ id }) => ({
-      type: "decision.made" as const,
-      key: `dismissal/${id}`,
-      decision: { kind: "dismissal", id } as Kinded,
-    }))
+  const fresh = issues.filter(({ id, state }) => state !== "dismissed" && !run.decisions.has(`dismissal/${id}`))
+  const decisions = fresh.map(({ id }) => ({ kind: "dismissal", id }))
+  const events = decisions.map(
+    (decision): RunEvent => ({ type: "decision.made", key: `dismissal/${decision.id}`, decision }),
+  )
   if (events.length && !writeFault(runs.log.path)) new Journal(runs.log, run).append(...events)
 }
 
@@ -85,14 +83,7 @@ export async function dismiss({ finding, reason: given, run: name }: DismissCall
   writeEntries(join(context.project.root, DISMISSED_FILE), entries)
   noteInLog(runs, run, issues)
 
-  const said = new Set(
-    dismissed.map(({ number, entry }) => `Dismissed finding ${number}: ${oneLine(entry.title, 200)}`),
-  )
-  return {
-    text: toChat([
-      ...[...said].map(line),
-      line(`A dismissal holds until its code changes. Commit ${DISMISSED_FILE} to share it with your team.`),
-    ]),
-    json: () => ({ run: run.id, ...entries[0], entries }),
-  }
+  const said = dismissed.map(({ number, entry }) => `Dismissed finding ${number}: ${oneLine(entry.title, 200)}`)
+  const advice = `A dismissal holds until its code changes. Commit ${DISMISSED_FILE} to share it with your team.`
+  return { text: toChat([...new Set(said), advice].map(line)), json: () => ({ run: run.id, ...entries[0], entries }) }
 }

@@ -4,7 +4,7 @@ import { Refusal } from "../../../base/refusal.ts"
 import { describeFault, faultOf } from "../../../base/schema.ts"
 import { parseJsonc, readSettingsText } from "../../../config/jsonc.ts"
 import { textAt } from "../../../workspace/git.ts"
-import type { Target } from "../change/sides.ts"
+import type { Target } from "../change/schema.ts"
 import type { ReviewInput } from "../schema.ts"
 import { Dismissal } from "./schema.ts"
 

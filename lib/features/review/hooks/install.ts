@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, rmSync, statSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { Refusal } from "../../../base/refusal.ts"
-import type { Context, Reply } from "../../../commands/command.ts"
+import type { Reply } from "../../../commands/command.ts"
 import { EXIT } from "../../../commands/command.ts"
 import { type Block, code, line } from "../../../render/blocks.ts"
 import { toChat } from "../../../render/markdown.ts"
@@ -16,6 +16,7 @@ import type { HookCall } from "../index.ts"
 
 const HOOKS = ["pre-commit", "pre-push"] as const
 type Hook = (typeof HOOKS)[number]
+type CommandFor = (hook: Hook) => string
 
 const MARK = "# Written by `moot hook install`. `moot hook uninstall` removes it."
 const OWN_LINE = /^(?:|#!\/bin\/sh|command -v moot .*|exec moot hook pre-\w+(?: --fail-on \w+)? "\$@")$/
@@ -46,32 +47,26 @@ function hookScript(command: string, isShared: boolean): string {
   return ["#!/bin/sh", MARK, ...(isShared ? [] : [fallback]), `exec ${command} "$@"`, ""].join("\n")
 }
 
-function lefthookSettings(hooks: readonly Hook[], commandFor: (hook: Hook) => string): string {
+function lefthookSettings(hooks: readonly Hook[], commandFor: CommandFor): string {
   const extra = { "pre-commit": "", "pre-push": " {1}\n      use_stdin: true" }
   return hooks
     .map((hook) => `${hook}:\n  commands:\n    moot:\n      run: ${commandFor(hook)}${extra[hook]}`)
     .join("\n")
 }
 
-function preCommitSettings(hooks: readonly Hook[], commandFor: (hook: Hook) => string): string {
+function preCommitSettings(hooks: readonly Hook[], commandFor: CommandFor): string {
   const entry = (hook: Hook): string =>
     `    - { id: moot-${hook}, name: moot, entry: ${commandFor(hook)}, stages: [${hook}], language: system, pass_filenames: false, always_run: true }`
   return ["- repo: local", "  hooks:", ...hooks.map(entry)].join("\n")
 }
 
 /** What to add by hand, in the form of the tool that manages the hooks. */
-function explainByHand(
-  root: string,
-  folder: string,
-  hooks: readonly Hook[],
-  commandFor: (hook: Hook) => string,
-): Block[] {
+function explainByHand(root: string, folder: string, hooks: readonly Hook[], commandFor: CommandFor): Block[] {
   const lefthook = LEFTHOOK_FILES.find((name) => existsSync(join(root, name)))
-  if (!isHusky(folder) && lefthook)
-    return [
-      line(`Add this to ${lefthook}, and run \`lefthook install\`:`),
-      code("yaml", lefthookSettings(hooks, commandFor)),
-    ]
+  if (!isHusky(folder) && lefthook) {
+    const settings = lefthookSettings(hooks, commandFor)
+    return [line(`Add this to ${lefthook}, and run \`lefthook install\`:`), code("yaml", settings)]
+  }
   if (!isHusky(folder) && existsSync(join(root, PRE_COMMIT_FILE))) {
     const install = `pre-commit install ${hooks.map((hook) => `-t ${hook}`).join(" ")}`
     return [
@@ -80,12 +75,11 @@ function explainByHand(
     ]
   }
   const scripts = isHusky(folder) ? folder.replace(/[\\/]_$/, "") : folder
-  return hooks.flatMap((hook) => [
-    line(
-      `Add this to ${shown(root, join(scripts, hook))}${hook === "pre-push" ? ", before anything that reads standard input" : ""}:`,
-    ),
-    code("sh", `${commandFor(hook)}${hook === "pre-push" ? ' "$@"' : ""} || exit`),
-  ])
+  return hooks.flatMap((hook) => {
+    const [place, args] = hook === "pre-push" ? [", before anything that reads standard input", ' "$@"'] : ["", ""]
+    const command = `${commandFor(hook)}${args} || exit`
+    return [line(`Add this to ${shown(root, join(scripts, hook))}${place}:`), code("sh", command)]
+  })
 }
 
 /** Husky writes its hooks' folder anew at every install. */
@@ -93,17 +87,15 @@ const isHusky = (folder: string): boolean => /[\\/]\.husky[\\/]_$/.test(folder)
 
 const shown = (root: string, path: string): string => within(root, path) ?? path
 
-async function findFolders({ project: { root } }: Context): Promise<{ hooks: string; gitFolder: string }> {
+async function findFolders(root: string): Promise<{ hooks: string; gitFolder: string }> {
   requireRepository(root)
-  const [hooks = "", gitFolder = ""] = (
-    await git(root, ["rev-parse", "--git-path", "hooks", "--git-common-dir"])
-  ).split("\n")
+  const listed = await git(root, ["rev-parse", "--git-path", "hooks", "--git-common-dir"])
+  const [hooks = "", gitFolder = ""] = listed.split("\n")
   return { hooks: resolve(root, hooks), gitFolder: resolve(root, gitFolder) }
 }
 
-export async function installHooks({ failOn }: HookCall, context: Context): Promise<Reply> {
-  const { root } = context.project
-  const { hooks: folder, gitFolder } = await findFolders(context)
+export async function installHooks(root: string, { failOn }: HookCall): Promise<Reply> {
+  const { hooks: folder, gitFolder } = await findFolders(root)
   if (existsSync(folder) && !statSync(folder).isDirectory())
     throw new Refusal(`Git looks for hooks in ${folder}, which is no folder. Check core.hooksPath.`)
   const isPrivate = within(gitFolder, folder) !== null
@@ -114,11 +106,8 @@ export async function installHooks({ failOn }: HookCall, context: Context): Prom
   replaceFiles(free.map((hook) => [join(folder, hook), hookScript(commandFor(hook), isShared)]))
   for (const hook of free) chmodSync(join(folder, hook), 0o755)
 
-  const reach = isShared
-    ? " Everyone who uses that folder needs `moot` on the PATH."
-    : isPrivate
-      ? ""
-      : " core.hooksPath names that folder, so every repository that shares it is reviewed."
+  const outside = isPrivate ? "" : " core.hooksPath names that folder, so every repository that shares it is reviewed."
+  const reach = isShared ? " Everyone who uses that folder needs `moot` on the PATH." : outside
   const blocks = [
     ...(free.length ? [line(`Installed ${free.join(" and ")} in ${shown(root, folder)}.${reach}`)] : []),
     ...(taken.length ? [line(`Not installed, to leave another's hook as it is: ${taken.join(" and ")}.`)] : []),
@@ -127,19 +116,14 @@ export async function installHooks({ failOn }: HookCall, context: Context): Prom
   return { text: toChat(blocks), exit: taken.length ? EXIT.incomplete : EXIT.ok }
 }
 
-export async function uninstallHooks(_: HookCall, context: Context): Promise<Reply> {
-  const { root } = context.project
-  const { hooks: folder } = await findFolders(context)
+export async function uninstallHooks(root: string): Promise<Reply> {
+  const { hooks: folder } = await findFolders(root)
   const occupants = Map.groupBy(HOOKS, (hook) => findOccupant(join(folder, hook)))
   const [own = [], others = []] = [occupants.get("moot"), occupants.get("other")]
   for (const hook of own) rmSync(join(folder, hook))
-  const said = [
-    own.length
-      ? `Removed ${own.join(" and ")} from ${shown(root, folder)}.`
-      : `${shown(root, folder)} has no hook that \`moot hook install\` wrote.`,
-    ...(others.length
-      ? [`Left as it is: ${others.join(" and ")}. If you added \`moot hook\` there, take it out by hand.`]
-      : []),
-  ]
-  return { text: toChat(said.map(line)) }
+  const removed = own.length
+    ? `Removed ${own.join(" and ")} from ${shown(root, folder)}.`
+    : `${shown(root, folder)} has no hook that \`moot hook install\` wrote.`
+  const left = `Left as it is: ${others.join(" and ")}. If you added \`moot hook\` there, take it out by hand.`
+  return { text: toChat([line(removed), ...(others.length ? [line(left)] : [])]) }
 }

@@ -1,7 +1,7 @@
 import type { Env } from "../../../base/process.ts"
 import { commitOf, git, tryGit } from "../../../workspace/git.ts"
 import { firstParent, mergeAutomatically, shortId } from "../change/commits.ts"
-import type { Target } from "../change/sides.ts"
+import type { Target } from "../change/schema.ts"
 
 /* What a push brings that the remote lacks. */
 
@@ -36,10 +36,8 @@ async function listPublished(root: string, said: string | undefined): Promise<st
   const [own, upstream] = await Promise.all([tracked(remote), tracked("upstream")])
   if (own.length) return [...own, ...upstream]
   const options = { env: { GIT_TERMINAL_PROMPT: "0" }, signal: AbortSignal.timeout(LIST_MS) }
-  return [
-    ...((await tryGit(root, ["ls-remote", "--heads", "--", remote], options))?.match(/^\w+/gm) ?? []),
-    ...upstream,
-  ]
+  const heads = await tryGit(root, ["ls-remote", "--heads", "--", remote], options)
+  return [...(heads?.match(/^\w+/gm) ?? []), ...upstream]
 }
 
 async function pushTarget(root: string, tip: string, published: readonly string[]): Promise<Target | null> {

@@ -1,4 +1,5 @@
 import * as v from "valibot"
+import { Refusal } from "../../../base/refusal.ts"
 import { firstFew, oneLine, plural } from "../../../base/text.ts"
 import type { Context, Reply } from "../../../commands/command.ts"
 import { EXIT } from "../../../commands/command.ts"
@@ -13,7 +14,7 @@ import type { ReviewOrder } from "../prepare.ts"
 import type { Review } from "../schema.ts"
 import { pushTargets } from "./pushed.ts"
 
-/* What the two git hooks run. */
+/* The verb `hook`, and what the two git hooks run. */
 
 const NAMES_SHOWN = 3
 const TITLE_CHARS = 60
@@ -67,7 +68,7 @@ async function listOrders({ action, remote }: HookCall, context: Context): Promi
 }
 
 /** A pass is one line. Anything else is the whole result, and stops git. */
-export async function runHook(call: HookCall, context: Context): Promise<Reply> {
+async function runHook(call: HookCall, context: Context): Promise<Reply> {
   requireRepository(context.project.root)
   const passed: string[] = []
   const { readInput: _, attached: __, ...withoutInput } = context
@@ -78,4 +79,12 @@ export async function runHook(call: HookCall, context: Context): Promise<Reply> 
     passed.push(describePass(reply))
   }
   return { text: `moot: ${oneLine([...new Set(passed)].join(" ")) || NOTHING_NEW}\n`, isVerbatim: true }
+}
+
+export async function hook(call: HookCall, context: Context): Promise<Reply> {
+  const { action, remote } = call
+  if (remote && action !== "pre-push") throw new Refusal(`Unexpected "${remote}". Only pre-push takes a remote.`)
+  if (action === "install") return (await import("./install.ts")).installHooks(context.project.root, call)
+  if (action === "uninstall") return (await import("./install.ts")).uninstallHooks(context.project.root)
+  return runHook(call, context)
 }

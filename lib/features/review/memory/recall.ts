@@ -6,7 +6,8 @@ import { isRunOf, type LoadedRun, type RunEnvironment, RunStore } from "../../..
 import { decisionsOf } from "../../../log/fold.ts"
 import { git } from "../../../workspace/git.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
-import { type Collector, collectEdits, type Edits } from "../change/collect.ts"
+import type { Subject } from "../change/collect.ts"
+import { collectEdits, type Edits } from "../change/collect.ts"
 import { ReviewedCode } from "../change/reviewed-code.ts"
 import type { ChangedFile } from "../change/schema.ts"
 import { groupForRecheck, MOST_CHECKS } from "../findings/checks.ts"
@@ -29,11 +30,7 @@ const SPARE_BYTES = 4000
 export interface Present {
   input: ReviewInput
   step: Step
-  collector: Collector
-  /** As arguments of `git log`. */
-  commits: string[]
-  /** The user asked for only some paths. */
-  isNarrowed: boolean
+  subject: Subject
   rulesFor(changes: readonly ChangedFile[]): Promise<string>
 }
 
@@ -76,7 +73,7 @@ class Memory {
 
   /** Null if the patches are over `maxBytes`, or git has pruned the older state. */
   #compare(from: string, to: string, maxBytes: number): Promise<Edits | null> {
-    return collectEdits(this.present.collector, { from, to }, maxBytes).catch((error: unknown) => {
+    return collectEdits(this.present.subject.collector, { from, to }, maxBytes).catch((error: unknown) => {
       if (error instanceof Refusal) return null
       throw error
     })
@@ -127,7 +124,8 @@ class Memory {
   }
 
   #way(): Way {
-    const { input, step, commits, isNarrowed } = this.present
+    const { input, step, subject } = this.present
+    const { commits } = subject.target
     const { context, catalog } = this.environment
     const models = input.seats.flatMap((seat) => seat.models.map(({ id }) => id))
     // A reviewer that cannot read the project would not see how an edit fits the rest of the change.
@@ -141,7 +139,7 @@ class Memory {
         commits.length ? ((await git(context.project.root, log)).match(/\w+/g) ?? []).reverse() : [],
       compare: (from, to, maxBytes) => this.#compare(from, to, maxBytes),
       mostEditBytes: canRead ? wholeBytes + SPARE_BYTES : 0,
-      mostSteps: canRead && !isNarrowed ? MOST_COMMITS : 1,
+      mostSteps: canRead && subject.scope.length === 0 ? MOST_COMMITS : 1,
     }
   }
 
@@ -166,9 +164,8 @@ class Memory {
       const since =
         index === runs.length - 1 ? edits : await this.#compare(steps[index]?.to ?? "", step.to, LIMITS.reviewBytes)
       if (!since) return undefined
-      carried.push(
-        ...(await carryIssues({ issues, changes, edits: since.changes, mayBeOlder: editsAgain }, input, code)),
-      )
+      const earlier = { issues, changes, edits: since.changes, mayBeOlder: editsAgain }
+      carried.push(...(await carryIssues(earlier, input, code)))
     }
     noteEdits(edits.changes)
     if (carried.flatMap(groupForRecheck).length > MOST_CHECKS) return undefined
@@ -190,11 +187,8 @@ class Memory {
       const isOtherChange = pathsOf(runs.flatMap(({ input }) => input.changes)).isDisjointFrom(this.#paths)
       const unusable =
         route.steps[runs.length] ?? (isOtherChange || this.#skipsAFile(route.edits) ? route.steps.at(-1) : undefined)
-      if (!unusable)
-        return {
-          later: await this.#follow(route, runs),
-          masksProviderKey: runs.some(({ input }) => input.masksProviderKey),
-        }
+      const masksProviderKey = runs.some(({ input }) => input.masksProviderKey)
+      if (!unusable) return { later: await this.#follow(route, runs), masksProviderKey }
       steps = steps.filter((step) => step !== unusable)
     }
     return {}

@@ -5,11 +5,8 @@ import type { Review } from "../schema.ts"
 
 export function reviewFiles(state: RunState<Review>): RunFolder {
   const { folder, topic, status, changes, leftOut } = state.input
-  const reviews = repliesBySeat(state, "review").map(([seat, text]) => ({
-    seat,
-    text,
-    file: `reviews/code-review-${seat}.md`,
-  }))
+  const reviews = repliesBySeat(state, "review")
+  const fileOf = (seat: string): string => `reviews/code-review-${seat}.md`
   const listed = [
     ...changes.map(({ path }) => path),
     ...leftOut.map(({ path, reason }) => `${path} (left out: ${reason})`),
@@ -24,8 +21,8 @@ export function reviewFiles(state: RunState<Review>): RunFolder {
       ["context/git-status.txt", status],
       ["context/diff.patch", changes.map(({ patch }) => patch).join("")],
       ["context/changed-files.txt", listed.join("\n")],
-      ...reviews.map(({ file, text }): RunFile => [file, text]),
+      ...reviews.map(([seat, text]): RunFile => [fileOf(seat), text]),
     ],
-    models: reviews.map(({ seat, file }) => ({ model: describeSeatModels(state, seat), file })),
+    models: reviews.map(([seat]) => ({ model: describeSeatModels(state, seat), file: fileOf(seat) })),
   }
 }

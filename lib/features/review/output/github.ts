@@ -31,11 +31,8 @@ export function toAnnotations(state: RunState<Review>): string {
       const { file, title, severity, why, fix, blocks } = claim
       const level = blocks ? "error" : isSerious(claim) ? "warning" : "notice"
       const message = [why || title, fix && `Fix: ${fix}`].filter(Boolean).join("\n\n")
-      return annotation(
-        level,
-        { file: pathInRepository(file), line: lineInFile(claim), title: oneLine(`${severity}: ${title}`, 200) },
-        message,
-      )
+      const place = { file: pathInRepository(file), line: lineInFile(claim) }
+      return annotation(level, { ...place, title: oneLine(`${severity}: ${title}`, 200) }, message)
     })
   const unfinished = annotation("warning", { title: "moot" }, `The review is incomplete. See run ${state.id}.`)
   return findings.join("") + gapAnnotations(state.input.leftOut) + (isIncomplete(state) ? unfinished : "")

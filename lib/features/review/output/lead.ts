@@ -1,4 +1,5 @@
 import { firstFew, oneLine, plural, words } from "../../../base/text.ts"
+import type { Turn } from "../../../log/fold.ts"
 import { decisionsOf, type RunState } from "../../../log/fold.ts"
 import { line, linkTo, table } from "../../../render/blocks.ts"
 import { withReason } from "../../../render/lead.ts"
@@ -34,6 +35,8 @@ function sinceLine(state: RunState<Review>, issues: readonly ShownIssue[]): stri
 
 const hasReadWholeAgain = (state: RunState<Review>): boolean => decisionsOf(state, "placed").length > 1
 
+const listReviewTurns = ({ turns }: RunState): Turn[] => [...turns.values()].filter(({ phase }) => phase === "review")
+
 export function verdictLine(state: RunState<Review>): string {
   const { input } = state
   const issues = shownIssues(state)
@@ -41,9 +44,7 @@ export function verdictLine(state: RunState<Review>): string {
   const standing = issues.filter(({ state }) => isStanding(state)).length
   const dismissed = issues.filter((issue) => issue.state === "dismissed").length
   const covers = input.covers ? `, ${input.covers}` : ""
-  const parts =
-    [...state.turns.values()].filter(({ phase }) => phase === "review").length >
-    input.seats.length * (hasReadWholeAgain(state) ? 2 : 1)
+  const parts = listReviewTurns(state).length > input.seats.length * (hasReadWholeAgain(state) ? 2 : 1)
   const { readers, failed } = reviewResult(state)
   const hasUnreadable = readers.length + failed.length < input.seats.length
   return [
@@ -67,8 +68,7 @@ const GROUNDS = {
 
 function firmness(state: RunState<Review>, blocking: readonly ShownIssue[]): string[] {
   const { seats, later, answered: earlier } = state.input
-  const reviews = [...state.turns.values()].filter(({ phase }) => phase === "review")
-  const asked = Map.groupBy(reviews, ({ seat }) => seat)
+  const asked = Map.groupBy(listReviewTurns(state), ({ seat }) => seat)
   const answered =
     [...asked.values()].filter((turns) => turns.every(({ outcome }) => outcome?.ok)).length +
     (earlier?.seats.length ?? 0)
@@ -94,9 +94,7 @@ function dissent(state: RunState<Review>, issues: readonly ShownIssue[]): string
   )
   const blocking = issues.filter(({ blocks }) => blocks)
   const agreeing = new Set(blocking.flatMap(({ checker, members }) => [checker, ...members.map(({ seat }) => seat)]))
-  const reviewed = [...state.turns.values()].filter(
-    ({ phase, outcome }) => phase === "review" && outcome?.ok && outcome.reading,
-  )
+  const reviewed = listReviewTurns(state).filter(({ outcome }) => outcome?.ok && outcome.reading)
   const silent = [...new Set(reviewed.map(({ seat }) => seat))].filter((seat) => !agreeing.has(seat))
   const isSplit = blocking.length > 0 && silent.length > 0 && !state.input.later
   return [
