@@ -58,7 +58,10 @@ export function inProcess({
     }),
     history: async () => self.history,
     remove: async () => {},
-    async ask(_sessionKey, { turn, model, system, prompt, tools, images, signal, temperature, onBegin, maxOutput }) {
+    async ask(
+      _sessionKey,
+      { turn, model, system, prompt, tools, images, signal, temperature, onBegin, maxOutput, cache },
+    ) {
       if (!inputs.has(turn.run)) inputs.set(turn.run, readRun(root, turn.run).input)
       const find = (name) => tools.find((tool) => tool.name === name)
       const call = {
@@ -71,6 +74,7 @@ export function inProcess({
         reader: tools[0]?.call ? { call: (name, input) => find(name).call(input) } : null,
         web: tools[0]?.record ? { record: (name, ...call) => find(name).record(...call) } : null,
         images,
+        cache,
         maxOutput: maxOutput(),
         temperature,
         onBegin,

@@ -1,3 +1,4 @@
+import { clock } from "../../base/clock.ts"
 import type { TurnId } from "../../log/events.ts"
 import type { RunState } from "../../log/fold.ts"
 import type { CacheUse } from "../turns/host.ts"
@@ -44,12 +45,12 @@ export class CachePlan {
   ): CacheUse & { ended(wasAnswered: boolean): void } {
     const entry = this.#entries.get(model) ?? { usedAt: 0, isBeingWritten: false, kept: {} }
     this.#entries.set(model, entry)
-    const isFresh = Date.now() - entry.usedAt < FRESH_MS
+    const isFresh = clock.now() - entry.usedAt < FRESH_MS
     // Turns that start together all miss, so only one of them pays for the writing.
     const writes =
       sharedChars >= SHORTEST_PREFIX && !isFresh && !entry.isBeingWritten && this.#isAskedAgain(slot, model)
     const isCached = writes || (sharedChars >= SHORTEST_PREFIX && isFresh)
-    const startedAt = Date.now()
+    const startedAt = clock.now()
     entry.isBeingWritten ||= writes
     return {
       key: `moot-${this.state.id}`,

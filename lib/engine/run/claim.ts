@@ -1,3 +1,4 @@
+import { clock, sleep } from "../../base/clock.ts"
 import { Refusal } from "../../base/refusal.ts"
 import type { Owner } from "../../log/events.ts"
 import type { RunState } from "../../log/fold.ts"
@@ -26,10 +27,10 @@ export function refuseIfRunning(state: RunState): void {
 /** Asks a run's process to pause it. If that gives no sign, the run is paused from here, which fences the process out. */
 export async function stopRun(runs: RunStore, running: RunState): Promise<LoadedRun> {
   requestStop(runs.log, running.id, running.events.length)
-  for (const deadline = Date.now() + ACKNOWLEDGE_MS; ; await Bun.sleep(50)) {
+  for (const deadline = clock.now() + ACKNOWLEDGE_MS; ; await sleep(50)) {
     const state = runs.read(running.id)
     if (statusOf(state) !== "running") return state
-    if (Date.now() < deadline) continue
+    if (clock.now() < deadline) continue
     new Journal(runs.log, state).append({ type: "run.paused", ...STOPPED })
     return state
   }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises"
+import { sleep } from "../../base/clock.ts"
 import { clip, roomBeside, tokensOf } from "../../base/tokens.ts"
 import type { Failure, TurnId } from "../../log/events.ts"
 import type { Model } from "../../log/input.ts"
@@ -98,7 +98,7 @@ export class FailurePolicy {
         if (failure.transient || isLasting(failure)) this.#failing.set(name, failure)
         return failure
       }
-      await sleep(attempt.waitMs, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted())
+      await sleep(attempt.waitMs, this.signal)
     }
   }
 }

@@ -1,3 +1,4 @@
+import { clock } from "../../base/clock.ts"
 import type { Failure } from "../../log/events.ts"
 import type { Limits } from "./request.ts"
 
@@ -27,20 +28,20 @@ export class BatchTimeouts {
 
   deadline(timeoutMs = this.limits.turn_timeout_ms): Deadline {
     const controller = new AbortController()
-    const startedAt = Date.now()
-    const cutAt = (ms: number, what: string): Timer => {
+    const startedAt = clock.now()
+    const cutAt = (ms: number, what: string): (() => void) => {
       const failure: Failure = { kind: "timeout", message: `${what} after ${(ms / 1000).toFixed(1)} s` }
-      return setTimeout(() => controller.abort(failure), Math.max(0, startedAt + ms - Date.now()))
+      return clock.after(Math.max(0, startedAt + ms - clock.now()), () => controller.abort(failure))
     }
-    const whole = cutAt(timeoutMs, "no whole answer")
-    let silence: Timer | undefined
+    const cancelWhole = cutAt(timeoutMs, "no whole answer")
+    let cancelSilence: (() => void) | undefined
     const rearm = (): void => {
-      clearTimeout(silence)
+      cancelSilence?.()
       if (this.#answers < this.need) return
-      silence = cutAt(Math.max(this.limits.silence_ms, 3 * this.#slowestMs), "no response")
+      cancelSilence = cutAt(Math.max(this.limits.silence_ms, 3 * this.#slowestMs), "no response")
     }
     const begun = (): void => {
-      clearTimeout(silence)
+      cancelSilence?.()
       this.#silent.delete(rearm)
     }
     this.#silent.add(rearm)
@@ -50,7 +51,7 @@ export class BatchTimeouts {
       begun,
       clear: () => {
         begun()
-        clearTimeout(whole)
+        cancelWhole()
       },
     }
   }
