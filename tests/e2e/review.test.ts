@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { Log } from "../../lib/log/log.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { configFor } from "../support/opencode.ts"
 import { realHost } from "../support/real-host.ts"
@@ -10,6 +11,7 @@ import { MOOT, start } from "../support/shell.ts"
 
 const BAD = "for (let i = 0; i <= list.length; i++) {}\n"
 const GOOD = BAD.replace("<=", "<")
+const OTHER = { title: "A full queue takes one more", quote: "if (size <= limit) push()" }
 const settings = { models: ["scripted/alpha", "scripted/beta"] }
 
 /** Reviewers and checkers that see the bad loop, and a lead that writes each of `edits` in a turn of its own. */
@@ -17,6 +19,7 @@ function working(edits) {
   return async (call) => {
     if (call.phase === "check")
       return `EVIDENCE: sum.js:1\nCHECK: ${/<code.*<=.*<\/code>/s.test(call.prompt) ? "confirmed" : "refuted"}`
+    if (isSeat(call) && call.prompt.includes(`+${OTHER.quote}`)) return finding(OTHER)
     if (isSeat(call)) return call.prompt.includes(`+${BAD}`) ? finding() : "NONE FOUND"
     const edit = call.results.length ? undefined : edits.shift()
     if (edit?.hang) return edit
@@ -27,32 +30,33 @@ const leadTurns = (s) => s.calls.filter((call) => !isSeat(call) && call.results.
 
 describe.each(HOSTS)("OpenCode %d", (version) => {
   test("--fix hands findings to the chat's model until none stands, nothing changes, or Escape", async () => {
-    const s = await realHost(version, { script: working([`// a try\n${BAD}`, GOOD]), settings, prepare: commitAll })
+    const script = working([{ hang: true }, `// a try\n${BAD}`, GOOD])
+    const s = await realHost(version, { script, settings, prepare: commitAll })
     const fix = async (ending) => {
       write(s.root, { "sum.js": BAD })
       s.calls.length = 0
       await s.chat.command("moot", "review --fix --full")
       await until(async () => (await s.chat.shown()).includes(ending))
     }
+    write(s.root, { "sum.js": BAD })
+    const going = s.chat.command("moot", "review --fix --full")
+    await until(() => leadTurns(s).length)
+    await s.chat.abort()
+    await going
+    expect(leadTurns(s)).toHaveLength(1)
+
     await fix("no blocking finding stands")
     expect([leadTurns(s).length, s.summary().outcome]).toEqual([2, "approve"])
     expect(leadTurns(s)[0].prompt).toContain("The loop reads past the end")
+    // A loop that had outlived Escape would have taken its turn in the chat by now, and added a review to these.
+    using log = new Log(s.root)
+    expect(log.ids()).toHaveLength(1 + 3)
     await fix("changed nothing")
     expect(leadTurns(s)).toHaveLength(1)
-
-    s.provider.script = working([{ hang: true }])
-    s.calls.length = 0
-    const going = s.chat.command("moot", "review --fix --full")
-    await until(() => leadTurns(s).length)
-    const { id } = s.run()
-    await s.chat.abort()
-    await going
-    await Bun.sleep(400)
-    expect([s.run().id, leadTurns(s).length]).toEqual([id, 1])
   })
 
   test("review.auto reviews each turn that changed files, and posts only new blocking findings", async () => {
-    const script = working([null, BAD, `// more\n${BAD}`])
+    const script = working([null, BAD, `// more\n${BAD}`, `// more\n${BAD}${OTHER.quote}\n`])
     const s = await realHost(version, { script, settings: { ...settings, review: { auto: true } }, prepare: commitAll })
     const posts = async () =>
       (await s.chat.shown()).match(version === 1 ? /automatic review/g : /"description":"The automatic review/g) ?? []
@@ -63,8 +67,11 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     expect(s.calls.filter(isSeat)).toHaveLength(2)
     await s.chat.say("Add a comment.")
     await until(() => s.run().input.later && s.run().ending)
-    await Bun.sleep(300)
-    expect([(await posts()).length, leadTurns(s).length]).toEqual([1, 3])
+    expect(s.summary().outcome).toBe("request_changes")
+    // Reviews are posted in order, so a repeat of the first finding would come before this one.
+    await s.chat.say("Add a queue.")
+    await until(async () => (await s.chat.shown()).includes(OTHER.title))
+    expect([(await posts()).length, leadTurns(s).length]).toEqual([2, 4])
   })
 })
 

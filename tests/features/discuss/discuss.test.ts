@@ -261,6 +261,7 @@ describe("context budgets", () => {
     })
     await t.moot("debate Which?")
     const small = t.calls.filter(({ model }) => model === "small")
+    expect(new Set(small.map(({ seat }) => seat))).toEqual(new Set(["advocate", "moderator"]))
     expect(Math.max(...small.map(({ system, prompt }) => tokensOf(system + prompt)))).toBeLessThan(4000)
     expect(t.calls.findLast(({ model }) => model === "beta").prompt).toContain("advocate argues in round 1.")
     expect(t.summary().status).toBe("finished")
