@@ -8,13 +8,17 @@ import { REPO, scratch, write } from "../support/scratch.ts"
 import { moot } from "../support/shell.ts"
 
 /** Runs `moot` with the scripted provider connected, and a second one with `hasTwo`. */
-async function inShell(version, { config, files, hasTwo, env, picked, args = ["advise", "Why?"] }) {
+async function inShell(version, { config, files, hasTwo, env, picked }) {
   const provider = await scriptedProvider(() => "Advice.")
   const { scripted } = configFor(provider).provider
   const two = hasTwo && { enabled_providers: ["scripted", "other"], provider: { scripted, other: scripted } }
   const own = { ...isolatedEnv(version), ...env }
   if (picked) write(own.XDG_STATE_HOME, { "opencode/model.json": { recent: picked } })
-  const { err, code } = await moot(projectFor(provider, { files, config: { ...two, ...config } }), args, own)
+  const { err, code } = await moot(
+    projectFor(provider, { files, config: { ...two, ...config } }),
+    ["advise", "Why?"],
+    own,
+  )
   return { err, code, models: provider.calls.map(({ model }) => model) }
 }
 
@@ -34,17 +38,8 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     expect([said, s.calls]).toEqual([expect.stringContaining("house/big is not connected"), []])
   })
 
-  test.concurrent("with no model chosen, OpenCode's guess is refused if a key is empty or there is a choice", async () => {
-    expect(await inShell(version, { config: UNSET, env: EMPTY })).toEqual(
-      refusal(/No model is chosen.*HOUSE_API_KEY is empty/),
-    )
+  test.concurrent("with no model chosen, OpenCode's guess is refused if there is a choice", async () => {
     expect(await inShell(version, { config: UNSET, hasTwo: true })).toEqual(refusal(/No model is chosen/))
-  })
-
-  test.concurrent("with no model chosen, the first seat's model is the judge", async () => {
-    const args = ["ask", "--models", "scripted/beta,scripted/gamma", "Which?"]
-    const { models } = await inShell(version, { config: UNSET, hasTwo: true, args })
-    expect(models.toSorted()).toEqual(["beta", "beta", "gamma"])
   })
 
   test.concurrent.each([

@@ -55,9 +55,18 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     ["a content filter", { text: "", finish: "content_filter" }, "filtered", 1],
     ["a reply past the limit", { text: "x".repeat(1_100_000), hang: true }, "truncated", 1],
     ["an overflow", OVERFLOW, "overflow", 1],
-  ])("%s is classified, bounded, and never a vote", async (_, reply, kind, requests) => {
-    const s = await withFault(version, () => reply)
-    expect([s.turn.outcome.failure?.kind, s.requests.length]).toEqual([kind, requests])
+  ])("%s is classified and bounded, and is no answer", async (_, reply, kind, requests) => {
+    const s = await realHost(version, { script: () => reply })
+    await s.chat.command("moot", "advise Why?")
+    const [{ attempts }] = s.run().turns.values()
+    expect([attempts.at(-1).failure?.kind, s.calls.length]).toEqual([kind, requests])
+    expect(s.summary()).toMatchObject({ status: "paused", outcome: null })
+    expect(await s.chat.children()).toEqual([])
+  })
+
+  test.concurrent("a ballot in a reply that broke off is never a vote, and the other seats go on", async () => {
+    const s = await withFault(version, () => ({ text: "POSITION: half", finish: null }))
+    expect([s.turn.outcome.failure?.kind, s.requests.length]).toEqual(["provider_error", 3])
     expect(s.summary()).toMatchObject({ status: "finished", provisional: true, failed: ["reviewer"] })
     expect(s.summary().tallies[0].choices.flatMap(({ seats }) => seats)).toEqual(["advocate", "critic"])
     expect(await s.chat.children()).toEqual([])

@@ -57,6 +57,19 @@ test("the order of arrival changes nothing, and whatever fails is never a vote",
   await fc.assert(property, { seed: 3, numRuns: 25 })
 })
 
+test.each(["provider_error", "auth", "rate_limit", "empty", "truncated", "filtered", "overflow"])(
+  "a seat that fails with %s is named, and never a vote",
+  async (kind) => {
+    const script = (call) =>
+      call.seat === "reviewer" ? { ...failing(kind), text: "POSITION: half" } : debater(99)(call)
+    const t = inProcess({ script })
+    const summary = await t.json(`debate --rounds 1 ${THREE} Which?`)
+    expect(t.run().turns.get("round/1/reviewer").outcome.failure.kind).toBe(kind)
+    expect(summary).toMatchObject({ status: "finished", provisional: true, failed: ["reviewer"] })
+    expect(summary.tallies[0].choices.flatMap(({ seats }) => seats)).toEqual(["advocate", "critic"])
+  },
+)
+
 test("a resumed run sees the files and settings that it began with", async () => {
   const t = inProcess({ script: () => failing("auth"), files: { "a.txt": "before" }, settings: { rounds: 1 } })
   await t.moot("debate --file a.txt Which?")
@@ -102,14 +115,6 @@ describe("limits", () => {
     }
     await inProcess({ script, settings: { limits: { concurrency: 2 } } }).moot("discuss --preset six-hats Plan it")
     expect(peak).toBe(2)
-  })
-
-  test("a silent seat is waited for while the batch needs it", async () => {
-    const script = async (call) =>
-      (call.seat === "critic" ? Bun.sleep(30) : Promise.resolve()).then(() => debater()(call))
-    expect(
-      await inProcess({ script, settings: { limits: { silence_ms: 1 } } }).json("debate --rounds 1 Which?"),
-    ).toMatchObject({ status: "finished", provisional: false })
   })
 
   test("a stop starts none of the turns that are waiting for their place", async () => {

@@ -16,3 +16,18 @@ test("Zen's free model is never taken on OpenCode's guess", async () => {
   })
   await expect(t.moot("ask Which?")).rejects.toThrow("No model is chosen, and OpenCode would take opencode/free")
 })
+
+test("OpenCode's guess of the one provider's model stands, unless a key is empty", async () => {
+  const ask = (emptyKeys) => inProcess({ catalog: { isChatModelGuessed: true, emptyKeys } }).json("advise Why?")
+  expect((await ask([])).status).toBe("finished")
+  await expect(ask(["HOUSE_API_KEY"])).rejects.toThrow(/No model is chosen.*HOUSE_API_KEY is empty/)
+})
+
+test("with two providers and no model chosen, the first seat's model is the judge", async () => {
+  const { models } = await inProcess().host.catalog()
+  const t = inProcess({
+    catalog: { isChatModelGuessed: true, models: [...models, { ...models[0], id: "other/lead" }] },
+  })
+  await t.moot("ask --models scripted/beta,scripted/gamma Which?")
+  expect(t.calls.map(({ model }) => model).toSorted()).toEqual(["beta", "beta", "gamma"])
+})
