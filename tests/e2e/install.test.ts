@@ -31,7 +31,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
   test.each(Object.keys(SPECS))(
     "installed from a %s, it runs a debate, and its moot bin runs without Bun",
     async (kind) => {
-      const env = userEnv(version)
+      const env = userEnv(version, true)
       const spec = await SPECS[kind](env)
       if (version === 1) await succeed(["opencode", "plugin", "--global", spec], { cwd: env.HOME, env })
       else write(env.XDG_CONFIG_HOME, { "opencode/opencode.json": { plugin: [spec] } })

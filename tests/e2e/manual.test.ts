@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { marked } from "marked"
 import { HOSTS } from "../support/hosts.ts"
 import { cloned, succeed, userEnv } from "../support/install.ts"
-import { serve } from "../support/opencode.ts"
+import { SERVERS_VARIABLE, serve } from "../support/opencode.ts"
 import { realHost } from "../support/real-host.ts"
 import { commitAll, REPO, scratch, write } from "../support/scratch.ts"
 import { codeReviewing, debater, planning } from "../support/scripts.ts"
@@ -93,6 +93,8 @@ test("the README's sample is what its demo prints, and its test command is the o
   const [demo, tests] = commandsIn("README.md").filter(isForDevelopers)
   const withoutIds = (text) => text.replace(/--run \w+/, "--run")
   const sample = marked.lexer(read("README.md")).find(({ type }) => type === "blockquote").text
-  expect(withoutIds(await succeed(["bash", "-c", demo], { cwd: REPO, env: process.env }))).toContain(withoutIds(sample))
+  // The demo ends its OpenCode, so it must start its own. It must not reinstall what other tests are running.
+  const env = { ...process.env, [SERVERS_VARIABLE]: "[]", npm_config_dry_run: "true", npm_config_offline: "true" }
+  expect(withoutIds(await succeed(["bash", "-c", demo], { cwd: REPO, env }))).toContain(withoutIds(sample))
   expect(read(".ci/run").split("\n")).toContain(tests)
 })

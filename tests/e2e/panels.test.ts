@@ -11,12 +11,20 @@ import { until, write } from "../support/scratch.ts"
 import { leadCalling } from "../support/scripts.ts"
 import { hasTmux, terminal } from "../support/terminal.ts"
 
-/** OpenCode's terminal, with the plugin installed from its tarball. */
-async function installed(version, script, settings) {
+async function installFromTarball(version) {
   const env = userEnv(version)
   const spec = `opencode-moot@file:${(await tarball()).path}`
   if (version === 1) await succeed(["opencode", "plugin", "--global", spec], { cwd: env.HOME, env })
   else write(env.XDG_CONFIG_HOME, { "opencode/opencode.json": { plugin: [spec] } })
+  return env
+}
+
+const installs = {}
+
+/** OpenCode's terminal in a new project. The plugin is installed once for each version. */
+async function installed(version, script, settings) {
+  installs[version] ??= installFromTarball(version)
+  const env = await installs[version]
   const provider = await scriptedProvider(script)
   const root = projectFor(provider, { config: { plugin: undefined }, settings, name: "a #(b);" })
   const screen = terminal(["sh", "-c", `opencode ${version === 2 ? "--standalone" : ""}`], { cwd: root, env })

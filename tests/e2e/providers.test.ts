@@ -112,6 +112,23 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     expect(await share("moot", "advise --file a.md Which?")).toBe(1)
   })
 
+  test.concurrent("a cap also holds for a model that thinks", async () => {
+    const cost = { input: 15, output: 75 }
+    const mock = await mockOf(
+      "anthropic",
+      () => ({ status: 401, error: { type: "authentication_error", message: "No" } }),
+      {
+        "claude-sonnet-4-5": { reasoning: true, cost, limit: { context: 200_000, output: 64_000 } },
+      },
+    )
+    const { config } = mock
+    const s = await realHost(version, { config, settings: { default_variant: "max", limits: { max_cost: 1 } } })
+    await s.chat.command("debate", "Which?")
+    const { max_tokens, thinking } = mock.calls[0].body
+    expect((max_tokens * cost.output) / 1e6).toBeLessThan(1)
+    expect(thinking.budget_tokens).toBeLessThan(max_tokens)
+  })
+
   test.concurrent("a seat that reads a little pays for no cache, and one that reads on saves by it", async () => {
     const files = Object.fromEntries(Array.from({ length: 16 }, (_, name) => [`${name}.txt`, proseFile(name, 5000)]))
     const s = await on(version, "anthropic", () => "", { models: CLAUDE, files })

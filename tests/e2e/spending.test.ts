@@ -1,6 +1,5 @@
 import { describe, expect, test } from "bun:test"
 import { HOSTS } from "../support/hosts.ts"
-import { mockOf } from "../support/protocols.ts"
 import { realHost } from "../support/real-host.ts"
 import { debater, isSeat } from "../support/scripts.ts"
 import { MOOT } from "../support/shell.ts"
@@ -53,22 +52,6 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     const s = await dear(version, (call) => ({ text: debater()(call), written: 30_000 }))
     expect(await s.chat.command("debate", `${FOUR} Which?`)).toMatch(/## Paused.*limits\.max_cost/s)
     expect(s.bill.dollars).toBeLessThanOrEqual(1.1)
-  })
-
-  test("a cap also holds for a model that thinks", async () => {
-    const mock = await mockOf(
-      "anthropic",
-      () => ({ status: 401, error: { type: "authentication_error", message: "No" } }),
-      {
-        "claude-sonnet-4-5": { reasoning: true, cost: PRICE, limit: { context: 200_000, output: 64_000 } },
-      },
-    )
-    const { config } = mock
-    const s = await realHost(version, { config, settings: { default_variant: "max", limits: { max_cost: 1 } } })
-    await s.chat.command("debate", "Which?")
-    const { max_tokens, thinking } = mock.calls[0].body
-    expect((max_tokens * PRICE.output) / 1e6).toBeLessThan(1)
-    expect(thinking.budget_tokens).toBeLessThan(max_tokens)
   })
 
   test("the chat's model gets one allowance for a message, also through a subagent, and cannot lift the pause", async () => {

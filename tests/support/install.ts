@@ -55,10 +55,10 @@ const registry = once(() => {
 })
 
 /** A user's machine: an empty home, OpenCode and Node on the PATH, and no Bun. */
-export function userEnv(version) {
+export function userEnv(version, knowsModels = false) {
   const bin = scratch()
   symlinkSync(BINARIES[version], join(bin, "opencode"))
-  const { npm_config_offline: _, MOOT_OPENCODE: __, ...env } = isolatedEnv(version, true)
+  const { npm_config_offline: _, MOOT_OPENCODE: __, ...env } = isolatedEnv(version, knowsModels)
   const path = env.PATH.split(":").filter((folder) => !existsSync(join(folder, "bun")))
   return {
     ...env,

@@ -9,6 +9,9 @@ export const BINARIES = {
   2: join(REPO, "node_modules/@opencode/cli/bin/opencode.exe"),
 }
 
+/** OpenCode unpacks its native libraries here, and never removes them. */
+const TEMP = scratch({}, "tmp")
+
 /** Makes OpenCode 1 believe that it has installed its own package into a config folder. */
 function installedAlready(folder) {
   const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }
@@ -22,8 +25,12 @@ function installedAlready(folder) {
 export function isolatedEnv(version = 1, knowsModels = false) {
   const home = scratch({ ...installedAlready(".config/opencode"), "no-models.json": {} }, "home")
   const quickStart = {
-    // A test's server is gone before Bun's last stage of compiling would pay.
+    // Most of these processes are gone before Bun's optimising compilers, or its eager freeing of memory, would pay.
+    BUN_JSC_useDFGJIT: "0",
     BUN_JSC_useFTLJIT: "0",
+    BUN_JSC_largeHeapSize: String(128 * 2 ** 20),
+    BUN_GC_TIMER_DISABLE: "1",
+    MIMALLOC_PURGE_DELAY: "10000",
     ...(!knowsModels && { OPENCODE_MODELS_PATH: join(home, "no-models.json") }),
   }
   const off = [
@@ -39,6 +46,7 @@ export function isolatedEnv(version = 1, knowsModels = false) {
     PATH: [dirname(rgPath), join(REPO, "node_modules/.bin"), process.env.PATH].join(":"),
     LANG: "C.UTF-8",
     HOME: home,
+    TMPDIR: TEMP,
     OPENCODE_TEST_HOME: home,
     XDG_CONFIG_HOME: join(home, ".config"),
     XDG_DATA_HOME: join(home, ".local/share"),
@@ -96,10 +104,10 @@ export function projectFor(provider, { files = {}, settings, config, name } = {}
 
 const PASSWORD = "scripted"
 
-export async function serve(version, env = isolatedEnv(version)) {
+export async function serve(version, env = isolatedEnv(version), ownEnv = {}) {
   const process = Bun.spawn([BINARIES[version], "serve", "--hostname", "127.0.0.1", "--port", "0"], {
     cwd: env.HOME,
-    env: { ...env, OPENCODE_PASSWORD: PASSWORD, OPENCODE_SERVER_PASSWORD: PASSWORD },
+    env: { ...env, ...ownEnv, OPENCODE_PASSWORD: PASSWORD, OPENCODE_SERVER_PASSWORD: PASSWORD },
     stderr: "ignore",
   })
   const kill = () => {
@@ -116,7 +124,10 @@ export async function serve(version, env = isolatedEnv(version)) {
     }),
   )
   const url = await until(() => /http:\/\/127\.0\.0\.1:\d+(?=\s)/.exec(printed)?.[0], "OpenCode to listen")
+  return { ...connect({ version, env, url, pid: process.pid }), kill }
+}
 
+function connect({ version, env, url, pid }) {
   const headersFor = (directory) => ({
     authorization: `Basic ${btoa(`opencode:${PASSWORD}`)}`,
     "content-type": "application/json",
@@ -141,15 +152,30 @@ export async function serve(version, env = isolatedEnv(version)) {
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
     return text ? JSON.parse(text) : null
   }
-  return { version, env, url, request, events, kill, pid: process.pid }
+
+  /** Ends what the server keeps for a project: its plugins, watchers and runs. */
+  const closeProject = (directory) =>
+    version === 1
+      ? request(directory, "POST", "/instance/dispose")
+      : request(directory, "DELETE", `/api/debug/location?location[directory]=${encodeURIComponent(directory)}`)
+  return { version, env, url, pid, request, events, closeProject }
 }
 
-const shared = new Map()
+/** Where `tests/run.ts` lists the servers that it has started for all files. */
+export const SERVERS_VARIABLE = "MOOT_TEST_SERVERS"
+
+const inherited = JSON.parse(process.env[SERVERS_VARIABLE] ?? "[]").map((server) => ({
+  ...connect(server),
+  outlivesFile: true,
+}))
+
+const shared = new Map(inherited.map((server) => [`${server.version} false`, server]))
+const LONG_LIVED = { BUN_JSC_useDFGJIT: "1" }
 
 /** One server of each version serves every test that does not kill it. */
-export function sharedServer(version, knowsModels) {
+export function sharedServer(version, knowsModels = false) {
   const key = `${version} ${knowsModels}`
-  if (!shared.has(key)) shared.set(key, serve(version, isolatedEnv(version, knowsModels)))
+  if (!shared.has(key)) shared.set(key, serve(version, isolatedEnv(version, knowsModels), LONG_LIVED))
   return shared.get(key)
 }
 
@@ -159,7 +185,7 @@ export function providerServer(version, hasLogin = false) {
     const login = { type: "oauth", refresh: "made-up", access: "made-up", expires: 4e12 }
     const env = { ...isolatedEnv(version), OPENCODE_DISABLE_DEFAULT_PLUGINS: "0" }
     if (hasLogin && version === 1) write(env.XDG_DATA_HOME, { "opencode/auth.json": { openai: login } })
-    const server = await serve(version, env)
+    const server = await serve(version, env, LONG_LIVED)
     const credential = { integrationID: "openai", activate: true, value: { ...login, methodID: "chatgpt-browser" } }
     if (hasLogin && version === 2) await server.request(env.HOME, "POST", "/api/credential", credential)
     return server

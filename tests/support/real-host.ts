@@ -4,6 +4,7 @@ import { summaryJson } from "../../lib/render/json.ts"
 import { openChat } from "./chat.ts"
 import { projectFor, sharedServer } from "./opencode.ts"
 import { scriptedProvider } from "./provider.ts"
+import { onCleanUp } from "./scratch.ts"
 import { debater } from "./scripts.ts"
 import { moot } from "./shell.ts"
 
@@ -22,6 +23,7 @@ export async function realHost(version, { script = debater(), server: own, prepa
   const [provider, server] = await Promise.all([scriptedProvider(script), own ?? sharedServer(version, namesProviders)])
   const root = projectFor(provider, project)
   const directory = (await prepare?.(root)) ?? root
+  if (server.outlivesFile) onCleanUp(() => server.closeProject(directory))
   return {
     root,
     provider,
