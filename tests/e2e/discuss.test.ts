@@ -6,7 +6,7 @@ import { registry } from "../../lib/features/index.ts"
 import { HOSTS } from "../support/hosts.ts"
 import { API_KEY } from "../support/opencode.ts"
 import { realHost } from "../support/real-host.ts"
-import { commitAll, REPO } from "../support/scratch.ts"
+import { commitAll, REPO, until } from "../support/scratch.ts"
 import { debater, isSeat, leadCalling } from "../support/scripts.ts"
 import { moot } from "../support/shell.ts"
 
@@ -25,7 +25,9 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     ])
     expect(s.calls.map(({ system }) => system.includes("House rules."))).toEqual([true, true, false, false, false])
     expect(s.calls.filter(({ system }) => /lead|scripted/.test(system))).toEqual([])
-    expect(await s.chat.children()).toEqual([])
+    // On a busy OpenCode 1 the session that warms up the seats' folder may still be ending.
+    expect((await s.chat.children()).filter(({ title }) => title !== "moot")).toEqual([])
+    await until(async () => (await s.chat.children()).length === 0)
 
     const shown = JSON.parse((await moot(s.root, ["show", "last", "--json"])).out)
     expect(shown).toMatchObject({ topic, status: "finished", outcome: "consensus", provisional: false })

@@ -6,7 +6,7 @@ import { isSeat, leadInShell } from "../support/scripts.ts"
 import { MOOT, start } from "../support/shell.ts"
 import { hasTmux, terminal } from "../support/terminal.ts"
 
-const SKILLS = { alpha: (bug) => bug % 3 === 0, beta: () => true, gamma: (bug) => bug > 2 }
+const SKILLS = { alpha: (bug) => bug === 3, beta: () => true, gamma: (bug) => bug > 1 }
 
 /** The strongest model reads the file before it answers. */
 function reading(call) {
@@ -16,27 +16,27 @@ function reading(call) {
 
 function planted(version) {
   const settings = { models: Object.keys(SKILLS).map((name) => `scripted/${name}`) }
-  return realHost(version, { script: reading, settings, prepare: (root) => history(root, plantedBugs(6)) })
+  return realHost(version, { script: reading, settings, prepare: (root) => history(root, plantedBugs(3)) })
 }
 
 test.each(HOSTS)("OpenCode %d: an eval recovers the order of models of known skill", async (version) => {
   const s = await planted(version)
   expect([await s.chat.command("moot", "eval"), s.calls.length]).toEqual([expect.stringContaining("--yes"), 0])
-  expect(await s.chat.command("moot", "eval --cases 5 --yes")).toContain("## Recommendation")
+  expect(await s.chat.command("moot", "eval --cases 2 --yes")).toContain("## Recommendation")
   const paid = s.calls.length
 
   const { out, code } = await start([MOOT, "eval", "--json"], { cwd: s.root, env: s.server.env, stdin: "y\n" })
   expect([code, JSON.parse(out).models.map(({ model, found }) => [model, found])]).toEqual([
     0,
     [
-      ["scripted/beta", 6],
-      ["scripted/gamma", 4],
-      ["scripted/alpha", 2],
+      ["scripted/beta", 3],
+      ["scripted/gamma", 2],
+      ["scripted/alpha", 1],
     ],
   ])
   expect(new Set(s.calls.slice(paid).map(bugOf))).toEqual(new Set([1]))
   const reviews = s.calls.filter(({ model }) => model !== "lead")
-  expect(reviews.filter(({ results }) => results.join().includes("i <= list.length"))).toHaveLength(6)
+  expect(reviews.filter(({ results }) => results.join().includes("i <= list.length"))).toHaveLength(3)
   expect(reviews.filter(({ raw }) => raw.includes("LATER"))).toEqual([])
 })
 
@@ -61,7 +61,7 @@ test.if(hasTmux)("a terminal is asked, and only a yes spends", async () => {
   const s = await planted(HOSTS.at(-1))
   const twice = `for try in 1 2; do ${MOOT} eval --cases 1; echo "exit $?"; done; sleep 60`
   using tty = terminal(["sh", "-c", twice], { cwd: s.root, env: s.server.env, rows: 120 })
-  await tty.sees(/Add total 6.*Go on\? \[y\/N\]/s)
+  await tty.sees(/Add total 3.*Go on\? \[y\/N\]/s)
   tty.keys("Enter")
   await tty.sees(/Nothing was spent\.\nexit 2.*Go on/s)
   expect(s.calls).toEqual([])

@@ -146,9 +146,9 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     const config = await Bun.file(`${s.root}/opencode.json`).json()
     delete config.provider.scripted.models.alpha
     await Bun.write(`${s.root}/opencode.json`, JSON.stringify(config))
-    const { out, code } = await s.moot("resume")
-    expect([code, s.calls.length]).toEqual([3, 2])
-    expect(out).toMatch(/provider_error, .*alpha/)
+    await s.server.closeProject(s.root)
+    expect(await s.chat.command("moot", "resume")).toMatch(/## Paused.*provider_error, .*alpha/s)
+    expect(s.calls).toHaveLength(2)
   })
 
   test("a model with no price costs unknown, never zero", async () => {

@@ -3,8 +3,8 @@ import { existsSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { HOSTS } from "../support/hosts.ts"
 import { realHost } from "../support/real-host.ts"
-import { commitAll, until, write } from "../support/scratch.ts"
-import { codeReviewing, finding, isSeat, leadCalling, planning } from "../support/scripts.ts"
+import { until } from "../support/scratch.ts"
+import { isSeat, leadCalling, planning } from "../support/scripts.ts"
 
 const files = {
   ".opencode/design-lab.json": {
@@ -27,13 +27,6 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     expect(told.results[0]).toMatch(/\| 1 \| Plan . \| scripted\/alpha/)
     expect(told.raw).not.toContain("load the design-lab skill")
     expect(await s.chat.command("design-lab:init")).toContain("already exists")
-  })
-
-  test("moot review gates on its verdict", async () => {
-    const s = await realHost(version, { script: codeReviewing({ alpha: finding() }), files, prepare: commitAll })
-    write(s.root, { "sum.js": "for (; i <= list.length; i++) {}\n" })
-    const { out, code } = await s.moot("review", "--models", "1,beta", "--json")
-    expect([code, JSON.parse(out).findings]).toMatchObject([1, [{ state: "confirmed", checker: "beta" }]])
   })
 
   test("a prompt for several models is nudged once towards the skill, which loads", async () => {

@@ -15,6 +15,11 @@ cpSync(join(REPO, "tests/fixtures/poll"), join(plugin, "lib/features/poll"), { r
 const list = readFileSync(join(plugin, "lib/features/index.ts"), "utf8")
 write(plugin, { "lib/features/index.ts": list.replace("Promise.all([\n", '$&  import("./poll/index.ts"),\n') })
 
+// This copy of the helper imports that copy of the plugin.
+cpSync(join(REPO, "tests/support"), join(plugin, "tests/support"), { recursive: true })
+write(plugin, { "tests/support/scratch.ts": `export * from ${JSON.stringify(join(REPO, "tests/support/scratch.ts"))}` })
+const { inProcess } = await import(join(plugin, "tests/support/in-process.ts"))
+
 const estimating = ({ phase, model }) => (phase === "comment" ? "A fair guess." : model === "alpha" ? "2" : "4")
 
 test("the new protocol passes the type checker", async () => {
@@ -90,11 +95,19 @@ test.each(HOSTS)(
       )
     const expected = results(events)
     expect(expected["estimate/beta"].patch).toBe("--- a/NOTES.md\n+++ b/NOTES.md\n@@ -1,1 +1,2 @@\n Shared\n+By beta\n")
+    const t = inProcess({
+      root: s.root,
+      async script(call) {
+        if (call.phase === "estimate") await call.reader.call("poll_note", { text: `By ${call.model}` })
+        return estimating(call)
+      },
+    })
     for (let length = 1; length < events.length; length++) {
       // Once the step is in the log, a resume that ran it again would count this file too.
       if (length === 2) write(s.root, { "later.txt": "" })
       log.append(`stump${length}`, [{ ...events[0], owner: null }, ...events.slice(1, length)])
-      await s.chat.command("moot", "resume")
+      // OpenCode takes the cut that asks every seat again. The others differ only for the engine.
+      await (length === 2 ? s.chat.command("moot", "resume") : t.moot("resume"))
       expect(results(log.events(`stump${length}`))).toEqual(expected)
     }
   },

@@ -12,6 +12,14 @@ export const BINARIES = {
 /** OpenCode unpacks its native libraries here, and never removes them. */
 const TEMP = scratch({}, "tmp")
 
+/** A test's process is gone before Bun's last stage of compiling, or its eager freeing of memory, would pay. */
+export const QUICK_BUN = {
+  BUN_JSC_useFTLJIT: "0",
+  BUN_JSC_largeHeapSize: String(128 * 2 ** 20),
+  BUN_GC_TIMER_DISABLE: "1",
+  MIMALLOC_PURGE_DELAY: "10000",
+}
+
 /** Makes OpenCode 1 believe that it has installed its own package into a config folder. */
 function installedAlready(folder) {
   const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }
@@ -25,12 +33,9 @@ function installedAlready(folder) {
 export function isolatedEnv(version = 1, knowsModels = false) {
   const home = scratch({ ...installedAlready(".config/opencode"), "no-models.json": {} }, "home")
   const quickStart = {
-    // Most of these processes are gone before Bun's optimising compilers, or its eager freeing of memory, would pay.
+    ...QUICK_BUN,
+    // Most of these servers answer one command, which is too few for any optimising compiler.
     BUN_JSC_useDFGJIT: "0",
-    BUN_JSC_useFTLJIT: "0",
-    BUN_JSC_largeHeapSize: String(128 * 2 ** 20),
-    BUN_GC_TIMER_DISABLE: "1",
-    MIMALLOC_PURGE_DELAY: "10000",
     ...(!knowsModels && { OPENCODE_MODELS_PATH: join(home, "no-models.json") }),
   }
   const off = [

@@ -34,7 +34,7 @@ export function scratch(files = {}, name = "p") {
 
 export function git(folder, ...args) {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-  const done = Bun.spawnSync(["git", ...identity, ...args], { cwd: folder })
+  const done = Bun.spawnSync(["git", ...identity, "-c", "maintenance.auto=false", ...args], { cwd: folder })
   if (!done.success) throw new Error(done.stderr.toString())
   return done.stdout.toString()
 }
@@ -47,9 +47,12 @@ export function commitAll(folder) {
 }
 
 export async function until(condition, what = String(condition), ms = 30_000) {
-  for (const deadline = Date.now() + ms; Date.now() < deadline; await Bun.sleep(10)) {
+  for (const deadline = Date.now() + ms; Date.now() < deadline; ) {
+    const askedAt = performance.now()
     const value = await condition()
     if (value) return value
+    // A condition that starts a process or asks a server would otherwise take the CPU from what it waits for.
+    await Bun.sleep(Math.min(100, 10 + 20 * (performance.now() - askedAt)))
   }
   throw new Error(`Gave up waiting for ${what}`)
 }

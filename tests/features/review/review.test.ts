@@ -540,3 +540,16 @@ test("the same words about another file are another finding", () => {
     duplicateGroups([...claims, { file: "a.ts", line: 1, text: "Timer leaks on unmount" }]).map(({ length }) => length),
   ).toEqual([2, 1, 1])
 })
+
+test("--models picks among the lab's models by number and by stem, and a confirmed finding gives exit code 1", async () => {
+  const models = [
+    { model: "scripted/alpha", variant: "high" },
+    "scripted/beta",
+    { model: "scripted/gamma", variant: null },
+  ]
+  const root = commitAll(scratch({ ".opencode/design-lab.json": { models } }))
+  const t = inProcess({ root, script: codeReviewing({ alpha: finding() }) })
+  write(root, { "sum.js": "for (; i <= list.length; i++) {}\n" })
+  const { exit, json } = await t.moot("review --models 1,beta")
+  expect([exit, json().findings]).toMatchObject([1, [{ state: "confirmed", checker: "beta" }]])
+})
