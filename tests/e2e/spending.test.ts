@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { HOSTS } from "../support/hosts.ts"
+import { serve } from "../support/opencode.ts"
 import { realHost } from "../support/real-host.ts"
 import { debater, isSeat } from "../support/scripts.ts"
 import { MOOT } from "../support/shell.ts"
@@ -11,10 +12,11 @@ const files = Object.fromEntries(
 )
 
 /** Every model is dear, and the provider keeps its own bill for the seats. */
-async function dear(version, script, max_cost = 1) {
+async function dear(version, script, max_cost = 1, server) {
   const bill = { dollars: 0 }
   const s = await realHost(version, {
     files,
+    server,
     settings: { limits: { max_cost } },
     script(call) {
       const given = script(call)
@@ -73,7 +75,8 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       const tools = steps[call.prompt.split("\n").at(-1)]?.[made.length]
       return tools ? { tools } : call.results.join("\n")
     }
-    const s = await dear(version, script, 0.5)
+    // On an OpenCode 2 that other files have used, the pause comes with the reason "error".
+    const s = await dear(version, script, 0.5, version === 2 ? await serve(version) : undefined)
     expect(await s.chat.say("Go.")).toMatch(/## Verdict.*Start no other/s)
     expect(s.bill.dollars).toBeLessThanOrEqual(0.55)
     const paused = s.summary()

@@ -10,7 +10,7 @@ export const BINARIES = {
 }
 
 /** OpenCode unpacks its native libraries here, and never removes them. */
-const TEMP = scratch({}, "tmp")
+let temp = null
 
 /** A test's process is gone before Bun's last stage of compiling, or its eager freeing of memory, would pay. */
 export const QUICK_BUN = {
@@ -32,6 +32,7 @@ function installedAlready(folder) {
  */
 export function isolatedEnv(version = 1, knowsModels = false) {
   const home = scratch({ ...installedAlready(".config/opencode"), "no-models.json": {} }, "home")
+  temp ??= scratch({}, "tmp")
   const quickStart = {
     ...QUICK_BUN,
     // Most of these servers answer one command, which is too few for any optimising compiler.
@@ -51,7 +52,7 @@ export function isolatedEnv(version = 1, knowsModels = false) {
     PATH: [dirname(rgPath), join(REPO, "node_modules/.bin"), process.env.PATH].join(":"),
     LANG: "C.UTF-8",
     HOME: home,
-    TMPDIR: TEMP,
+    TMPDIR: temp,
     OPENCODE_TEST_HOME: home,
     XDG_CONFIG_HOME: join(home, ".config"),
     XDG_DATA_HOME: join(home, ".local/share"),

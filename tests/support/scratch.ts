@@ -4,7 +4,8 @@ import { dirname, join, resolve } from "node:path"
 
 export const REPO = resolve(import.meta.dir, "../..")
 
-const base = realpathSync(mkdtempSync(join(tmpdir(), "moot-test-")))
+/** Made at its first use, since a process that a test kills cannot remove it. */
+let base = null
 const undo = []
 
 export function onCleanUp(step) {
@@ -13,7 +14,7 @@ export function onCleanUp(step) {
 
 export async function cleanUp() {
   for (const step of undo.splice(0).reverse()) await step()
-  rmSync(base, { recursive: true, force: true, maxRetries: 3 })
+  if (base) rmSync(base, { recursive: true, force: true, maxRetries: 3 })
 }
 
 export function write(folder, files) {
@@ -29,6 +30,7 @@ export function write(folder, files) {
 }
 
 export function scratch(files = {}, name = "p") {
+  base ??= realpathSync(mkdtempSync(join(tmpdir(), "moot-test-")))
   return write(mkdtempSync(join(base, `${name}-`)), files)
 }
 
