@@ -90,7 +90,9 @@ test("a log that cannot be written, of an old format too, is listed, searched an
     if (process.getuid() === 0) process.setuid(65534)
     const said = (line) => t.moot(line).then(({ text }) => text.length > 200, ({ message }) => /read-only/.test(message) ? "read-only" : message)
     for (const line of lines) console.log(await said(line))`
-  const { out } = await start([process.execPath, "-e", program], { env: { TMPDIR: scratch() } })
+  const TMPDIR = scratch()
+  chmodSync(TMPDIR, 0o777)
+  const { out } = await start([process.execPath, "-e", program], { env: { TMPDIR } })
   for (const path of [join(root, ".moot"), root]) chmodSync(path, 0o755)
   expect(out.trim().split("\n")).toEqual(["true", "true", "true", "true", "read-only", "read-only"])
   expect(readFileSync(logPath(root)).equals(FORMAT_1)).toBe(true)

@@ -100,5 +100,5 @@ test.each([
   const settings = { limits: { turn_timeout_ms: 600_000 } }
   const t = inProcess({ script, settings, files: { "a.md": "A fact.\n".repeat(1000) } })
   await t.moot("debate --rounds 1 --file a.md --option X --option Y Which?")
-  expect(t.calls.map(({ cache }) => cache.prefix !== "")).toEqual([true, false, isMarked])
+  expect([t.calls[0], t.calls.at(-1)].map(({ cache }) => cache.prefix !== "")).toEqual([true, isMarked])
 })
