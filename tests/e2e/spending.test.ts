@@ -1,6 +1,5 @@
 import { describe, expect, test } from "bun:test"
 import { HOSTS } from "../support/hosts.ts"
-import { serve } from "../support/opencode.ts"
 import { realHost } from "../support/real-host.ts"
 import { debater, isSeat } from "../support/scripts.ts"
 import { MOOT } from "../support/shell.ts"
@@ -12,11 +11,10 @@ const files = Object.fromEntries(
 )
 
 /** Every model is dear, and the provider keeps its own bill for the seats. */
-async function dear(version, script, max_cost = 1, server) {
+async function dear(version, script, max_cost = 1) {
   const bill = { dollars: 0 }
   const s = await realHost(version, {
     files,
-    server,
     settings: { limits: { max_cost } },
     script(call) {
       const given = script(call)
@@ -75,8 +73,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       const tools = steps[call.prompt.split("\n").at(-1)]?.[made.length]
       return tools ? { tools } : call.results.join("\n")
     }
-    // On an OpenCode 2 that other files have used, the pause comes with the reason "error".
-    const s = await dear(version, script, 0.5, version === 2 ? await serve(version) : undefined)
+    const s = await dear(version, script, 0.5)
     expect(await s.chat.say("Go.")).toMatch(/## Verdict.*Start no other/s)
     expect(s.bill.dollars).toBeLessThanOrEqual(0.55)
     const paused = s.summary()

@@ -40,6 +40,11 @@ export class Paused extends Error {
   constructor(readonly pause: Pause) {
     super(pause.detail)
   }
+
+  /** OpenCode 2 can load a module anew while an older copy is in use, and each copy has its own class. */
+  static override [Symbol.hasInstance](error: unknown): error is Paused {
+    return error instanceof Error && "pause" in error
+  }
 }
 
 export type Limits = Settings["limits"]

@@ -116,6 +116,8 @@ export class PluginParts {
     return this.agents.find(({ name }) => name === agent)?.tools?.map(({ name }) => name)
   }
 
+  readonly isSeatTool = (tool: string): boolean => this.seatTools.some(({ name }) => name === tool)
+
   /** Such an agent takes no seat. */
   readonly isOwnAgent = (agent: string): boolean =>
     agent.startsWith("moot-") || this.agents.some(({ name }) => name === agent)

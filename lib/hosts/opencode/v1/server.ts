@@ -48,7 +48,8 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
     description: tool.description,
     args: {},
     execute(input, { sessionID: session, messageID: message, agent, abort: signal }) {
-      const host = hostFor(instance, { session, message })
+      // A subagent's own rules deny OpenCode's read tool, so a seat's tool goes by the default agent's.
+      const host = hostFor(instance, plugin.isSeatTool(tool.name) ? { session } : { session, message })
       return plugin.callTool(tool.name, input, { session, agent, host, signal, readSession: (id) => api.session(id) })
     },
   })

@@ -57,9 +57,7 @@ export async function hookSeats({ ctx, plugin }: Instance): Promise<void> {
     const own = plugin.toolsOfAgent(request.agent)
     const turn = seats.get(request.sessionID)
     const isOffered = (tool: string): boolean =>
-      turn
-        ? turn.findTool(tool) !== undefined
-        : (own?.includes(tool) ?? !plugin.seatTools.some(({ name }) => name === tool))
+      turn ? turn.findTool(tool) !== undefined : (own?.includes(tool) ?? !plugin.isSeatTool(tool))
     for (const tool of Object.keys(request.tools)) if (!isOffered(tool)) delete request.tools[tool]
     if (!turn) return
     await turn.admit("nothing", async () => stepsOf(await messagesOf(ctx, request.sessionID)))

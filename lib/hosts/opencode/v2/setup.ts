@@ -96,12 +96,9 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
         input: jsonSchemaOf(tool),
         options: { codemode: false },
         async execute(input, { sessionID: session, agent, signal }) {
-          const caller = { session, agent, signal, host: hostFor(instance, session) }
-          const content = await plugin.callTool(tool.name, input, {
-            ...caller,
-            readSession: (id) => readSession(ctx, id),
-          })
-          return { content }
+          const host = hostFor(instance, plugin.isSeatTool(tool.name) ? null : session)
+          const caller = { session, agent, signal, host, readSession: (id: string) => readSession(ctx, id) }
+          return { content: await plugin.callTool(tool.name, input, caller) }
         },
       })
     }
