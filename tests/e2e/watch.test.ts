@@ -73,7 +73,10 @@ test.skipIf(!hasTmux)("NO_COLOR gives no styles, and a signal restores the termi
   await screen.sees(/Finished: consensus/)
   expect(screen.screen("-e")).not.toContain("\u001b")
   const shell = screen.tmux("display", "-p", "#{pane_pid}").trim()
-  process.kill(Number(Bun.spawnSync(["pgrep", "-P", shell]).stdout), "SIGTERM")
+  const watcher = Number(Bun.spawnSync(["pgrep", "-P", shell]).stdout)
+  // With no match the id would be 0, which means this whole group of processes.
+  expect(watcher).toBeGreaterThan(1)
+  process.kill(watcher, "SIGTERM")
   await until(() => modes(screen) === "0 0 1")
 })
 
