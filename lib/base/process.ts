@@ -1,4 +1,4 @@
-/* The one place that starts other programs. None of them goes through a shell. */
+/* The one place that starts other programs. No argument is read by a shell. */
 
 export type Env = Record<string, string | undefined>
 
@@ -8,6 +8,10 @@ export interface ProcessOptions {
   stdin?: string
   /** Ends the program and all that it started. Without one it stays in this process's group, so Ctrl-C reaches it. */
   signal?: AbortSignal | undefined
+  /** All that it starts ends with it, and with this process, even after kill -9. It gets no standard input. */
+  isTied?: boolean
+  /** Told the id of the process once it has started. */
+  onStart?(pid: number): void
   timeoutMs?: number
   /** The program is ended once either stream has more than this. */
   maxBytes?: number
@@ -23,6 +27,9 @@ export interface ProcessResult {
 const DEFAULTS = { timeoutMs: 600_000, maxBytes: 2 ** 29 }
 const HAS_GROUPS = process.platform !== "win32"
 
+/** Leaves a watcher in the program's group, which ends the group once this process's pipe to it closes. */
+const TIE = ["/bin/sh", "-c", 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-', "sh"]
+
 /** Ends a program, with its group if it has one. */
 export async function endProcess(child: Bun.Subprocess): Promise<void> {
   try {
@@ -36,9 +43,12 @@ export async function endProcess(child: Bun.Subprocess): Promise<void> {
 
 /** It throws only if the program cannot be started. */
 export async function runProcess(command: string[], options: ProcessOptions = {}): Promise<ProcessResult> {
-  const { stdin = "", signal, timeoutMs, maxBytes, ...place } = { ...DEFAULTS, ...options }
-  const detached = HAS_GROUPS && signal !== undefined
-  const child = Bun.spawn(command, { ...place, stdin: new Blob([stdin]), stderr: "pipe", detached })
+  const { stdin = "", signal, timeoutMs, maxBytes, isTied = false, onStart, ...place } = { ...DEFAULTS, ...options }
+  const detached = HAS_GROUPS && (isTied || signal !== undefined)
+  const streams = { stdin: isTied ? "pipe" : new Blob([stdin]), stderr: "pipe" } as const
+  const child = Bun.spawn(isTied ? [...TIE, ...command] : command, { ...place, ...streams, detached })
+  if (isTied) void child.exited.then(() => typeof child.stdin === "object" && child.stdin.end())
+  onStart?.(child.pid)
   const cutShort = Promise.withResolvers<ProcessResult["exit"]>()
   const stop = (): void => cutShort.resolve("stopped")
   const timer = setTimeout(() => cutShort.resolve("timeout"), timeoutMs)
@@ -60,6 +70,13 @@ export async function runProcess(command: string[], options: ProcessOptions = {}
   signal?.removeEventListener("abort", stop)
   if (typeof exit !== "number") await endProcess(child)
   return { exit, stdout: Buffer.concat(out), stderr: Buffer.concat(err) }
+}
+
+/** For a program that has to succeed. */
+export async function readOutput(command: string[], options: ProcessOptions = {}): Promise<string> {
+  const { exit, stdout, stderr } = await runProcess(command, options)
+  if (exit !== 0) throw new Error(`${command[0]} failed (${exit}): ${stderr.toString().trim().slice(0, 500)}`)
+  return stdout.toString()
 }
 
 /** The output of a quick program, for a caller that cannot wait. */

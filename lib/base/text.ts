@@ -51,3 +51,5 @@ export function firstFew(names: readonly string[], shown: number): string {
 export function hashOf(value: unknown, length = 24): string {
   return Bun.SHA256.hash(JSON.stringify(value), "hex").slice(0, length)
 }
+
+export const quoteForShell = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`

@@ -30,6 +30,7 @@ export const filesArgument = flag(
 )
 
 export const webArgument = flag(OnOff, "Have a researcher search the web for the topic first")
+export const proveArgument = flag(OnOff, "Let the seats run code, in a sandbox", { isUsersOnly: true })
 export const verboseArgument = flag(OnOff, "Add the transcript to the result")
 
 /** What every command that seats models takes. */

@@ -14,6 +14,8 @@ export interface Argument<Schema extends v.GenericSchema = v.GenericSchema> {
   commas?: boolean
   /** For a word: it also takes the words of this form that follow it. */
   repeatsFor?: RegExp
+  /** A shell that a model runs may not give it. */
+  isUsersOnly?: boolean
   /** The command's tool takes it too. A text tells the model what it is. */
   tool?: boolean | string
   /** The values that help lists and a shell completes. A schema's own list of options needs none. */

@@ -1,5 +1,6 @@
 import { Refusal } from "../base/refusal.ts"
 import { HISTORY_TOKENS, roomBeside } from "../base/tokens.ts"
+import { fileToEdit, globalFolder } from "../config/layers.ts"
 import { materials, type Protocol, plainSeat, type RunEnvironment } from "../engine/index.ts"
 import { Attachments } from "../inputs/attachments.ts"
 import { withoutClosedFiles } from "../inputs/chat-filter.ts"
@@ -19,6 +20,8 @@ export interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge"
   presetFiles?: readonly string[] | undefined
   change?: ReviewedChange
   web?: boolean | undefined
+  /** Seats may run code. A verb that offers that passes its flag, or else the setting. */
+  prove?: boolean | undefined
   /** The caller adds the project's map itself, if it turns out to need one. */
   withoutMap?: boolean
 }
@@ -58,6 +61,17 @@ function seatResearcher({ catalog, roster }: RunEnvironment): Seat {
   if (catalog.models.some((model) => model.id === id && !model.usesTools))
     throw new Refusal(`--web needs a model that has tools, and ${id} has none. Set another as the judge.`)
   return plainSeat("web-researcher", chain)
+}
+
+export function checkProving({ settings, context, roster }: RunEnvironment): void {
+  if (settings.seat_tools === "never")
+    throw new Refusal(
+      'Seats cannot run code while `seat_tools` is "never". Change that, or leave out --prove and the setting `prove`.',
+    )
+  if (!Bun.deepEquals(settings.sandbox.paths, context.settings.loadGlobal().sandbox.paths))
+    roster.notices.add(
+      `This project's sandbox.paths was not used. It counts only in ${fileToEdit([globalFolder(context.env)])}.`,
+    )
 }
 
 function refuseUnseenImages({ catalog }: RunEnvironment, input: CommonInput): void {
@@ -103,6 +117,7 @@ export async function commonInput(
 ): Promise<CommonInput> {
   const { settings, catalog, fileGuard, roster } = environment
   const reads = settings.seat_tools !== "never"
+  if (given.prove) checkProving(environment)
   const researcher = given.web ? seatResearcher(environment) : undefined
   const [{ files, images, notices }, instructions, map] = await Promise.all([
     attachmentsFor(environment, given),
@@ -124,6 +139,7 @@ export async function commonInput(
     judge: given.judge,
     researcher,
     tools: settings.seat_tools,
+    prove: given.prove || undefined,
     budget: settings.context_budget.input_tokens ?? HISTORY_TOKENS[settings.context_budget.profile],
     notices: [...roster.notices, ...notices],
     notes: [],

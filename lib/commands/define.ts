@@ -1,10 +1,11 @@
 import type * as v from "valibot"
+import { Refusal } from "../base/refusal.ts"
 import { check, fields } from "../base/schema.ts"
 import type { Argument, Arguments, Choice, Command, Context, Offers, Reply } from "./command.ts"
 
 /* One definition gives a command its flags, help, tool and slash command. */
 
-type Extras = Pick<Argument, "flag" | "commas" | "repeatsFor" | "tool" | "choices" | "suggestions">
+type Extras = Pick<Argument, "flag" | "commas" | "repeatsFor" | "tool" | "isUsersOnly" | "choices" | "suggestions">
 
 function createArgumentBuilder(typedAs: Argument["typedAs"]) {
   return <Schema extends v.GenericSchema>(schema: Schema, help: string, extras: Extras = {}): Argument<Schema> => ({
@@ -42,6 +43,10 @@ export function defineCommand<const Args extends Arguments>({ load, ...definitio
     async run(input, context) {
       // The schema is made of the very entries that the type is inferred from.
       const call = check(schema, input, "Bad argument") as CallOf<Args>
+      const [reserved] =
+        Object.entries(definition.args).find(([name, { isUsersOnly }]) => isUsersOnly && call[name]) ?? []
+      if (reserved && (context.isModelsShell || context.caller === "tool"))
+        throw new Refusal(`Only the user can give --${reserved}, in a command that they type themselves.`)
       return (await load())(call, context)
     },
   }

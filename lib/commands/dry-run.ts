@@ -66,7 +66,12 @@ export function dryRun(environment: RunEnvironment, intent: Intent, verbose = fa
     ...section(
       "What would be sent",
       table(["Part", "Tokens, about"], sizeRows),
-      bullets([...(input.tools === "never" ? [] : ["Seats may also read the project's files."]), ...notices]),
+      bullets([
+        ...(input.tools === "never"
+          ? []
+          : [`Seats may also read the project's files${input.prove ? ", and run code in the sandbox" : ""}.`]),
+        ...notices,
+      ]),
       ...(verbose ? parts.flatMap(([what, text]) => [heading(3, what), code("", text)]) : []),
     ),
     ...section("Price", bullets(priceLines(price, settings.limits.max_cost))),

@@ -55,6 +55,7 @@ export async function launch(
   verbose?: boolean,
 ): Promise<Reply> {
   const { context } = environment
+  if (intent.input.prove) await environment.openSandbox().check()
   if (context.runFlags?.dryRun) return dryRun(environment, intent, verbose)
   const started = start()
   const reply = replyWhenDone(started, context, verbose)

@@ -4,6 +4,7 @@ import type { SettingsOwner } from "../config/parts.ts"
 import type { Settings } from "../config/schema.ts"
 import type { LoadedRun, Protocol, RunStore } from "../engine/index.ts"
 import { READ_TOOLS } from "../tools/index.ts"
+import { runTool } from "../tools/run.ts"
 import type { PluginTool } from "../tools/tool.ts"
 import type { Command, Context, Verbs } from "./command.ts"
 
@@ -71,7 +72,7 @@ export class Registry implements Verbs {
   readonly protocols = once(() => Promise.all(this.features.flatMap((feature) => feature.protocol?.() ?? [])))
 
   constructor(readonly features: readonly Feature[]) {
-    this.seatTools = [...READ_TOOLS, ...features.flatMap(({ seatTools = [] }) => seatTools)]
+    this.seatTools = [...READ_TOOLS, runTool, ...features.flatMap(({ seatTools = [] }) => seatTools)]
     const commands = features.flatMap((feature) => feature.commands)
     this.verbs = new Map(commands.flatMap((command) => (command.verb ? [[command.verb, command]] : [])))
   }

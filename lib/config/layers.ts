@@ -124,6 +124,11 @@ export class SettingsReader {
     return this.merge(this.layers(feature))
   }
 
+  /** Only the user's own files in the global folder, which no repository can bring along. */
+  loadGlobal(): Settings {
+    return this.merge(this.#check(fileLayers(globalFolder(this.place.env))))
+  }
+
   /** Every model that a setting seats. */
   listModels(): ModelEntry[] {
     const settings = this.loadOrDefaults()

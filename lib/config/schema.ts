@@ -59,6 +59,11 @@ export const commonEntries = {
     }),
     {},
   ),
+  prove: v.optional(Flag, false),
+  sandbox: v.optional(
+    fields({ timeout_ms: v.optional(Milliseconds, 120_000), paths: v.optional(list(text(4096), 100), []) }),
+    {},
+  ),
   verbose: v.optional(Flag, false),
   keep_sessions: v.optional(Flag, false),
   context_budget: v.optional(

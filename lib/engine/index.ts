@@ -10,7 +10,7 @@ export {
   withoutRecorded,
 } from "./budget/forecast.ts"
 export { askJudge, historyBudget, type Passage, withinBudget } from "./prompts/compact.ts"
-export { evidenceOf } from "./prompts/evidence.ts"
+export { evidenceOf, type Recap, recapCommands } from "./prompts/evidence.ts"
 export { materials, request, systemPrompt, tagged } from "./prompts/prompt.ts"
 export { refuseIfRunning, stopRun } from "./run/claim.ts"
 export { type CallContext, openEnvironment, type RunEnvironment, type RunFlags } from "./run/environment.ts"
@@ -21,10 +21,10 @@ export {
   isRunOf,
   type LoadedRun,
   type OtherRuns,
+  type Patched,
   type PayloadsOf,
   type Protocol,
   type ProtocolStats,
-  type Recap,
 } from "./run/protocol.ts"
 export { allEnded, majorityOf, quorumOf, Run } from "./run/run.ts"
 export {

@@ -6,6 +6,7 @@ const folders = await Promise.all([
   import("./ricks/index.ts"),
   import("./lab/index.ts"),
   import("./review/index.ts"),
+  import("./apply/index.ts"),
   import("./eval/index.ts"),
   import("./advisor/index.ts"),
   import("./followup/index.ts"),

@@ -51,6 +51,17 @@ export type Failure = v.InferOutput<typeof Failure>
 const Citation = v.object({ place: v.string(), lines: v.string(), fault: v.nullable(v.string()) })
 export type Citation = v.InferOutput<typeof Citation>
 
+/** How a command ended: with its exit code, or at a limit. */
+export const Exit = v.union([
+  v.number(),
+  v.picklist(["timeout", "output_limit", "memory_limit", "disk_limit", "process_limit"]),
+])
+export type Exit = v.InferOutput<typeof Exit>
+
+/** A command that ran in the sandbox, with its output as the seat got it. */
+const RanCommand = v.object({ command: v.string(), exit: Exit, output: v.string() })
+export type RanCommand = v.InferOutput<typeof RanCommand>
+
 /** `file` is one that the call read, and `url` a page that it fetched. */
 const ToolCall = v.object({
   tool: v.string(),
@@ -58,6 +69,7 @@ const ToolCall = v.object({
   bytes: Count,
   file: v.optional(v.string()),
   url: v.optional(v.string()),
+  ran: v.optional(RanCommand),
 })
 export type ToolCall = v.InferOutput<typeof ToolCall>
 

@@ -1,5 +1,17 @@
 import { Refusal } from "../base/refusal.ts"
-import type { Ending, Failure, Kinded, LoggedEvent, Outcome, Owner, Pause, ToolCall, TurnId, Usage } from "./events.ts"
+import type {
+  Ending,
+  Failure,
+  Kinded,
+  LoggedEvent,
+  Outcome,
+  Owner,
+  Pause,
+  RanCommand,
+  ToolCall,
+  TurnId,
+  Usage,
+} from "./events.ts"
 import type { CommonInput, Model } from "./input.ts"
 
 /** A run whose events are damaged, or are of a kind that this version does not know. Other runs are not affected. */
@@ -182,4 +194,9 @@ export function hasOwnTurn(state: RunState, phase: string): boolean {
 
 export function findRepair<P extends Payloads>(state: RunState<P>, key: string): Turn<P> | undefined {
   return state.turns.values().find(({ repairs }) => repairs === key)
+}
+
+/** What a seat really ran in a turn, whatever its reply says. */
+export function listCommands({ attempts }: Pick<Turn, "attempts">): RanCommand[] {
+  return attempts.flatMap(({ calls = [] }) => calls.flatMap(({ ran }) => ran ?? []))
 }

@@ -60,6 +60,8 @@ export const inputFields = {
   judge: Seat,
   researcher: v.optional(Seat),
   tools: v.picklist(["opening", "always", "never"]),
+  /** Seats that have tools may also run code. */
+  prove: v.optional(v.boolean()),
   budget: Count,
   /** What the user should know about the seating, such as a model that was left out. */
   notices: v.array(v.string()),

@@ -1,6 +1,7 @@
 import { maskedIn, roundsOf } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
 import { FORMAT } from "../log/schema.ts"
+import { listAllCommands } from "./commands.ts"
 import { isProvisional } from "./result.ts"
 import { brokenCitations, countSeen, webSources } from "./saw.ts"
 import type { NamedTotals } from "./totals.ts"
@@ -47,6 +48,7 @@ export function summaryJson(state: ViewedRun): object {
     saw: countSeen(state),
     broken_citations: brokenCitations(state),
     sources: webSources(state),
+    ...(state.input.prove && { commands: listAllCommands(state) }),
     notices: state.input.notices,
     masked: maskedIn(state),
     seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: describeSeatModels(state, totals.name) })),

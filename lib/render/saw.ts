@@ -1,5 +1,6 @@
 import { plural } from "../base/text.ts"
 import type { RunState } from "../log/fold.ts"
+import { listAllCommands } from "./commands.ts"
 import { attemptsOf, seatAndModel } from "./totals.ts"
 import type { ViewedRun } from "./view.ts"
 
@@ -41,6 +42,9 @@ export function sawLines(state: ViewedRun): string[] {
   const blind = without_images.map((seat) => seatAndModel(state, seat))
   return [
     `Saw: ${given.join(", ")}${read === null ? "" : `; the seats read ${plural(read, "file")}`}`,
+    ...(state.input.prove
+      ? [`Ran: ${plural(listAllCommands(state).length, "command")} of the seats, in the sandbox`]
+      : []),
     ...(blind.length ? [`Could not see the ${images === 1 ? "image" : "images"}: ${blind.join(", ")}`] : []),
   ]
 }

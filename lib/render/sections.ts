@@ -1,5 +1,6 @@
 import { duration, oneLine, timestamp } from "../base/text.ts"
 import { type Block, bullets, heading, line, prose, section, table } from "./blocks.ts"
+import { commandBlocks } from "./commands.ts"
 import { closingBlocks, outcomeBlocks, statusText } from "./result.ts"
 import { entryBlocks, timeline } from "./timeline.ts"
 import { byModel, bySeat, cost, failedTurns, type Totals } from "./totals.ts"
@@ -56,7 +57,12 @@ export function titledResult(state: ViewedRun): Block[] {
 
 /** What a report has between the result and the timeline. */
 export function backgroundBlocks(state: ViewedRun): Block[] {
-  return [...(state.protocol.details?.(state) ?? []), ...materialBlocks(state), ...closingBlocks(state)]
+  return [
+    ...(state.protocol.details?.(state) ?? []),
+    ...commandBlocks(state),
+    ...materialBlocks(state),
+    ...closingBlocks(state),
+  ]
 }
 
 /** A whole run as a document. */

@@ -1,12 +1,14 @@
 import * as v from "valibot"
 import { messageOf } from "../base/refusal.ts"
 import { check } from "../base/schema.ts"
+import type { RanCommand } from "../log/events.ts"
 import type { Workspace } from "../workspace/workspace.ts"
 
 export interface ToolResult {
   text: string
   /** The file that was read, if one was. */
   file?: string
+  ran?: RanCommand
 }
 
 /** A tool that this plugin runs. Its description and schema go into every request of a turn, so they are terse. */
@@ -14,6 +16,8 @@ export interface PluginTool<Input = unknown> {
   name: string
   description: string
   schema: v.GenericSchema<unknown, Input>
+  /** Called as a turn that has the tool begins, for slow work that its first call would wait for. */
+  prepare?(workspace: Workspace): void
   /** It masks what it takes from the project. What it throws goes to the model as its result. */
   run(input: Input, workspace: Workspace, signal?: AbortSignal): Promise<ToolResult>
 }

@@ -29,7 +29,7 @@ export class Guard {
 
   constructor(
     readonly project: Project,
-    rules: readonly ReadRule[],
+    readonly rules: readonly ReadRule[],
     hiddenFolders: readonly string[] = [],
     readonly source = new WorkTree(project.root),
   ) {

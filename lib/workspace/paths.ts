@@ -1,5 +1,6 @@
-import { realpathSync } from "node:fs"
+import { readdirSync, realpathSync } from "node:fs"
 import nodePath, { basename, dirname, join } from "node:path"
+import { memoised } from "../base/memoised.ts"
 import { secretKindOf } from "./secret-files.ts"
 
 type PlatformPath = typeof nodePath.win32
@@ -34,14 +35,28 @@ export function realPath(path: string): string {
   }
 }
 
-/** OpenCode's patterns: `*` also crosses folders. */
-export function matchesWildcard(pattern: string, value: string, ignoreCase = false): boolean {
+/** The paths in a folder. One that is missing or closed has none. */
+export function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name))
+  } catch {
+    return []
+  }
+}
+
+/** A copy checks every file of the project against every rule. */
+const compile = memoised((pattern: string): RegExp[] => {
   const source = pattern
     .replaceAll("\\", "/")
     .replace(/[.+^${}()|[\]]/g, "\\$&")
     .replace(/\*+/g, ".*")
     .replaceAll("?", ".")
-  return new RegExp(`^${source}$`, ignoreCase ? "is" : "s").test(value)
+  return ["s", "is"].map((flags) => new RegExp(`^${source}$`, flags))
+})
+
+/** OpenCode's patterns: `*` also crosses folders. */
+export function matchesWildcard(pattern: string, value: string, ignoreCase = false): boolean {
+  return compile(pattern)[Number(ignoreCase)]?.test(value) === true
 }
 
 /** Why the absolute `path` is off limits, or undefined. */
@@ -72,4 +87,10 @@ export function pathFault(policy: PathPolicy, path: string, paths: PlatformPath 
     forms.some((form) => matchesWildcard(pattern, form, paths.sep === "\\")),
   )
   return rule && rule.effect !== "allow" ? `your OpenCode read rule "${rule.pattern}" says ${rule.effect}` : undefined
+}
+
+/** "a/b/c.ts" lies in "", "a/" and "a/b/". */
+export function foldersAbove(paths: readonly string[]): string[] {
+  const above = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))
+  return [...new Set(paths.flatMap((path) => ["", ...above(path)]))]
 }

@@ -4,6 +4,7 @@ import { Refusal } from "../base/refusal.ts"
 import type { Mask } from "./mask/mask.ts"
 import { readableText } from "./notebook.ts"
 import { matchesWildcard, type ReadRule, within } from "./paths.ts"
+import type { Shell } from "./shell.ts"
 import { EditedFiles } from "./sources/edited-files.ts"
 import type { Located, OpenFiles } from "./sources/open-files.ts"
 import type { Scope } from "./sources/scope.ts"
@@ -11,24 +12,38 @@ import type { Scope } from "./sources/scope.ts"
 /** The user's rules for the two searches, which match a search's pattern. */
 export type SearchRules = Record<"grep" | "glob", ReadRule[]>
 
+/** What all the workspaces of a run have in common. */
+interface Shared {
+  root: string
+  mask: Mask
+  rules: SearchRules
+  /** Another state of the project. */
+  openOther(tree: string): Promise<Workspace>
+}
+
 const MOST_BRACES = 4
 const MOST_NAMESAKES = 20
 
 /** The project as one attempt has it. Nothing is reached but through the guard, and its edits are its own. */
-export class Workspace {
+export class Workspace implements AsyncDisposable {
   readonly files: EditedFiles
+  readonly mask: Mask
 
   constructor(
-    private readonly root: string,
+    readonly project: Shared,
     files: OpenFiles,
-    readonly mask: Mask,
-    private readonly rules: SearchRules,
+    readonly shell: Shell,
   ) {
     this.files = new EditedFiles(files)
+    this.mask = project.mask
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.shell[Symbol.asyncDispose]()
   }
 
   refuseByRule(search: keyof SearchRules, pattern: string): void {
-    const rule = this.rules[search].findLast((each) => matchesWildcard(each.pattern, pattern))
+    const rule = this.project.rules[search].findLast((each) => matchesWildcard(each.pattern, pattern))
     if (rule && rule.effect !== "allow") throw new Refusal(`The user's OpenCode rules do not allow this ${search}.`)
   }
 
@@ -54,7 +69,7 @@ export class Workspace {
   async openScope(given: string | undefined, glob: string | undefined, signal?: AbortSignal): Promise<Scope> {
     const { place: path, kind } = await this.open(given)
     if (!glob || kind !== "folder") return { path, globs: [], signal }
-    const relative = isAbsolute(glob) ? within(join(this.root, path), glob) : glob.replace(/^\.\//, "")
+    const relative = isAbsolute(glob) ? within(join(this.project.root, path), glob) : glob.replace(/^\.\//, "")
     if (relative === null || relative.split("/").includes(".."))
       throw new Refusal(`Refused ${glob}: it leads out of the folder.`)
     if (relative.split("{").length > MOST_BRACES + 1) throw new Refusal(`Use at most ${MOST_BRACES} pairs of braces.`)

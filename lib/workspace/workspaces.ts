@@ -2,6 +2,8 @@ import { memoised } from "../base/memoised.ts"
 import { commitOf } from "./git.ts"
 import type { Guard } from "./guard.ts"
 import type { Mask } from "./mask/mask.ts"
+import type { Sandbox } from "./sandbox/sandbox.ts"
+import { Shell } from "./shell.ts"
 import { type OpenFiles, WorkTreeFiles } from "./sources/open-files.ts"
 import { SnapshotFiles } from "./sources/snapshot-files.ts"
 import { TreeFiles } from "./sources/tree-files.ts"
@@ -15,6 +17,8 @@ export class Workspaces {
     private readonly guard: Guard,
     readonly mask: Mask,
     private readonly rules: SearchRules,
+    /** Only a run in which the user lets seats run code has one. */
+    private readonly sandbox?: Sandbox,
   ) {
     this.root = guard.project.root
   }
@@ -29,6 +33,12 @@ export class Workspaces {
 
   /** A new one, with no edits. */
   async open(tree?: string): Promise<Workspace> {
-    return new Workspace(this.root, await this.files(tree), this.mask, this.rules)
+    const { root, mask, rules, sandbox } = this
+    const openOther = (other: string): Promise<Workspace> => this.open(other)
+    return new Workspace({ root, mask, rules, openOther }, await this.files(tree), new Shell(sandbox, tree, mask))
+  }
+
+  withSandbox(sandbox: Sandbox | undefined): Workspaces {
+    return new Workspaces(this.guard, this.mask, this.rules, sandbox)
   }
 }

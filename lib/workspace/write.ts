@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { messageOf, Refusal } from "../base/refusal.ts"
 import { realPath } from "./paths.ts"
@@ -12,7 +12,10 @@ export function replaceFiles(files: readonly (readonly [path: string, text: stri
     for (const { path, text, draft } of staged) {
       mkdirSync(dirname(path), { recursive: true })
       written.push(draft)
-      writeFileSync(draft, text, { mode: statSync(path, { throwIfNoEntry: false })?.mode ?? 0o666, flush: true })
+      const mode = statSync(path, { throwIfNoEntry: false })?.mode
+      writeFileSync(draft, text, { mode: mode ?? 0o666, flush: true })
+      // The umask has taken its bits off.
+      if (mode) chmodSync(draft, mode)
     }
     for (const { path, draft } of staged) renameSync(draft, path)
   } catch (error) {

@@ -9,6 +9,7 @@ import { log } from "./log.ts"
 import { monorepo } from "./monorepo.ts"
 import { readers } from "./readers.ts"
 import { reviews } from "./reviews.ts"
+import { sandbox } from "./sandbox.ts"
 import { scale } from "./scale.ts"
 import { watching } from "./watching.ts"
 import { workloads } from "./workloads.ts"
@@ -21,6 +22,7 @@ const PARTS = {
   dollars,
   limits,
   reviews,
+  sandbox,
   eval: evaluation,
   footprint,
   faults,

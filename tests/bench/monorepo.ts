@@ -10,7 +10,7 @@ import { EVERY_ROUND, FIVE, OPTIONS, seatReply, TOPIC } from "./workloads.ts"
 
 /* The Discussion in a repository of 50,000 files, and the user's own turn beside eight seats there. */
 
-function largeRepository(root) {
+export function largeRepository(root) {
   for (let folder = 0; folder < 500; folder++)
     write(
       root,

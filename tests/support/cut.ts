@@ -15,12 +15,12 @@ export function essence(t, name) {
 }
 
 /** Cuts a finished run after every event, as a crash would, and resumes each stump. */
-export async function expectEveryCutResumes(finished, files) {
+export async function expectEveryCutResumes(finished, files, env) {
   const { events } = finished.run()
   const prompts = new Map(
     events.filter(({ type }) => type === "turn.started").map(({ key, prompt }) => [key, prompt.join("")]),
   )
-  const t = inProcess({ script: finished.script, sides: finished.sides, settings: finished.settings, files })
+  const t = inProcess({ script: finished.script, sides: finished.sides, settings: finished.settings, files, env })
   // A review reads the state that git has stored.
   if (existsSync(join(finished.root, ".git")))
     cpSync(join(finished.root, ".git"), join(t.root, ".git"), { recursive: true })

@@ -1,10 +1,12 @@
 import { plural } from "../../base/text.ts"
-import { pack, tokensOf } from "../../base/tokens.ts"
-import type { Citation, Outcome } from "../../log/events.ts"
+import { clip, pack, tokensOf } from "../../base/tokens.ts"
+import type { Citation, Outcome, RanCommand } from "../../log/events.ts"
 import type { Attachment } from "../../log/input.ts"
+import { transcribeCommand } from "../../render/commands.ts"
 import { type Cited, citedIn } from "../../replies/citations.ts"
 import type { Mask } from "../../workspace/mask/mask.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
+import type { TurnResult } from "../turns/request.ts"
 import { tagged } from "./prompt.ts"
 
 /* Code looks up what a seat cites, so that later turns need not take its word. */
@@ -12,9 +14,20 @@ import { tagged } from "./prompt.ts"
 const MOST_CITATIONS = 100
 /** Of one reply. Further citations are still checked, but their lines are not kept. */
 const MOST_EXCERPTS = 12
-const EXCERPT_LINES = 6
+/** A longer range loses its middle, since its end most often decides. */
+const EXCERPT_LINES = 30
 const LINE_CHARS = 200
-const EVIDENCE_TOKENS = 1500
+const EVIDENCE_TOKENS = 2500
+const COMMAND_TOKENS = { all: 4000, least: 80 }
+const COMMANDS_NOTE =
+  "from the log, in order, in one expert's own copy, which its commands may have edited. Nothing else was run"
+
+/** A text for the seats of a later run that builds on this one, in a tag. */
+export interface Recap {
+  tag: string
+  text: string
+  attributes: Record<string, string>
+}
 
 interface FileLines {
   path: string
@@ -25,12 +38,18 @@ interface FileLines {
 
 function excerptOf({ path, first, lines }: FileLines, { from, to }: Cited, mask: Mask): string {
   const start = Math.max(first, from === to ? from - 1 : from)
-  const end = Math.min(from === to ? to + 1 : to, start + EXCERPT_LINES - 1)
+  const end = Math.min(from === to ? to + 1 : to, first + lines.length - 1)
   const file = mask.applyToFile(lines.join("\n"))
-  const shown = lines.slice(start - first, end - first + 1).map((_, index) => file.line(start - first + index))
-  return [path, ...shown.map((line, index) => `${start + index}: ${line.slice(0, LINE_CHARS).toWellFormed()}`)].join(
-    "\n",
+  const all = Array.from({ length: end - start + 1 }, (_, index) => start + index)
+  const numbers = all.filter((number) => Math.min(number - start, end - number) < EXCERPT_LINES / 2)
+  const shown = numbers.map(
+    (number) =>
+      `${number}: ${file
+        .line(number - first)
+        .slice(0, LINE_CHARS)
+        .toWellFormed()}`,
   )
+  return [path, ...shown].join("\n")
 }
 
 /** Without a workspace only the attached files are known, and a citation of any other is neither shown nor flagged. */
@@ -64,14 +83,43 @@ export async function checkCitations(
   })
 }
 
-/** What the citations in these answers lead to, for a later turn. Each answer gets its turn at the budget. */
-export function evidenceOf(results: readonly Outcome[], tokens = EVIDENCE_TOKENS): string[] {
+/** Each line comes once, under its file, however many cite it. */
+function listCitedLines(results: readonly Outcome[]): string[] {
   const ranked = results
     .flatMap((result) => (result.ok ? (result.citations ?? []).map((citation, rank) => ({ ...citation, rank })) : []))
     .sort((a, b) => Number(!a.fault) - Number(!b.fault) || a.rank - b.rank)
-  const entries = new Set(
-    ranked.map(({ place, fault, lines }) => (fault ? `${place} leads nowhere: ${fault}.` : lines)),
-  )
-  const [kept] = pack([...entries].filter(Boolean), tokens, (entry) => tokensOf(entry) + 1)
+  const seen = new Set<string>()
+  const entries = ranked.map(({ place, fault, lines: excerpt }) => {
+    const [path, ...lines] = excerpt.split("\n")
+    const fresh = lines.filter((line) => !seen.has(`${path}\n${line}`))
+    for (const line of fresh) seen.add(`${path}\n${line}`)
+    return fault ? `${place} leads nowhere: ${fault}.` : fresh.length ? [path, ...fresh].join("\n") : ""
+  })
+  const [kept] = pack([...new Set(entries)].filter(Boolean), EVIDENCE_TOKENS, (entry) => tokensOf(entry) + 1)
   return kept ? tagged("cited-lines", kept.join("\n"), { note: "looked up by code" }) : []
+}
+
+/** The commands of each turn, as texts for a tag. Each gets an equal share of the budget, and no name of its seat. */
+export function recapCommands(turns: readonly { commands: readonly RanCommand[] }[]): Recap[] {
+  const count = turns.reduce((sum, { commands }) => sum + commands.length, 0)
+  const tokens = Math.max(COMMAND_TOKENS.least, COMMAND_TOKENS.all / count)
+  const shorten = ({ command, exit, output }: RanCommand): string => {
+    const shown = clip(command, Math.max(tokens / 2, tokens - tokensOf(output)))
+    return transcribeCommand({ command: shown, exit, output: clip(output, tokens - tokensOf(shown)) })
+  }
+  return turns
+    .filter(({ commands }) => commands.length > 0)
+    .map(({ commands }) => ({
+      tag: "commands-run",
+      text: commands.map(shorten).join("\n"),
+      attributes: { note: COMMANDS_NOTE },
+    }))
+}
+
+/** For a later turn: what these answers' citations lead to, and the commands that were really run in `all`. */
+export function evidenceOf(results: readonly TurnResult[], all = results): string[] {
+  return [
+    ...listCitedLines(results),
+    ...recapCommands(all).flatMap(({ tag, text, attributes }) => tagged(tag, text, attributes)),
+  ]
 }

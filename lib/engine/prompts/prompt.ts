@@ -1,5 +1,6 @@
 import type { CommonInput, Seat } from "../../log/input.ts"
 import { READ_TOOLS } from "../../tools/index.ts"
+import { runTool } from "../../tools/run.ts"
 import type { SeatTool } from "../../tools/tool.ts"
 import { MASKED } from "../../workspace/mask/mask.ts"
 import type { TurnRequest } from "../turns/request.ts"
@@ -19,6 +20,8 @@ const RULES =
 const WITH_TOOLS =
   " You may read and search the project, by relative paths, where that bears on the question. Cite file and line."
 
+const WITH_SANDBOX =
+  " You may also run code. Where a claim about behaviour can be run, run it instead of reasoning about it. The others are shown your commands and their output."
 const BACKGROUND = "the user's chat before the topic: background, which may be wrong"
 
 /** Wraps material in a tag that it cannot close. The text stays a part of its own, so that the log stores it once. */
@@ -43,12 +46,12 @@ export function materials(input: CommonInput): string[] {
 
 export function systemPrompt(input: CommonInput, tools: boolean, role: keyof typeof ROLES = "seat"): string {
   const instructions = input.instructions ? `\n\nThe project's instructions:\n${input.instructions}` : ""
-  return ROLES[role] + RULES + (tools ? WITH_TOOLS + instructions : "")
+  return ROLES[role] + RULES + (tools ? WITH_TOOLS + (input.prove ? WITH_SANDBOX : "") + instructions : "")
 }
 
 /** For a model that has no tools. It keeps the project's instructions. */
 export function withoutTools(request: TurnRequest): TurnRequest {
-  return { ...request, tools: [], system: request.system.replace(WITH_TOOLS, "") }
+  return { ...request, tools: [], system: request.system.replace(WITH_TOOLS, "").replace(WITH_SANDBOX, "") }
 }
 
 export interface TurnPlan extends Pick<TurnRequest, "phase" | "round" | "read" | "id" | "checksCitations"> {
@@ -74,7 +77,7 @@ export function request(
     checksCitations: true,
     ...plan,
     seat,
-    tools: tools ? [...READ_TOOLS, ...moreTools] : [],
+    tools: tools ? [...READ_TOOLS, ...(input.prove ? [runTool] : []), ...moreTools] : [],
     images: input.images,
     tree: input.tree,
     system: systemPrompt(input, tools, role),

@@ -6,6 +6,8 @@ import type { LoggedEvent } from "../../log/events.ts"
 import { Guard } from "../../workspace/guard.ts"
 import { asProviderKey, knownSecrets } from "../../workspace/mask/known.ts"
 import { Mask } from "../../workspace/mask/mask.ts"
+import { COMMAND_LIMITS } from "../../workspace/sandbox/limits.ts"
+import { Sandbox } from "../../workspace/sandbox/sandbox.ts"
 import { WorkTree } from "../../workspace/sources/work-tree.ts"
 import { Workspaces } from "../../workspace/workspaces.ts"
 import type { Allowance } from "../budget/allowance.ts"
@@ -52,6 +54,7 @@ export interface RunEnvironment<Call extends CallContext = CallContext> {
   /** For files that a call names. */
   fileGuard: Guard
   mask: Mask
+  openSandbox(isPast?: boolean): Sandbox
 }
 
 export async function openEnvironment<Call extends CallContext>(
@@ -90,5 +93,14 @@ export async function openEnvironment<Call extends CallContext>(
     workspaces: new Workspaces(seatGuard, mask, catalog.searchRules),
     fileGuard: new Guard(context.project, context.caller === "tool" ? catalog.readRules : typedRules, [], source),
     mask,
+    openSandbox(isPast = false) {
+      const limits = { ...COMMAND_LIMITS, timeoutMs: settings.sandbox.timeout_ms }
+      return new Sandbox(seatGuard, {
+        env: context.env,
+        limits,
+        isPast,
+        paths: context.settings.loadGlobal().sandbox.paths,
+      })
+    },
   }
 }

@@ -2,6 +2,7 @@ import { messageOf } from "../../base/refusal.ts"
 import type { Pause } from "../../log/events.ts"
 import { Overtaken } from "../../log/log.ts"
 import { stopRequested } from "../../log/signals.ts"
+import { removeLeftoverCopies } from "../../workspace/copy/folders.ts"
 import { Allowance } from "../budget/allowance.ts"
 import { CachePlan } from "../budget/cache-plan.ts"
 import { Attempts } from "../turns/attempts.ts"
@@ -23,7 +24,7 @@ export async function execute(
   keepSessions: boolean,
 ): Promise<void> {
   const { log, state } = journal
-  const { context, settings, host, catalog, workspaces, mask } = environment
+  const { context, settings, host, catalog, mask } = environment
   const controller = new AbortController()
   const { signal } = controller
   const halt = (fault: unknown): void => controller.abort(fault)
@@ -42,13 +43,18 @@ export async function execute(
 
   const overrides = state.protocol.overrides?.(settings)
   const limits = { ...settings.limits, turn_timeout_ms: overrides?.turnTimeoutMs ?? settings.limits.turn_timeout_ms }
+  // Another machine's run must not run code on this one.
+  await using sandbox = state.input.prove && !state.foreign ? environment.openSandbox(overrides?.isPast) : undefined
+  const workspaces = environment.workspaces.withSandbox(sandbox)
   const sessions = new Sessions(host, log, overrides?.keepSessions ?? keepSessions)
+  const cleaning = removeLeftoverCopies(context.env)
   const allowance = context.allowance ?? new Allowance()
   const caches = new CachePlan(state, state.protocol)
   const options = { limits, allowance, models: catalog.models, workspaces, caches, signal }
   const attempts = new Attempts(journal, sessions, options)
   try {
     sessions.removeAbandoned()
+
     const run = new Run(journal, new FailurePolicy(attempts, signal), limits, controller)
     const { researcher } = state.input
     const input = researcher ? { ...state.input, research: await research(run, state, researcher) } : state.input
@@ -61,6 +67,7 @@ export async function execute(
   } finally {
     clearInterval(poll)
     context.signal.removeEventListener("abort", stop)
+    await Promise.allSettled([cleaning])
     await sessions.settled()
   }
 }

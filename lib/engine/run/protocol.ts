@@ -7,6 +7,7 @@ import type { Block } from "../../render/blocks.ts"
 import type { Annotation, RunView, ViewedRun } from "../../render/view.ts"
 import type { Workspaces } from "../../workspace/workspaces.ts"
 import type { Forecaster } from "../budget/forecast.ts"
+import type { Recap } from "../prompts/evidence.ts"
 import type { ForkRequest } from "./fork.ts"
 import type { Run } from "./run.ts"
 
@@ -42,11 +43,11 @@ export interface ProtocolStats<P extends Payloads> {
   summary?(kept: unknown[]): { blocks: Block[]; json: object }
 }
 
-/** A text for the seats of a later run that builds on this one, in a tag. */
-export interface Recap {
-  tag: string
-  text: string
-  attributes: Record<string, string>
+export interface Patched {
+  /** Each from the project's root, with its new text. */
+  files: [place: string, text: string][]
+  /** What the user is told once they are written. */
+  blocks: Block[]
 }
 
 /** What a protocol may look up among the project's runs. */
@@ -64,8 +65,8 @@ export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, Run
   settings?: string
   /** A plain function over keyed turns and steps, with no clock, randomness or I/O outside a step. Resuming calls it again. */
   run(run: Run<P>, input: P["input"], workspaces: Workspaces): Promise<Ending>
-  /** Where its turns are not run as the common settings say. */
-  overrides?(settings: Settings): { turnTimeoutMs?: number | null; keepSessions?: boolean }
+  /** Where its turns are not run as the common settings say. With `isPast`, its copies get nothing that was built from today's code. */
+  overrides?(settings: Settings): { turnTimeoutMs?: number | null; keepSessions?: boolean; isPast?: boolean }
   /** The user did not ask for it, so it opens no pane, and is never what they mean by the latest run. */
   isQuiet?(input: P["input"]): boolean
   /** What a run that builds on it must see besides the run's materials, its replies and its verdict. */
@@ -80,6 +81,8 @@ export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, Run
   writeFiles?(state: ViewedRun<P>, runs: OtherRuns): string[]
   /** Formats for `export` besides the common ones. */
   exports?: Record<string, { render(state: RunState<P>): string }>
+  /** For `apply`: the files as they would be with one of its patches. It throws if that cannot be applied. */
+  patchFiles?(state: RunState<P>, choice: string | undefined, root: string): Promise<Patched>
   /** For a finished run. The default is 0. */
   exitCode?(state: RunState<P>): number
   stats?: ProtocolStats<P>

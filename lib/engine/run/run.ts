@@ -1,6 +1,7 @@
 import { plural } from "../../base/text.ts"
 import type { Failure, Outcome, RunEvent, TurnId } from "../../log/events.ts"
 import type { OfKind, Payloads, RunState } from "../../log/fold.ts"
+import { listCommands } from "../../log/fold.ts"
 import type { FailurePolicy } from "../turns/failure-policy.ts"
 import { type Answer, type Limits, Paused, type TurnRequest, type TurnResult } from "../turns/request.ts"
 import { BatchTimeouts } from "../turns/timeouts.ts"
@@ -94,8 +95,8 @@ export class Run<P extends Payloads = Payloads> {
     if (endings.length) this.journal.append(...endings)
 
     return asked.flatMap(({ slot: { key }, request: { seat } }) => {
-      const outcome = turns.get(key)?.outcome
-      return outcome ? [{ ...outcome, key, seat }] : []
+      const turn = turns.get(key)
+      return turn?.outcome ? [{ ...turn.outcome, key, seat, commands: listCommands(turn) }] : []
     })
   }
 

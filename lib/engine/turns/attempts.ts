@@ -117,7 +117,7 @@ export class Attempts {
 
     const startedAt = Date.now()
     const deadline = timeouts.deadline()
-    const used = new ToolCalls(workspaces, request.tree, AbortSignal.any([signal, deadline.signal]))
+    await using used = new ToolCalls(workspaces, request.tree, AbortSignal.any([signal, deadline.signal]))
     const { text, requests, failure: refused } = await this.#ask({ slot, request, model }, meter, used, deadline)
     meter.report(requests)
 

@@ -1,5 +1,5 @@
 import type { Settings } from "../../config/schema.ts"
-import type { Kinded, Outcome, Pause } from "../../log/events.ts"
+import type { Kinded, Outcome, Pause, RanCommand } from "../../log/events.ts"
 import type { Payloads } from "../../log/fold.ts"
 import type { Image, Seat } from "../../log/input.ts"
 import type { SeatTool } from "../../tools/tool.ts"
@@ -30,7 +30,11 @@ export interface TurnRequest {
   mustRead?: boolean
 }
 
-export type TurnResult<P extends Payloads = Payloads> = Outcome<P["reading"]> & { key: string; seat: Seat }
+export type TurnResult<P extends Payloads = Payloads> = Outcome<P["reading"]> & {
+  key: string
+  seat: Seat
+  commands: RanCommand[]
+}
 export type Answer<P extends Payloads = Payloads> = Extract<TurnResult<P>, { ok: true }>
 
 export const STOPPED: Pause = { reason: "stopped", detail: "The user stopped it." }

@@ -8,7 +8,7 @@ import type { OfferedTool } from "./host.ts"
 const LOGGED_INPUT_CHARS = 500
 
 /** One attempt's use of tools: its workspace, the calls for the log, and their results for a seat that has to stop reading. */
-export class ToolCalls {
+export class ToolCalls implements AsyncDisposable {
   readonly calls: ToolCall[] = []
   readonly gathered: string[] = []
   #workspace: Promise<Workspace> | undefined
@@ -22,6 +22,10 @@ export class ToolCalls {
   workspace(): Promise<Workspace> {
     this.#workspace ??= this.workspaces.open(this.tree)
     return this.#workspace
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await (await this.#workspace?.catch(() => undefined))?.[Symbol.asyncDispose]()
   }
 
   /** What its tools have changed in its workspace. */
@@ -40,14 +44,15 @@ export class ToolCalls {
       }
       return { name, runsIn: "host", record }
     }
+    if (tool.prepare) this.workspace().then(tool.prepare, () => {})
     const call = async (input: unknown): Promise<string> => {
-      const { text, file } = await callTool(tool, input, await this.workspace(), this.signal)
-      return this.#note(name, input, text, { file })
+      const { text, ...source } = await callTool(tool, input, await this.workspace(), this.signal)
+      return this.#note(name, input, text, source)
     }
     return { name, runsIn: "plugin", call }
   }
 
-  #note(tool: string, input: unknown, result: string, source: Pick<ToolCall, "file" | "url">): string {
+  #note(tool: string, input: unknown, result: string, source: Pick<ToolCall, "file" | "url" | "ran">): string {
     const asked = this.workspaces.mask.apply(JSON.stringify(input ?? {}))
     this.gathered.push(`${tool} ${asked}\n${result}`)
     this.calls.push({ tool, input: oneLine(asked, LOGGED_INPUT_CHARS), bytes: Buffer.byteLength(result), ...source })

@@ -14,7 +14,14 @@ export async function discuss(run: Run<Discussion>, given: DiscussInput): Promis
 
   const writeDraft = (last: Round): Promise<Answer<Discussion>> => {
     const ask = last.draft === null ? prompts.FIRST_DRAFT : prompts.REDRAFT
-    const task = [...evidenceOf(last.results), ...tagDraft(last).flat(), ask]
+    const task = [
+      ...evidenceOf(
+        last.results,
+        rounds.flatMap(({ results }) => results),
+      ),
+      ...tagDraft(last).flat(),
+      ask,
+    ]
     return askJudge(run, input, { phase: "draft", round: last.number + 1, history: tagArguments(last), persona, task })
   }
 
@@ -33,7 +40,12 @@ export async function discuss(run: Run<Discussion>, given: DiscussInput): Promis
     if (draft && stop === "consensus") return { outcome, stop, result: draft.key }
     const history = rounds.flatMap((each) => [...tagDraft(each), ...tagArguments(each)])
     const evidence = evidenceOf(rounds.flatMap(({ results }) => results))
-    const task = [...evidence, ...(isCounted ? prompts.finalCount(round.poll) : []), prompts.verdictTask(input)]
+    const task = [
+      ...evidence,
+      ...(isCounted ? prompts.finalCount(round.poll) : []),
+      prompts.assignedSides(input, named),
+      prompts.verdictTask(input),
+    ]
     const verdict = await askJudge(run, input, { phase: "verdict", history, persona, task })
     return { outcome, stop, result: verdict.key }
   }

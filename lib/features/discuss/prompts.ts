@@ -36,8 +36,17 @@ export function finalCount(poll: Poll): string[] {
   const [joined = poll] = joinSamePositions([poll])
   const { rows, abstained } = tally(joined)
   const lines = rows.map(({ letter, text, backers }) => `${letter}. ${text}: ${backers.join(", ")}`)
+  const unbacked = joined.choices.filter(({ letter }) => !rows.some((row) => row.letter === letter))
+  lines.push(...unbacked.map(({ letter, text }) => `${letter}. ${text}: no vote`))
   if (abstained.length) lines.push(`No ballot: ${abstained.join(", ")}`)
   return tagged("final-ballots", lines.join("\n"))
+}
+
+/** An argument that a seat was told to make is no sign of what it believes. */
+export function assignedSides({ mode, seats }: DiscussInput, named: readonly string[]): string {
+  if (mode !== "debate") return ""
+  const sides = named.flatMap((text, index) => (seats[index] ? `${seats[index].name} for ${JSON.stringify(text)}` : []))
+  return `The seats were told which side to argue${sides.length ? `: ${sides.join(", ")}` : ""}. Their final ballots are their own view.\n`
 }
 
 export function verdictTask(input: DiscussInput): string {

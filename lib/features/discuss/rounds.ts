@@ -72,7 +72,11 @@ export async function holdRound(
   const batch = `round/${number}`
   const paper = ballotPaper(input, number, before.choices, named.length)
   const earlier = listEarlierVotes(past.slice(0, -1), before.choices, paper.listing.length > 0)
-  const after = [...evidenceOf(past.at(-1)?.results ?? []), ...tagDraft({ number, draft }).flat(), ...paper.listing]
+  const evidence = evidenceOf(
+    past.at(-1)?.results ?? [],
+    past.flatMap(({ results }) => results),
+  )
+  const after = [...evidence, ...tagDraft({ number, draft }).flat(), ...paper.listing]
   const latest = past.slice(-1).flatMap(tagArguments)
 
   // Only the seats that cannot hold the last round get it compressed.

@@ -44,6 +44,7 @@ export async function startDiscussion(call: DiscussCall, context: Context): Prom
       files: call.files,
       presetFiles: preset.files,
       web: call.web,
+      prove: call.prove ?? settings.prove,
       ...seatDiscussion(environment, preset, call, mode),
     })),
     mode,

@@ -1,13 +1,14 @@
 import * as v from "valibot"
 import { LIMITS } from "../../base/limits.ts"
 import { whole } from "../../base/schema.ts"
-import { modelsArgument, OnOff } from "../../commands/arguments.ts"
+import { modelsArgument, OnOff, proveArgument } from "../../commands/arguments.ts"
 import { type CallOf, defineCommand, flag } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {
   cases: flag(v.optional(whole(1, LIMITS.evalCases), 10), "How many of the latest bugs to take"),
   models: modelsArgument,
+  prove: { ...proveArgument, help: "Score each model twice: as it is, and running code in a sandbox" },
   yes: flag(OnOff, "Go on without asking"),
   apply: flag(OnOff, "Write the recommended panel to review.models"),
 }

@@ -32,6 +32,7 @@ export function evalJson(run: RunState<Eval>): object {
       ...caseJson(bug),
       reviews: results[index]?.map(({ seat, state, review, match, earlier }) => ({
         model: modelBySeat.get(seat),
+        prove: run.input.provers.includes(seat),
         state,
         match: match ?? null,
         findings: review?.findings ?? null,
@@ -43,6 +44,11 @@ export function evalJson(run: RunState<Eval>): object {
       ...figuresJson(model),
       failed: countTrials(model, "review_failed", scores),
       alike: findAlike(model, scores).flatMap(listModels),
+    })),
+    with_prove: scores.proving.map(({ twin }) => ({
+      model: listModels(twin)[0],
+      ...figuresJson(twin),
+      failed: countTrials(twin, "review_failed", scores),
     })),
     panels: panels.map((panel) => ({ models: listModels(panel), ...figuresJson(panel) })),
     best: choice && listModels(choice.best),

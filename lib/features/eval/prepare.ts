@@ -2,11 +2,12 @@ import * as v from "valibot"
 import { isRepository } from "../../base/project.ts"
 import { Refusal } from "../../base/refusal.ts"
 import { hashOf, plural } from "../../base/text.ts"
+import { checkProving } from "../../commands/common-input.ts"
 import { entryOf, type ModelEntry, type Settings } from "../../config/schema.ts"
 import { plainSeat, type RunEnvironment, RunStore, seatsByStem, validateInput } from "../../engine/index.ts"
 import { CommonInput, type Seat } from "../../log/input.ts"
 import { modelName } from "../../render/totals.ts"
-import { commitOf, git } from "../../workspace/git.ts"
+import { commitOf, git, pathsIn } from "../../workspace/git.ts"
 import { Guard } from "../../workspace/guard.ts"
 import { collectChange } from "../review/change/collect.ts"
 import { isAssetName, isLockFile } from "../review/change/harmless.ts"
@@ -18,9 +19,11 @@ import { isSourceFile } from "./cases/kinds.ts"
 import type { EvalCall } from "./index.ts"
 import { buildReviewRequests, evalProtocol } from "./protocol.ts"
 import { readResults } from "./results.ts"
-import { type Case, EVAL, type EvalInput, type Trial } from "./schema.ts"
+import { type Case, EVAL, type EvalInput, reviewFor, type Trial } from "./schema.ts"
 
 const SEARCH_MS = 25_000
+const MANIFEST =
+  /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|requirements[\w.-]*\.txt|go\.mod|Cargo\.toml|Gemfile|composer\.json|pom\.xml)$/
 const PATCH_CHARS = 30_000
 
 type Bug = Omit<Case, "trials">
@@ -55,8 +58,12 @@ async function freezeBug(environment: RunEnvironment, { fix, guilty }: Pair, sea
     ({ path, gap }) => isSourceFile(path) && (gap || !(isAssetName(path) || isLockFile(path))),
   )
   if (isSourceLeftOut || review.changes.length === 0) return null
-  const sourceFirst = fixed.changes.toSorted((a, b) => Number(isSourceFile(b.path)) - Number(isSourceFile(a.path)))
-  const patch = clipEnd(sourceFirst.map((file) => file.patch).join(""))
+  const patch = clipEnd(
+    fixed.changes
+      .filter(({ path }) => isSourceFile(path))
+      .map((file) => file.patch)
+      .join(""),
+  )
   return {
     guilty: { id: guilty.id, subject: guilty.subject },
     fix: { id: fix.id, subject: fix.subject, message, patch },
@@ -95,7 +102,7 @@ async function findBugs(
 }
 
 /** Builds the trials of new cases. Each takes over the review or ruling that an earlier eval has paid for. */
-function trialMaker(runs: RunStore, judge: Seat): (bug: Bug, seat: Seat) => Trial {
+function trialMaker(runs: RunStore, judge: Seat, provers: string[]): (bug: Bug, seat: Seat) => Trial {
   const reviews = new Map<string, NonNullable<Trial["earlier"]>>()
   const rulings = new Map<string, NonNullable<Trial["earlier"]>>()
   // Another machine's results are only its word.
@@ -107,7 +114,8 @@ function trialMaker(runs: RunStore, judge: Seat): (bug: Bug, seat: Seat) => Tria
       if (match !== undefined) rulings.set(matchKey, { ...paid, match })
     }
   }
-  return ({ review, fix }, seat) => {
+  return (bug, seat) => {
+    const review = reviewFor({ provers }, bug, seat)
     const asked = buildReviewRequests(review, seat).map(({ system, prompt, tools, tree }) => [
       system,
       prompt,
@@ -115,9 +123,24 @@ function trialMaker(runs: RunStore, judge: Seat): (bug: Bug, seat: Seat) => Tria
       tree,
     ])
     const reviewKey = hashOf([seat.models[0], asked])
-    const matchKey = hashOf([reviewKey, fix.id, judge.models[0]])
+    const matchKey = hashOf([reviewKey, bug.fix.id, judge.models[0]])
     return { seat: seat.name, reviewKey, matchKey, earlier: rulings.get(matchKey) ?? reviews.get(reviewKey) }
   }
+}
+
+/** A copy has the dependencies that are installed today. */
+async function describeMisfits(root: string, bugs: readonly Bug[]): Promise<string[]> {
+  const misfits: string[] = []
+  for (const [index, { guilty }] of bugs.entries()) {
+    const changed = pathsIn(await git(root, ["diff", "--name-only", "--no-relative", "-z", guilty.id, "--"]))
+    if (changed.some((path) => isLockFile(path) || MANIFEST.test(path))) misfits.push(String(index + 1))
+  }
+  const cases = `${misfits.length > 1 ? "cases" : "case"} ${misfits.join(", ")}`
+  return misfits.length
+    ? [
+        `Today's dependencies may not fit ${cases}: a lock file or a manifest has changed since. Code may fail to run there.`,
+      ]
+    : []
 }
 
 export async function evalInput(given: RunEnvironment, call: EvalCall): Promise<EvalInput> {
@@ -125,6 +148,7 @@ export async function evalInput(given: RunEnvironment, call: EvalCall): Promise<
   const environment = { ...given, context: { ...given.context, runFlags: { noChat: true } } }
   const { context, roster, protocols } = environment
   const { root } = context.project
+  if (call.prove) checkProving(environment)
   const seating = { seats: seatModels(environment, call.models), judge: plainSeat("judge", roster.judge()) }
   const [bugs, shortfall] = await findBugs(environment, call.cases, seating)
   const isShallow = (await git(root, ["rev-parse", "--is-shallow-repository"])).trim() === "true"
@@ -135,7 +159,11 @@ export async function evalInput(given: RunEnvironment, call: EvalCall): Promise<
   if (!first) throw new Refusal(`No case was found. ${causes.join(" ")}`)
 
   using runs = new RunStore(root, protocols)
-  const makeTrial = trialMaker(runs, seating.judge)
+  const twins = call.prove ? seating.seats.map((seat) => ({ ...seat, name: `${seat.name}+prove` })) : []
+  const seats = [...seating.seats, ...twins]
+  const provers = twins.map(({ name }) => name)
+  const makeTrial = trialMaker(runs, seating.judge, provers)
+  const misfits = call.prove ? await describeMisfits(root, bugs) : []
   const fewer = shortfall ? [`Only ${bugs.length} of ${plural(call.cases, "case")} could be found.`] : []
   return {
     ...v.parse(CommonInput, first.review),
@@ -144,7 +172,10 @@ export async function evalInput(given: RunEnvironment, call: EvalCall): Promise<
     topic: `Which models find this repository's bugs? ${plural(bugs.length, "case")}, ${plural(seating.seats.length, "model")}`,
     // Each case has its own context, instructions, map and tree.
     ...{ context: "", instructions: "", map: "", tree: undefined, masked: 0 },
-    notices: [...roster.notices, ...(causes.length ? [[...fewer, ...causes].join(" ")] : [])],
-    cases: bugs.map((bug) => ({ ...bug, trials: seating.seats.map((seat) => makeTrial(bug, seat)) })),
+    seats,
+    provers,
+    prove: call.prove,
+    notices: [...roster.notices, ...misfits, ...(causes.length ? [[...fewer, ...causes].join(" ")] : [])],
+    cases: bugs.map((bug) => ({ ...bug, trials: seats.map((seat) => makeTrial(bug, seat)) })),
   }
 }

@@ -8,7 +8,7 @@ import type { Seat } from "../../log/input.ts"
 import { askReviewers, reviewRequests } from "../review/reading.ts"
 import type { ReviewInput } from "../review/schema.ts"
 import { matchRequest, REPAIR } from "./judge.ts"
-import { type Case, EVAL, type Eval, type EvalInput, type Trial, trialKeys } from "./schema.ts"
+import { type Case, EVAL, type Eval, type EvalInput, reviewFor, type Trial, trialKeys } from "./schema.ts"
 import { isReliable, scoreRun } from "./scores.ts"
 import { evalView } from "./view.ts"
 
@@ -26,7 +26,8 @@ async function runTrial(run: Run<Eval>, input: EvalInput, bug: Case, index: numb
   const seat = input.seats.find(({ name }) => name === trial.seat)
   let findings = earlier?.review.findings ?? null
   if (seat && !earlier) {
-    const parts = await askReviewers(run, bug.review, keys.review, buildReviewRequests(bug.review, seat), 0)
+    const review = reviewFor(input, bug, seat)
+    const parts = await askReviewers(run, review, keys.review, buildReviewRequests(review, seat), 0)
     const read = parts.every(({ state }) => state === "whole") ? parts.flatMap((part) => part.findings) : null
     findings = (await run.step(keys.review, () => ({ kind: "review", findings: read }))).findings
   }
@@ -44,11 +45,11 @@ async function evaluate(run: Run<Eval>, input: EvalInput): Promise<Ending> {
   return { outcome: "answered", stop: "answered", result: null }
 }
 
-function forecastTrial({ seats, judge }: EvalInput, { review, fix }: Case, trial: Trial): ExpectedTurns[] {
+function forecastTrial({ seats, judge, provers }: EvalInput, { review, fix }: Case, trial: Trial): ExpectedTurns[] {
   const { earlier } = trial
   const requests = seats
     .filter(({ name }) => name === trial.seat && !earlier)
-    .flatMap((seat) => buildReviewRequests(review, seat))
+    .flatMap((seat) => buildReviewRequests(reviewFor({ provers }, { review }, seat), seat))
   const reviews = requests.map(({ seat, prompt }): ExpectedTurns => {
     const tokens = tokensOf([review.instructions, ...prompt])
     return { seat, turns: [1, 1], tokens, isOpening: true }
@@ -64,6 +65,7 @@ export const evalProtocol: Protocol<Eval> = {
   flow: 1,
   settings: "review",
   run: evaluate,
+  overrides: () => ({ isPast: true }),
   forecast: (input) => ({
     turns: input.cases.flatMap((bug) => bug.trials.flatMap((trial) => forecastTrial(input, bug, trial))),
   }),

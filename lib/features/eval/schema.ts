@@ -1,5 +1,6 @@
 import * as v from "valibot"
 import type { PayloadsOf } from "../../engine/index.ts"
+import type { Seat } from "../../log/input.ts"
 import { Count, inputFields } from "../../log/input.ts"
 import { Finding, Findings } from "../review/findings/schema.ts"
 import { REVIEW } from "../review/schema.ts"
@@ -39,7 +40,12 @@ const Case = v.object({
 })
 export type Case = v.InferOutput<typeof Case>
 
-const EvalInput = v.object({ ...inputFields, cases: v.array(Case) })
+const EvalInput = v.object({
+  ...inputFields,
+  cases: v.array(Case),
+  /** The seats that may run code. Each has a twin on the same model that may not. */
+  provers: v.optional(v.array(v.string()), []),
+})
 export type EvalInput = v.InferOutput<typeof EvalInput>
 
 const Match = v.object({ kind: v.literal("match"), finding: MatchedNumber })
@@ -59,4 +65,13 @@ export type Eval = PayloadsOf<typeof EVAL>
 /** The keys of a trial's two batches of turns. The review's is also the key of its decision. */
 export function trialKeys(caseIndex: number, seat: string): { review: `review/${string}`; match: string } {
   return { review: `review/${caseIndex + 1}/${seat}`, match: `match/${caseIndex + 1}/${seat}` }
+}
+
+/** What one seat gets of a case. */
+export function reviewFor(
+  { provers }: Pick<EvalInput, "provers">,
+  { review }: Pick<Case, "review">,
+  seat: Seat,
+): Case["review"] {
+  return provers.includes(seat.name) ? { ...review, prove: true } : review
 }

@@ -43,6 +43,7 @@ function groupOtherFaults(trials: readonly TrialResult[]): Set<string>[] {
   )
 }
 
+/** Each model alone, and every set of up to four. */
 function listPanels(seats: readonly Seat[]): Seat[][] {
   let sets: Seat[][] = [[]]
   for (const seat of seats)
@@ -52,10 +53,9 @@ function listPanels(seats: readonly Seat[]): Seat[][] {
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0)
 
-/** Each model alone, and every set of up to four. */
-function scorePanels(all: readonly Seat[], results: readonly TrialResult[][]): Panel[] {
+function scorePanels(panels: readonly Seat[][], results: readonly TrialResult[][]): Panel[] {
   const faults = results.map(groupOtherFaults)
-  return listPanels(all).map((seats) => {
+  return panels.map((seats) => {
     const names = new Set(seats.map(({ name }) => name))
     const cases = results.map((trials, index) => {
       const own = trials.filter(({ seat }) => names.has(seat))
@@ -91,6 +91,8 @@ export interface Scores {
   panels: Panel[]
   /** The panels of one. */
   models: Panel[]
+  /** With `--prove`, each model beside its twin that ran code. The twins are in no panel. */
+  proving: { model: Panel; twin: Panel }[]
   /** The panels of two or more. */
   several: Panel[]
   /** Null if no panel was scored on enough cases and found a bug. */
@@ -112,7 +114,9 @@ export function isReliable({ scored, finds }: Panel): boolean {
 
 export function scoreRun(run: RunState<Eval>): Scores {
   const results = readResults(run)
-  const panels = scorePanels(run.input.seats, results).sort(
+  const { seats, provers } = run.input
+  const plain = listPanels(seats.filter(({ name }) => !provers.includes(name)))
+  const panels = scorePanels(plain, results).sort(
     (a, b) => shareFound(b) - shareFound(a) || cheapestFirst(a, b) || a.tokens - b.tokens,
   )
   const candidates = run.ending ? panels.filter((panel) => isReliable(panel) && panel.found > 0) : []
@@ -120,7 +124,11 @@ export function scoreRun(run: RunState<Eval>): Scores {
   const [recommended] = candidates.filter(({ finds }) => !findsMore(best?.finds ?? [], finds)).sort(cheapestFirst)
   const models = panels.filter(({ seats }) => seats.length === 1)
   const several = panels.filter(({ seats }) => seats.length > 1)
-  return { results, panels, models, several, choice: best && recommended ? { best, recommended } : null }
+  const twins = seats.filter(({ name }) => provers.includes(name)).map((seat) => [seat])
+  const proving = scorePanels(twins, results).flatMap((twin) =>
+    models.filter((model) => listModels(model)[0] === listModels(twin)[0]).map((model) => ({ model, twin })),
+  )
+  return { results, proving, panels, models, several, choice: best && recommended ? { best, recommended } : null }
 }
 
 export function countTrials({ seats }: Panel, state: TrialResult["state"], { results }: Scores): number {

@@ -49,7 +49,7 @@ function applyRecommendation(run: RunState<Eval>, environment: RunEnvironment): 
 /** The cases and their price, before anything is spent. */
 function proposal({ settings, context }: RunEnvironment, input: EvalInput, price: PriceRange): Reply {
   const { cases, seats, judge, notices } = input
-  const models = seats.map((seat) => modelName(seat.models[0]))
+  const models = [...new Set(seats.map((seat) => modelName(seat.models[0])))]
   const reused = cases.flatMap(({ trials }) => trials).filter(({ earlier }) => earlier).length
   const isDryRun = context.runFlags?.dryRun === true
   const rows = cases.map(({ guilty, fix }, index) => [index + 1, commitText(guilty), commitText(fix)])
@@ -58,7 +58,7 @@ function proposal({ settings, context }: RunEnvironment, input: EvalInput, price
     costs.push(`Earlier runs have paid for ${reused} of the ${plural(cases.length * seats.length, "review")}.`)
   const blocks = [
     line(
-      `Each of these commits would be reviewed by ${models.join(", ")}. The judge is ${modelName(judge.models[0])}.`,
+      `Each of these commits would be reviewed by ${models.join(", ")}${input.prove ? ", each once as it is and once running code" : ""}. The judge is ${modelName(judge.models[0])}.`,
     ),
     ...section("Cases", table(["Case", "The commit with the bug", "Its fix"], rows), bullets(notices)),
     ...section("Price", bullets(costs)),
@@ -80,6 +80,7 @@ export async function startEval(call: EvalCall, context: Context): Promise<Reply
   if (context.isModelsShell && !context.runFlags?.dryRun)
     throw new Refusal("Only the user can start an eval, with `/moot eval`. `--dry-run` lists its cases and its price.")
   const environment = await openEnvironment(context, "review")
+  if (call.prove) await environment.openSandbox().check()
   const input = await evalInput(environment, call)
   const price = priceRange(input, forecastOf(evalProtocol, input).turns, environment.catalog.models)
   const isAgreed = call.yes || price.requests[1] === 0

@@ -8,7 +8,7 @@ import { findBatch, type TrialResult } from "./results.ts"
 import { type Case, type Eval, trialKeys } from "./schema.ts"
 import type { Panel, Scores } from "./scores.ts"
 import { countTrials, findAlike, isReliable, LEAST_SCORED, listModels, scoreRun, shareFound } from "./scores.ts"
-import { interval } from "./statistics.ts"
+import { findsMore, interval } from "./statistics.ts"
 
 const PANELS_SHOWN = 12
 
@@ -146,6 +146,17 @@ function caseDetails({ input }: RunState<Eval>, results: readonly TrialResult[][
   return section("Fixes and findings", ...cases)
 }
 
+function provingBlocks(scores: Scores): Block[] {
+  const compared = scores.proving.map(({ model, twin }) => {
+    const name = namePanel(model)
+    if (findsMore(twin.finds, model.finds)) return `${name} finds more bugs when it runs code.`
+    if (findsMore(model.finds, twin.finds)) return `${name} finds fewer bugs when it runs code.`
+    return `This sample cannot tell whether running code helps ${name}.`
+  })
+  const rows = scores.proving.flatMap(({ model, twin }) => [model, twin])
+  return section("With and without --prove", panelsTable(rows, { ...scores, choice: null }), bullets(compared))
+}
+
 function evalBlocks(run: RunState<Eval>): Block[] {
   const scores = scoreRun(run)
   const { several } = scores
@@ -161,6 +172,7 @@ function evalBlocks(run: RunState<Eval>): Block[] {
       bullets(remarks(scores)),
       plot(scores),
     ),
+    ...provingBlocks(scores),
     ...section(
       "Panels",
       panelsTable(shown, scores),

@@ -1,5 +1,5 @@
 import * as v from "valibot"
-import { filesArgument, Label, NAMES_RUN, Topic, verboseArgument } from "../../commands/arguments.ts"
+import { filesArgument, Label, NAMES_RUN, proveArgument, Topic, verboseArgument } from "../../commands/arguments.ts"
 import { type CallOf, defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
@@ -7,6 +7,7 @@ const args = {
   question: restOfLine(Topic, "The further question"),
   run: flag(v.optional(Label), "The finished run to ask; by default this chat's latest", NAMES_RUN),
   files: filesArgument,
+  prove: proveArgument,
   verbose: verboseArgument,
 }
 export type FollowupCall = CallOf<typeof args>

@@ -4,8 +4,8 @@ import type { Context, Reply } from "../../commands/command.ts"
 import { commonInput } from "../../commands/common-input.ts"
 import { launchNew } from "../../commands/launch.ts"
 import type { LoadedRun, Recap, RunEnvironment, RunStore } from "../../engine/index.ts"
-import { onOwnModels, openEnvironment, openRuns } from "../../engine/index.ts"
-import { textOf } from "../../log/fold.ts"
+import { onOwnModels, openEnvironment, openRuns, recapCommands } from "../../engine/index.ts"
+import { listCommands, textOf } from "../../log/fold.ts"
 import type { CommonInput, Seat } from "../../log/input.ts"
 import { statusOf } from "../../log/owner.ts"
 import { verdictOf } from "../../render/view.ts"
@@ -50,6 +50,8 @@ function recapParent(parent: LoadedRun, seats: readonly Seat[]): Recap[] {
   return [
     ...(protocol.recap?.(parent) ?? []),
     ...argued,
+    // An imported log is only its sender's word for what was run.
+    ...recapCommands(parent.foreign ? [] : [...turns.values()].map((turn) => ({ commands: listCommands(turn) }))),
     { tag: "earlier-verdict", text: verdict, attributes: { outcome: ending?.outcome ?? "" } },
   ]
 }
@@ -75,7 +77,10 @@ function inheritMaterials(input: CommonInput, parent: LoadedRun, noChat: boolean
   }
 }
 
-export async function startFollowup({ question, run, files, verbose }: FollowupCall, context: Context): Promise<Reply> {
+export async function startFollowup(
+  { question, run, files, prove, verbose }: FollowupCall,
+  context: Context,
+): Promise<Reply> {
   using runs = await openRuns(context)
   // A run that does not exist is refused before a shell starts OpenCode.
   runs.log.resolve(run ?? "last")
@@ -84,10 +89,19 @@ export async function startFollowup({ question, run, files, verbose }: FollowupC
     throw new Refusal(
       `Run ${parent.id} is ${statusOf(parent)}, and only a finished run can be followed up. Name one with --run.`,
     )
+  if (prove && parent.foreign)
+    throw new Refusal(`Run ${parent.id} is from another machine, so its seats cannot run code here.`)
   const environment = await openEnvironment(context, parent.protocol.settings)
   const seating = reseatParent(parent, environment)
   const tree = parent.foreign ? undefined : parent.input.tree
-  const common = await commonInput(environment, followupProtocol, { topic: question, files, tree, ...seating })
+  const mayRun = prove ?? (environment.settings.prove && !parent.foreign)
+  const common = await commonInput(environment, followupProtocol, {
+    topic: question,
+    files,
+    tree,
+    prove: mayRun,
+    ...seating,
+  })
   const inherited = inheritMaterials(common, parent, context.runFlags?.noChat === true)
   const input = { ...inherited, follows: parent.id, earlier: recapParent(parent, seating.seats) }
   return await launchNew(environment, followupProtocol, input, { verbose })

@@ -82,7 +82,7 @@ export async function fork(call: Fork, context: Context): Promise<Reply> {
     ...reseatAll(state, reseated, environment.roster),
     chat: context.runFlags?.noChat ? undefined : state.input.chat,
     notes: call.note ? [...state.input.notes, call.note] : state.input.notes,
-    tools: state.foreign ? "never" : state.input.tools,
+    ...(state.foreign && { tools: "never" as const, prove: undefined }),
   }
   const intent = { ...state, input, recorded: kept }
   return await launch(environment, intent, () => forkRun(environment, state, input, kept))

@@ -104,7 +104,13 @@ export async function blindReview(run: Run<Lab>, input: LabInput, evidence: stri
     byJudge,
     ranks: ranked(byJudge ? judged : byPeers),
   }))
-  const ranking = ranks.map(({ rank, plan, score }) => `${rank}. Plan ${plan}: ${score.toFixed(1)}`).join("\n")
+  const isTied = (rank: number): boolean => ranks.filter((other) => other.rank === rank).length > 1
+  const ranking = ranks
+    .map(
+      ({ rank, plan, score }) =>
+        `${rank}. Plan ${plan}: ${score.toFixed(1)}${isTied(rank) ? " (a tie: the gap is too small to tell)" : ""}`,
+    )
+    .join("\n")
   const peers = [...new Set(byPeers.map(({ reviewer }) => reviewer))]
   const orders = [...new Set(judged.map(({ reviewer }) => reviewer))]
   const lastReviewer = peers.length + 1

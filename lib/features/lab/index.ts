@@ -1,5 +1,13 @@
 import * as v from "valibot"
-import { Label, modelsArgument, NAMES_RUN, seatingArguments, Topic, webArgument } from "../../commands/arguments.ts"
+import {
+  Label,
+  modelsArgument,
+  NAMES_RUN,
+  proveArgument,
+  seatingArguments,
+  Topic,
+  webArgument,
+} from "../../commands/arguments.ts"
 import type { Context } from "../../commands/command.ts"
 import { type CallOf, defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
@@ -31,6 +39,7 @@ const args = {
   }),
   ...seatingArguments,
   models: { ...modelsArgument, tool: "Names or numbers; default all" },
+  prove: proveArgument,
 }
 export type LabCall = CallOf<typeof args>
 
@@ -48,7 +57,12 @@ const lab = defineCommand({
   load: async () => (await import("./start.ts")).startLab,
 })
 
-const shortArgs = { prompt: restOfLine(Topic, "What the models work on"), ...seatingArguments, web: webArgument }
+const shortArgs = {
+  prompt: restOfLine(Topic, "What the models work on"),
+  ...seatingArguments,
+  web: webArgument,
+  prove: proveArgument,
+}
 const startAs = (fixed: { workflow: "ask" | "plan"; combines?: boolean }) => async () => {
   const { startLab } = await import("./start.ts")
   return (call: CallOf<typeof shortArgs>, context: Context) => startLab({ ...call, ...fixed }, context)

@@ -30,9 +30,12 @@ export function score(labels: readonly string[]): string {
   const line = Object.keys(RUBRIC)
     .map((name) => `${name}=<0-10>`)
     .join(" ")
+  const task =
+    labels.length > 1
+      ? "Review each plan on its own merits: not by its length, its order or a guess at its author, and without comparing it to the others."
+      : "Review the plan on its merits: not by its length or a guess at its author."
   return (
-    "Review each plan on its own merits: not by its length, its order or a guess at its author, and without comparing it " +
-    `to the others. ${ANCHORS}\nFor each of ${labels.join(", ")} write:\n## Plan <letter>\n<its strengths, its faults with evidence, and what to change>\n` +
+    `${task} ${ANCHORS}\nFor ${labels.length > 1 ? "each of" : "plan"} ${labels.join(", ")} write:\n## Plan <letter>\n<its strengths, its faults with evidence, and what to change>\n` +
     `SCORES <letter>: ${line}`
   )
 }

@@ -65,6 +65,7 @@ export async function startLab(
   if (workflow === "code_review") return context.registry.verb("review").run(call, context)
   const topic = call.prompt ?? DEFAULT_PROMPTS[workflow]
   if (!topic) throw new Refusal(`The workflow ${workflow} needs a prompt.`)
+  if (call.prove && workflow === "blind_review") throw new Refusal("A blind review has no tools, so leave out --prove.")
   if (call.base) throw new Refusal("`base` is only for a code review.")
 
   const environment = await openEnvironment(context, "lab")
@@ -75,6 +76,8 @@ export async function startLab(
     context: set ? `The plans were written for this task:\n${set.task}` : "",
     files: call.files,
     web,
+    // Plans are scored without tools.
+    prove: call.prove ?? (environment.settings.prove && workflow !== "blind_review"),
     seats:
       set && workflow === "revise" ? seatRevisers(environment, set, call.models) : seatsByStem(roster, call.models),
     judge: plainSeat("judge", roster.judge()),

@@ -1,8 +1,9 @@
 import * as v from "valibot"
 import { list, text, whole } from "../../base/schema.ts"
-import { Label, NAMES_RUN, OnOff, seatingArguments, Topic } from "../../commands/arguments.ts"
+import { Label, NAMES_RUN, OnOff, proveArgument, seatingArguments, Topic } from "../../commands/arguments.ts"
 import { type CallOf, defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
+import { createReadBeforeTool } from "./read-before.ts"
 import { REVIEW_SETTINGS, reviewSettings, SEVERITIES } from "./settings.ts"
 
 const failOn = flag(v.optional(v.picklist(SEVERITIES)), "The least severity that blocks", { flag: "fail-on" })
@@ -19,6 +20,7 @@ const args = {
   }),
   full: flag(OnOff, "Start afresh, and take no verdict over from earlier reviews"),
   failOn,
+  prove: proveArgument,
   fix: flag(OnOff, "Have the chat's model mend what blocks, and review again"),
   format: flag(v.optional(v.picklist(["github"])), "Print workflow annotations in place of the result"),
   ...seatingArguments,
@@ -44,6 +46,7 @@ export type HookCall = CallOf<typeof hookArgs>
 export const feature: Feature = {
   switch: "review",
   settings: REVIEW_SETTINGS,
+  seatTools: [createReadBeforeTool()],
   protocol: async () => (await import("./protocol.ts")).reviewProtocol,
   commands: [
     defineCommand({

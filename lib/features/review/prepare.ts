@@ -109,7 +109,7 @@ async function readRulesFor(
   return mask.apply(await readRules(fileGuard, reviewSettings(settings).rules, paths, change))
 }
 
-export interface Asked extends Pick<ReviewCall, "prompt" | "files"> {
+export interface Asked extends Pick<ReviewCall, "prompt" | "files" | "prove"> {
   seats: Seat[]
   judge: Seat
   withoutMap?: boolean
@@ -140,6 +140,7 @@ export async function firstReviewInput(
     judge,
     change: { from: target.from, touched, at: target.rulesAt },
     tree: target.to,
+    prove: asked.prove,
     withoutMap,
   })
   return {
@@ -203,7 +204,13 @@ export async function reviewInput(
   const seats = seatsByStem(roster, names, own ? { entries: own, key: "review.models" } : undefined)
   const judge = plainSeat("judge", roster.judge())
   const [first, dismissals] = await Promise.all([
-    firstReviewInput(environment, subject, { ...order, seats, judge, withoutMap: true }),
+    firstReviewInput(environment, subject, {
+      ...order,
+      prove: order.prove ?? settings.prove,
+      seats,
+      judge,
+      withoutMap: true,
+    }),
     readDismissals(context.project.root, subject.target),
   ])
   const step = await nameStep(environment, subject, first)

@@ -2,21 +2,33 @@ import { firstFew } from "../../base/text.ts"
 import { tagged } from "../../engine/index.ts"
 import type { ReviewInput } from "./schema.ts"
 
-export const FORMAT =
+const FIELDS =
   "For each fault write:\nFINDING: <one line>\nSEVERITY: <critical, major or minor>\nFILE: <the path of the quoted code, changed or not>\n" +
   "LINE: <number in the new file>\nQUOTE: <the faulty code, copied exactly: the changed line, if one causes it>\nWHY: <the input or state that makes it fail, and what then happens>\n" +
-  "FIX: <the smallest change that mends it>\nIf there is none, your whole reply is these two words, with nothing before or after:\nNONE FOUND"
+  "FIX: <the smallest change that mends it>\n"
+
+const PROOF =
+  "PROOF:\n```sh\n<a bash script that exits 0 when the behaviour is right, and otherwise prints what is wrong and fails>\n```\n" +
+  "PATCH:\n```\n<<<<<<< SEARCH\n<lines of FILE, copied exactly, that stand in it once>\n=======\n<their new text>\n>>>>>>> REPLACE\n```\n" +
+  "Give PROOF and PATCH wherever a fault can be run, and leave both out where it cannot. The script is run in fresh copies of " +
+  "the project, without the files that you wrote, and must fail without the patch and pass with it. Have it run the project's " +
+  "code, and not search its text. Try it first.\n"
+
+export function format({ prove }: Pick<ReviewInput, "prove">): string {
+  const once = "Report a fault once: if it shows in several places, name the others in WHY.\n"
+  return `${FIELDS}${prove ? PROOF : ""}${once}If there is none, your whole reply is these two words, with nothing before or after:\nNONE FOUND`
+}
 
 const SEVERITY =
-  "Critical: lost data, a security hole or a crash in ordinary use. Major: a wrong result or a failure that real " +
-  "input can reach. Minor: harmless for now, or very unlikely.\n"
+  "Critical: lost data, a security hole, or ordinary use no longer works at all. Major: a wrong result or a failure for " +
+  "some real input. Minor: harmless for now, or very unlikely.\n"
 
 const MAY_LOWER = `If what holds of it is less grave than claimed, add a line such as SEVERITY: minor. ${SEVERITY}`
 
 export const REVIEW =
   "Review this change. Look for wrong behaviour, security holes, lost data, races, broken callers and missing error " +
   "handling that it brings in. Follow a suspicion into the code before you report it. Leave out style, and faults " +
-  `that were there before. ${SEVERITY}`
+  `that were there before. A break that the author plainly means is a fault only where it leaves a caller broken. ${SEVERITY}`
 
 const NAMES_SHOWN = 30
 
@@ -61,6 +73,10 @@ export const CHECK =
   "Another reviewer made this claim. Try to refute it from the code: look for a guard, a caller or a type that rules " +
   "the failure out. It is refuted only if the code shows it to be wrong, and confirmed only if you can trace the failure. " +
   MAY_LOWER
+
+export const PROVED =
+  "Code ran the proof: it fails on the change, and passes with the patch. That shows a behaviour, not that the behaviour is " +
+  "wrong. Refute the claim if the script expects what nothing promises, or fails for another cause than the one claimed.\n"
 
 export const UNCHANGED_CODE =
   "The quoted lines are not new, so the claim is also refuted if the same failure was there before the change.\n"

@@ -5,7 +5,7 @@ import type { ExpectedTurns, Protocol } from "../../engine/index.ts"
 import { writeRunFolder } from "../../render/run-folder.ts"
 import { reserveFolder } from "../../workspace/artifacts.ts"
 import { labFolder } from "../lab/settings.ts"
-import { ReviewedCode } from "./change/reviewed-code.ts"
+import { applyFinding } from "./apply.ts"
 import { groupForRecheck } from "./findings/checks.ts"
 import { isIncomplete } from "./findings/result.ts"
 import { reviewFiles } from "./output/files.ts"
@@ -23,7 +23,8 @@ export const reviewProtocol: Protocol<Review> = {
   flow: 1,
   settings: "review",
   isQuiet: ({ isAuto }) => isAuto,
-  run: (run, input, workspaces) => review(run, input, new ReviewedCode(workspaces, input, run.isForeign)),
+  run: review,
+  patchFiles: applyFinding,
   prepare: (input, root, settings) => ({ ...input, folder: reserveFolder(root, labFolder(settings), "code-review") }),
   forecast(input) {
     const { judge, rules } = input

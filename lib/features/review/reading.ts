@@ -31,7 +31,7 @@ export function reviewRequests(input: ReviewInput, seat: Seat): TurnRequest[] {
       ...(input.later ? [prompts.later(input)] : []),
     ]
     const diff = pieces.flatMap((piece) => tagged("diff", piece))
-    const prompt = [...prompts.houseRules(input), ...diff, ...scope, prompts.REVIEW + prompts.FORMAT]
+    const prompt = [...prompts.houseRules(input), ...diff, ...scope, prompts.REVIEW + prompts.format(input)]
     const id = parts.length > 1 ? `${seat.name}.${index + 1}` : seat.name
     return request(input, seat, {
       id,
@@ -49,13 +49,13 @@ function findingsIn(result: TurnResult<Review> | undefined): Findings | null {
   return result?.ok && isKind(result.reading, "findings") ? result.reading : null
 }
 
-function planRepair(answer: Answer<Review>): Repair | null {
+function planRepair(answer: Answer<Review>, input: ReviewInput): Repair | null {
   const reading = findingsIn(answer)
   if (reading?.unread === 0) return null
   // A reviewer that has reached a conclusion need not be sent the diff again to put it in form.
   const hasConcluded = reading !== null || answer.text.split("\n").some(saysNoneFound)
   const ask = reading ? prompts.repairBlocks(reading.findings) : prompts.REPAIR
-  return { ask: [ask + prompts.FORMAT], withPrompt: !hasConcluded, read: readRepairedFindings }
+  return { ask: [ask + prompts.format(input)], withPrompt: !hasConcluded, read: readRepairedFindings }
 }
 
 /** One reviewer's answer on one part of the diff. */
@@ -87,6 +87,6 @@ export async function askReviewers<P extends Payloads>(
 ): Promise<SeatReview[]> {
   // These requests read findings, whatever else the run's protocol reads.
   const asked = run as Run<Payloads> as Run<Review>
-  const terms = { need, repairOf: planRepair, mustRead: true }
+  const terms = { need, repairOf: (answer: Answer<Review>) => planRepair(answer, input), mustRead: true }
   return (await turnsWithRepairs(asked, input, batch, requests, terms)).map(joinRepair)
 }

@@ -1,9 +1,11 @@
 import { allEnded, majorityOf, type Run } from "../../engine/index.ts"
 import type { Ending } from "../../log/events.ts"
-import type { ReviewedCode } from "./change/reviewed-code.ts"
+import type { Workspaces } from "../../workspace/workspaces.ts"
+import { ReviewedCode } from "./change/reviewed-code.ts"
 import { checkIssues, needsCheck, needsRecheck, recheckIssues } from "./findings/checks.ts"
 import { buildIssues } from "./findings/issues.ts"
 import { isOnChangedLines, placeCredentials, placeFindings } from "./findings/place.ts"
+import { Prover } from "./findings/proofs.ts"
 import { type Claim, type Issue, mapClaims } from "./findings/schema.ts"
 import { reviewVerdict, stands } from "./findings/verdict.ts"
 import { askReviewers, reviewRequests, type SeatReview, seatsToAsk } from "./reading.ts"
@@ -11,13 +13,18 @@ import type { Result, Review, ReviewInput } from "./schema.ts"
 
 const CHECK_LINES = 40
 
+interface Means {
+  code: ReviewedCode
+  prover: Prover
+}
+
 interface Reading {
   reviews: SeatReview[]
   claims: Claim[]
 }
 
 /** The reviewers read the diff, and code places what they find. */
-async function read(run: Run<Review>, input: ReviewInput, code: ReviewedCode, batch: string): Promise<Reading> {
+async function read(run: Run<Review>, input: ReviewInput, { code, prover }: Means, batch: string): Promise<Reading> {
   const requests = seatsToAsk(input).flatMap((seat) => reviewRequests(input, seat))
   const { seats: answered = [], findings: remembered = [] } = input.answered ?? {}
   const need = Math.min(requests.length, majorityOf(requests.length + answered.length) - answered.length)
@@ -27,7 +34,7 @@ async function read(run: Run<Review>, input: ReviewInput, code: ReviewedCode, ba
     kind: "placed",
     claims: await placeFindings(raised, input, code),
   }))
-  return { reviews, claims }
+  return { reviews, claims: await allEnded(claims.map((claim) => prover.addProof(claim))) }
 }
 
 const isInDoubt = (claim: Claim): boolean => claim.standing === "doubtful" && stands(claim)
@@ -41,17 +48,18 @@ const setAsideIfInDoubt = (claim: Claim): Claim => (isInDoubt(claim) ? { ...clai
 async function readWithMemory(
   run: Run<Review>,
   input: ReviewInput,
-  code: ReviewedCode,
+  means: Means,
 ): Promise<Reading & { carried: Issue[] }> {
+  const open = await means.prover.runOpenProofs(input.later?.carried ?? [])
   const [{ reviews, claims: raised }, carried] = await allEnded([
-    read(run, input, code, "review"),
-    recheckIssues(run, input, input.later?.carried ?? []),
+    read(run, input, means, "review"),
+    recheckIssues(run, input, open),
   ])
   const mayBeOlder = (claim: Claim): boolean => input.later?.editsAgain === true && !isOnChangedLines(claim, input)
   const claims = raised.map((claim): Claim => (mayBeOlder(claim) ? { ...claim, standing: "doubtful" } : claim))
   if (![...claims, ...carried.flatMap((issue) => issue.claims)].some(isInDoubt)) return { reviews, claims, carried }
 
-  const whole = await read(run, { ...input, later: undefined }, code, "whole-review")
+  const whole = await read(run, { ...input, later: undefined }, means, "whole-review")
   return {
     reviews: whole.reviews,
     claims: [...claims.map(setAsideIfInDoubt), ...whole.claims],
@@ -69,8 +77,12 @@ function sortSeats({ seats }: ReviewInput, reviews: readonly SeatReview[]): Pick
   }
 }
 
-export async function review(run: Run<Review>, input: ReviewInput, code: ReviewedCode): Promise<Ending> {
-  const { reviews, claims, carried } = await readWithMemory(run, input, code)
+export async function review(run: Run<Review>, input: ReviewInput, workspaces: Workspaces): Promise<Ending> {
+  const code = new ReviewedCode(workspaces, input, run.isForeign)
+  const { reviews, claims, carried } = await readWithMemory(run, input, {
+    code,
+    prover: new Prover(run, input, workspaces),
+  })
   const fresh = [...(await placeCredentials(input, code)), ...claims]
   const built = buildIssues(input, fresh, carried)
   await code.open(
@@ -99,7 +111,7 @@ export async function review(run: Run<Review>, input: ReviewInput, code: Reviewe
       !checked.some((issue) => issue.claims.some((claim) => needsCheck(claim, input) || needsRecheck(claim))),
   }))
   const { step } = input
-  if (step) await run.step("reviewed/1", () => ({ kind: "reviewed", ...step, isWhole }))
+  if (step) await run.step("reviewed/1", () => ({ kind: "reviewed", ...step, isWhole, prove: input.prove }))
 
   const hasGap = input.leftOut.some(({ gap }) => gap)
   const ruled = issues.flatMap((issue) => issue.claims)

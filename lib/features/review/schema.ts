@@ -4,7 +4,7 @@ import { inputFields } from "../../log/input.ts"
 import { ChangedFile, Credential, LeftOut } from "./change/schema.ts"
 import { Dismissal } from "./dismissals/schema.ts"
 import { Format2Decision, Format2Later, upcastFindings } from "./findings/format-2.ts"
-import { Check, Claim, Findings, Issue, Raised, Severity } from "./findings/schema.ts"
+import { Check, Claim, Findings, Issue, Proof, Raised, Severity } from "./findings/schema.ts"
 
 /* What a review logs. */
 
@@ -60,6 +60,8 @@ export type ReviewInput = v.InferOutput<typeof ReviewInput>
 
 /** The claims of one reading, placed in the code. */
 const Placed = v.object({ kind: v.literal("placed"), claims: v.array(Claim) })
+const Proved = v.object({ kind: v.literal("proof"), ...Proof.entries })
+
 /** The findings before their checks. */
 const Grouped = v.object({ kind: v.literal("grouped"), issues: v.array(Issue) })
 
@@ -75,7 +77,12 @@ const Result = v.object({
 export type Result = v.InferOutput<typeof Result>
 
 /** Lets later reviews find this one without reading it. It is whole if every reviewer read all that it had to. */
-export const Reviewed = v.object({ kind: v.literal("reviewed"), ...Step.entries, isWhole: v.boolean() })
+export const Reviewed = v.object({
+  kind: v.literal("reviewed"),
+  ...Step.entries,
+  isWhole: v.boolean(),
+  prove: v.optional(v.boolean()),
+})
 
 /** The user dismissed a finding after the review had finished. */
 const Dismissed = v.object({ kind: v.literal("dismissal"), id: v.string() })
@@ -89,6 +96,6 @@ export const REVIEW = {
   ),
   upcast: upcastFindings,
   reading: v.variant("kind", [Findings, Check]),
-  decision: v.variant("kind", [Placed, Grouped, Result, Reviewed, Dismissed, Format2Decision]),
+  decision: v.variant("kind", [Placed, Proved, Grouped, Result, Reviewed, Dismissed, Format2Decision]),
 }
 export type Review = PayloadsOf<typeof REVIEW>

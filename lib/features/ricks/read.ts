@@ -1,7 +1,7 @@
 import * as v from "valibot"
+import { applyEdits, readEdits } from "../../replies/edits.ts"
 import { scanFences, unfencedLines } from "../../replies/fences.ts"
 import { labelReader, wholeReply } from "../../replies/markers.ts"
-import { applyEdits, readEdits } from "./edits.ts"
 import { isWholeRevision } from "./revision.ts"
 import type { Approval, Strategy } from "./schema.ts"
 
@@ -46,7 +46,7 @@ export function readApproval(reply: string, strategy: Strategy, current: string)
   if (!objection) return null
   const edits = json.success ? json.output.edits : edited?.edits
   if (edited || edits?.length) {
-    const plan = edits ? applyEdits(current, edits) : null
+    const plan = (edits && applyEdits(current, edits)?.trim()) || null
     // The drafter can still work from edits that do not fit.
     const reason = plan ? objection.reason : reply
     return { kind: "approval", approved: false, reason: reason.trim(), plan, ...(plan ? {} : { hasBadEdits: true }) }

@@ -17,6 +17,7 @@ import { toChat } from "../../render/markdown.ts"
 import { modelName } from "../../render/totals.ts"
 import { asProviderKey, knownSecrets } from "../../workspace/mask/known.ts"
 import { Mask } from "../../workspace/mask/mask.ts"
+import { checkSandbox } from "../../workspace/sandbox/self-check.ts"
 import { ADVISOR_SETTINGS } from "../advisor/settings.ts"
 import { presetsOf, ROLES } from "../discuss/presets.ts"
 import { reviewSettings } from "../review/settings.ts"
@@ -101,6 +102,14 @@ async function checkLog(context: Context, faults: string[]): Promise<string> {
   return `${path}: format ${FORMAT}, ${plural(ids.length, "run")}, ${Math.ceil(size / 1024)} KiB.`
 }
 
+/** Without `prove` nothing needs a sandbox, so the lack of one is no fault. */
+async function describeSandbox(context: Context, isNeeded: boolean, faults: string[]): Promise<string> {
+  const own: string[] = []
+  const checked = await runCheck(own, () => checkSandbox(context.env))
+  if (isNeeded) faults.push(...own)
+  return checked ? `${checked.name}. It passed its check, so seats can run code with --prove.` : own.join(" ")
+}
+
 export async function doctor(_: unknown, context: Context): Promise<Reply> {
   const faults: string[] = []
   const catalog = await runCheck(faults, () => context.host().catalog())
@@ -134,6 +143,7 @@ export async function doctor(_: unknown, context: Context): Promise<Reply> {
       variants.length ? `${id} (${variants.join(", ")})` : id,
     ),
     log: (await runCheck(faults, () => checkLog(context, faults))) ?? "Cannot be used.",
+    sandbox: await describeSandbox(context, settings?.prove === true, faults),
     faults: [...new Set(faults)],
   }
 
@@ -151,6 +161,7 @@ export async function doctor(_: unknown, context: Context): Promise<Reply> {
     ...section("Roles and agents", line(report.agents.join(", "))),
     ...section("Connected models", line(models.slice(0, MODELS_SHOWN).join(", ") + more || "None.")),
     ...section("Log", line(report.log)),
+    ...section("Sandbox", line(report.sandbox)),
     ...section("Shell", line(`The shell command is ${report.bin}. Link it into a folder on your PATH.`)),
   ]
   const mask = new Mask([

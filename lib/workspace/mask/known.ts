@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync, statSync } from "node:fs"
+import { readFileSync, statSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import { parseEnv } from "node:util"
 import { LIMITS } from "../../base/limits.ts"
 import type { Env } from "../../base/process.ts"
 import { isRepository, type Project } from "../../base/project.ts"
+import { listFolder } from "../paths.ts"
 import { isTemplateName, secretKindOf } from "../secret-files.ts"
 import { WorkTree } from "../sources/work-tree.ts"
 import { findAssignedSecrets } from "./assigned.ts"
@@ -71,14 +72,6 @@ function secretsOfProcess(env: Env): KnownSecret[] {
   return Object.entries(env).flatMap(([name, value]) =>
     value && /(?:API_?KEY|ACCESS_KEY|_TOKEN|_SECRET)$/.test(name) && !isAddress(value) ? asKnownSecret(value) : [],
   )
-}
-
-function listFolder(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name))
-  } catch {
-    return []
-  }
 }
 
 /** Ignored folders are looked into one level deep, since they may hold a million build files. */

@@ -14,6 +14,9 @@ export interface Found {
 const MATCHED_CHARS = 2000
 export const SEARCH_OPTIONS = { maxBytes: 4 * 2 ** 20, okCodes: [1] }
 
+/** Lists the files that are worth a closer look for a private key. */
+export const MAY_HOLD_KEY = ["grep", "-l", "-z", "--no-color", "-F", "-e", "PRIVATE KEY", "-e", "PuTTY-User-Key-File"]
+
 export function inEitherSyntax<Output>(pattern: string, run: (args: string[]) => Promise<Output>): Promise<Output> {
   const plainOutput = ["-z", "--line-number", "--no-column", "--no-color", "--no-recurse-submodules"]
   const grep = (syntax: string): Promise<Output> => run(["grep", "-I", ...plainOutput, syntax, "-e", pattern])

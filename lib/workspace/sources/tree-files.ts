@@ -5,14 +5,13 @@ import { Refusal } from "../../base/refusal.ts"
 import { blobAt, git, pathsIn } from "../git.ts"
 import { findContentFault, type Guard } from "../guard.ts"
 import { within } from "../paths.ts"
-import { type Found, inEitherSyntax, isCutShort, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
+import { type Found, inEitherSyntax, isCutShort, MAY_HOLD_KEY, matchesIn, SEARCH_OPTIONS } from "./grep.ts"
 import type { Located, OpenFiles } from "./open-files.ts"
 import { findMissingObjects } from "./partial-clone.ts"
 import { inScope, pathspecsOf, type Scope } from "./scope.ts"
 
 /** "100644 blob <id>\t<path>". A submodule is a "commit". */
 const TREE_ENTRY = /\d+ (blob|commit) (\w+)\t([^\0]+)\0/g
-const MAY_HOLD_KEY = ["grep", "-l", "-z", "--no-color", "-F", "-e", "PRIVATE KEY", "-e", "PuTTY-User-Key-File"]
 /** More than a search's result can show, and few enough for one command line. */
 const MOST_MATCHED_FILES = 120
 /** One search must not download all of a large partial clone. */

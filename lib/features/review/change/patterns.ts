@@ -24,9 +24,3 @@ export function matchLikeGitignore(patterns: readonly string[]): PathTest {
   })
   return (path) => rules.findLast(({ matcher }) => matcher.ignores(path))?.isException === false
 }
-
-/** "a/b/c.ts" lies in "", "a/" and "a/b/". */
-export function foldersAbove(paths: readonly string[]): string[] {
-  const above = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))
-  return [...new Set(paths.flatMap((path) => ["", ...above(path)]))]
-}

@@ -4,8 +4,9 @@ import { Refusal } from "../../../base/refusal.ts"
 import { instructionsAt, type ReviewedChange } from "../../../inputs/instructions.ts"
 import { readText } from "../../../workspace/file-text.ts"
 import type { Guard } from "../../../workspace/guard.ts"
+import { foldersAbove } from "../../../workspace/paths.ts"
 import type { ReviewSettings } from "../settings.ts"
-import { foldersAbove, matchLikeGitignore } from "./patterns.ts"
+import { matchLikeGitignore } from "./patterns.ts"
 
 /* The house rules that hold for a change's files. */
 

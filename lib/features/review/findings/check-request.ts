@@ -5,11 +5,14 @@ import { numbered, numberedNear } from "../change/hunks.ts"
 import type { ChangedFile } from "../change/schema.ts"
 import { roomFor } from "../change/split.ts"
 import { dismissalKey } from "../dismissals/match.ts"
+import { describeProof } from "../output/proof.ts"
 import * as prompts from "../prompts.ts"
+import { createReadBeforeTool } from "../read-before.ts"
 import type { ReviewInput } from "../schema.ts"
 import { isOnChangedLines, isRaisedByCode, isUnsentCredential } from "./place.ts"
 import { readCheck } from "./read.ts"
 import type { Claim } from "./schema.ts"
+import { isProved } from "./verdict.ts"
 
 /* What a checker is shown. */
 
@@ -70,16 +73,21 @@ export function checkRequest(input: ReviewInput, seat: Seat, asked: Case): TurnR
     ...(diff ? tagged("diff", clip(diff, tokens)) : []),
     ...(code ? tagged("code", clip(code, tokens), { path: file }) : []),
     ...tagged("claim", clip(claims.map(stateClaim).join("\n\n"), tokens)),
+    ...(isProved(claim) ? tagged("proof", clip(describeProof(claim), tokens)) : []),
     ...near.flatMap(({ title, wordings, reason }) =>
       tagged("dismissed", `${wordings[0] ?? title}\nThe team's reason: ${reason}`),
     ),
-    task + (near.length ? prompts.MAY_BE_DISMISSED : "") + prompts.checkFormat(near.length > 0),
+    task +
+      (isProved(claim) && kind === "check" ? prompts.PROVED : "") +
+      (near.length ? prompts.MAY_BE_DISMISSED : "") +
+      prompts.checkFormat(near.length > 0),
   ]
   return request({ ...input, map: "" }, seat, {
     id,
     phase: "check",
     round: kind === "recheck" ? 1 : 2,
     access: "opening",
+    moreTools: [createReadBeforeTool(input)],
     prompt,
     read: (reply) => readCheck(reply, near.length > 0),
     checksCitations: false,

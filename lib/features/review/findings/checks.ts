@@ -8,7 +8,7 @@ import type { Review, ReviewInput } from "../schema.ts"
 import { type Case, checkRequest } from "./check-request.ts"
 import { isPlainlySame } from "./issues.ts"
 import { type Check, type Claim, type Issue, mapClaims, type Standing } from "./schema.ts"
-import { blocks, isAtLeast, isSerious, leastGrave, stands } from "./verdict.ts"
+import { blocks, isAtLeast, isProved, isSerious, leastGrave, stands } from "./verdict.ts"
 
 /** Further claims are not paid for. They stay unsettled, and so they stand. */
 export const MOST_CHECKS = 40
@@ -30,7 +30,8 @@ export function needsRecheck(claim: Claim): boolean {
 export function needsCheck(claim: Claim, { failOn }: Pick<ReviewInput, "failOn">): boolean {
   if (!stands(claim) || needsRecheck(claim)) return false
   return (
-    awaitsAnswer(claim) || (claim.standing === "unchecked" && (isSerious(claim) || isAtLeast(claim.severity, failOn)))
+    awaitsAnswer(claim) ||
+    (claim.standing === "unchecked" && (isSerious(claim) || isProved(claim) || isAtLeast(claim.severity, failOn)))
   )
 }
 

@@ -5,7 +5,7 @@ import { SEVERITIES } from "../settings.ts"
 import { duplicateGroups, plainlyNameOneFault } from "./duplicates.ts"
 import { isInChangedFile, isRaisedByCode } from "./place.ts"
 import { type Claim, type Issue, withClaims } from "./schema.ts"
-import { isAtLeast, isSerious, stands } from "./verdict.ts"
+import { isAtLeast, isProved, isSerious, stands } from "./verdict.ts"
 
 /* From claims to numbered issues. Grouping is for display, and changes no claim's standing. */
 
@@ -75,12 +75,18 @@ function groupClaims(fresh: readonly Claim[], carried: readonly Issue[]): Group[
   }))
 }
 
-/** Credentials first, then serious findings, and among those the ones that the most models raised. */
+/** Proved findings first, then credentials, then serious findings, and among those the ones that the most models raised. */
 function byRank({ claims: a }: Group, { claims: b }: Group): number {
   const weight = (claims: Claim[]): number =>
     Math.max(0, ...claims.filter(stands).map((claim) => (claim.standing === "certain" ? 3 : isSerious(claim) ? 2 : 1)))
   const opinions = (claims: Claim[]): number => new Set(claims.filter(stands).map(opinionOf)).size
-  return weight(b) - weight(a) || opinions(b) - opinions(a) || (a[0] && b[0] ? gravestFirst(a[0], b[0]) : 0)
+  const proofs = (claims: Claim[]): number => Number(claims.filter(stands).some(isProved))
+  return (
+    proofs(b) - proofs(a) ||
+    weight(b) - weight(a) ||
+    opinions(b) - opinions(a) ||
+    (a[0] && b[0] ? gravestFirst(a[0], b[0]) : 0)
+  )
 }
 
 /** Lines may have moved since, so this goes by the code. */

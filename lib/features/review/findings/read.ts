@@ -1,3 +1,5 @@
+import { readEdits } from "../../../replies/edits.ts"
+import type { ScannedLine } from "../../../replies/fences.ts"
 import { scanFences, unfencedLines } from "../../../replies/fences.ts"
 import { comparable, finalMarker, labelReader, wholeReply, withoutEmphasis } from "../../../replies/markers.ts"
 import { splitAtLoneClosingTag } from "../../../replies/reasoning.ts"
@@ -6,7 +8,7 @@ import { CHECK_RESULTS, type Check, type Finding, type Findings } from "./schema
 
 type Fields = Map<string, string>
 
-const labelled = labelReader(["FINDING", "SEVERITY", "FILE", "LINES?", "QUOTE", "WHY", "FIX"])
+const labelled = labelReader(["FINDING", "SEVERITY", "FILE", "LINES?", "QUOTE", "WHY", "FIX", "PROOF", "PATCH"])
 
 export const saysNoneFound = (text: string): boolean => wholeReply(text) === "none found"
 
@@ -24,12 +26,18 @@ function stretchesOf(reply: string): string[] {
   return stretches.map((lines) => lines.join("\n"))
 }
 
+const opensBlock = ({ text, role }: ScannedLine): boolean => role === "open" || text.startsWith("<<<<<")
+
 /** The labelled fields of one stretch. A label in a fence, or one that comes again, belongs to the quoted code. */
 function blocksIn(stretch: string): Fields[] {
   const blocks: Fields[] = []
   let current = ""
-  for (const { text, role } of scanFences(stretch)) {
-    const field = role === "prose" ? labelled(text) : null
+  const lines = scanFences(stretch)
+  for (const [index, { text, role }] of lines.entries()) {
+    const found = role === "prose" ? labelled(text) : null
+    // Without its block, "Proof:" is a word of the explanation.
+    const isProse = /^(?:PROOF|PATCH)$/.test(found?.label ?? "") && !lines.slice(index + 1, index + 4).some(opensBlock)
+    const field = isProse ? null : found
     const label = field?.label.replace("LINES", "LINE") ?? ""
     // A second severity begins a finding that has lost its title.
     if (field && (blocks.length === 0 || (label === "SEVERITY" && blocks.at(-1)?.has(label)))) blocks.push(new Map())
@@ -52,6 +60,22 @@ function quoteIn(value: string): string {
   return fenced.length ? fenced.join("\n") : (/^(`{1,3})(.+?)\1(?!`)/s.exec(value)?.[2] ?? value)
 }
 
+/** The first fenced block of a field, without the indent of its fence. */
+function readFirstBlock(value = ""): string | undefined {
+  const lines = scanFences(value.replaceAll("\r", ""))
+  const first = lines.find(({ role }) => role === "open")?.fence
+  const code = lines.filter(({ role, fence }) => role === "code" && fence === first)
+  return code.map(({ text }) => text.replace(new RegExp(`^${first?.indent}`), "")).join("\n") || undefined
+}
+
+function readProof(block: Fields): Pick<Finding, "script" | "edits"> {
+  const script = readFirstBlock(block.get("PROOF"))
+  const patch = block.get("PATCH") ?? ""
+  const indent = /^[ \t]*(?=<{5})/m.exec(patch)?.[0] ?? ""
+  const edits = readEdits(patch.replace(new RegExp(`^${indent}`, "gm"), ""))?.edits
+  return { ...(script && { script }), ...(edits && { edits }) }
+}
+
 function findingOf(block: Fields): Finding | null {
   const field = (label: string): string => block.get(label)?.trim() ?? ""
   const severity = SEVERITIES.find((known) => known === comparable(field("SEVERITY")))
@@ -60,7 +84,16 @@ function findingOf(block: Fields): Finding | null {
   const title = field("FINDING").replace(/\*\*$/, "") || field("WHY").slice(0, 100)
   if (!severity || !file || !title) return null
   const line = Number(/\d{1,9}/.exec(field("LINE"))?.[0] ?? lineInPath) || null
-  return { title, severity, file, line, quote: quoteIn(field("QUOTE")), why: field("WHY"), fix: field("FIX") }
+  return {
+    title,
+    severity,
+    file,
+    line,
+    quote: quoteIn(field("QUOTE")),
+    why: field("WHY"),
+    fix: field("FIX"),
+    ...readProof(block),
+  }
 }
 
 /** Null unless the text has a block, or is nothing but NONE FOUND. */
@@ -80,7 +113,7 @@ export function readFindings(reply: string): Findings | null {
     ?.split("\n")
     .map(labelled)
     .find(Boolean)
-    ?.label.match(/QUOTE|WHY|FIX/)
+    ?.label.match(/QUOTE|WHY|FIX|PROOF|PATCH/)
   const answer = after && !isInFinding && readBlocks(after)
   if (!before || !answer) return readBlocks(reply)
   const drafts = readBlocks(before)

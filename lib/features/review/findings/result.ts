@@ -2,12 +2,13 @@ import { decisionsOf, type RunState } from "../../../log/fold.ts"
 import { isNotebookName } from "../../../workspace/notebook.ts"
 import type { Result, Review } from "../schema.ts"
 import type { Claim, Issue, Severity } from "./schema.ts"
-import { blocks, CLAIM_STATES, type ClaimState, claimState, isAtLeast } from "./verdict.ts"
+import { blocks, CLAIM_STATES, type ClaimState, claimState, isAtLeast, isProved, isStanding } from "./verdict.ts"
 
 /* A review's findings with their rulings, as every view and export takes them. */
 
-export interface ShownClaim extends Omit<Claim, "code" | "check" | "standing" | "dismissal"> {
+export interface ShownClaim extends Omit<Claim, "code" | "check" | "standing" | "dismissal" | "provedAs"> {
   state: ClaimState
+  proved: boolean
   /** It is a reason for `request_changes`. */
   blocks: boolean
   checker: string | null
@@ -15,7 +16,7 @@ export interface ShownClaim extends Omit<Claim, "code" | "check" | "standing" | 
 }
 
 /** An issue stands as the strongest of its claims does, which is its first member. */
-export interface ShownIssue extends Pick<ShownClaim, "title" | "state" | "blocks" | "checker" | "evidence"> {
+export interface ShownIssue extends Pick<ShownClaim, "title" | "state" | "blocks" | "proved" | "checker" | "evidence"> {
   /** The same in every review of one change. */
   number: number
   /** The same in every review, for as long as its code is. */
@@ -31,10 +32,11 @@ export function reviewResult(run: RunState<Review>): Omit<Result, "kind"> {
 }
 
 function showClaim(claim: Claim, failOn: Severity): ShownClaim {
-  const { code: _, standing: __, dismissal: ___, check, ...shown } = claim
+  const { code: _, standing: __, dismissal: ___, provedAs: ____, check, ...shown } = claim
   return {
     ...shown,
     state: claimState(claim),
+    proved: isProved(claim),
     blocks: blocks(claim, failOn),
     checker: check?.seat ?? null,
     evidence: check?.evidence ?? null,
@@ -45,6 +47,7 @@ function strongestFirst(a: ShownClaim, b: ShownClaim): number {
   const isGraver = Number(isAtLeast(b.severity, a.severity)) - Number(isAtLeast(a.severity, b.severity))
   return (
     Number(b.blocks) - Number(a.blocks) ||
+    Number(b.proved && isStanding(b.state)) - Number(a.proved && isStanding(a.state)) ||
     (a.blocks ? isGraver : 0) ||
     CLAIM_STATES.indexOf(a.state) - CLAIM_STATES.indexOf(b.state) ||
     isGraver
@@ -53,9 +56,9 @@ function strongestFirst(a: ShownClaim, b: ShownClaim): number {
 
 export function showIssue({ number, id, isNew, claims: [first, ...rest] }: Issue, failOn: Severity): ShownIssue {
   const members: ShownIssue["members"] = [showClaim(first, failOn), ...rest.map((claim) => showClaim(claim, failOn))]
-  const [{ title, state, blocks, checker, evidence }] = members.sort(strongestFirst)
+  const [{ title, state, blocks, proved, checker, evidence }] = members.sort(strongestFirst)
   const status = state === "fixed" ? state : isNew ? "new" : "open"
-  return { number, id, title, status, state, blocks, members, checker, evidence }
+  return { number, id, title, status, state, blocks, proved, members, checker, evidence }
 }
 
 export function shownIssues(run: RunState<Review>): ShownIssue[] {

@@ -1,5 +1,7 @@
 import * as v from "valibot"
+import { Exit } from "../../../log/events.ts"
 import { Count } from "../../../log/input.ts"
+import { Edit } from "../../../replies/edits.ts"
 import { SEVERITIES } from "../settings.ts"
 
 export const Severity = v.picklist(SEVERITIES)
@@ -15,6 +17,10 @@ export const Finding = v.object({
   quote: v.string(),
   why: v.string(),
   fix: v.string(),
+  /** A shell script that exits 0 when the behaviour is right. */
+  script: v.optional(v.string()),
+  /** Its patch, for its own file. */
+  edits: v.optional(v.array(Edit)),
 })
 export type Finding = v.InferOutput<typeof Finding>
 
@@ -74,6 +80,20 @@ const DismissalLink = v.variant("kind", [
 ])
 export type DismissalLink = v.InferOutput<typeof DismissalLink>
 
+/** What code saw when it ran a finding's script in fresh copies. */
+export const Proof = v.object({
+  // In turn: it failed twice and passed with the patch; passed twice; passed once; had no patch that fits; failed with it too.
+  result: v.picklist(["proved", "passes", "flaky", "no_patch", "patch_fails"]),
+  /** Its run on the change. */
+  exit: Exit,
+  output: v.string(),
+  /** The patch as a unified diff, or "" if none fits. */
+  diff: v.string(),
+  /** Its run where the change starts from, if it was proved. */
+  base: v.nullable(v.object({ exit: Exit, output: v.string() })),
+})
+export type Proof = v.InferOutput<typeof Proof>
+
 /** One reviewer's finding, placed in the code. */
 export const Claim = v.object({
   ...Raised.entries,
@@ -85,6 +105,9 @@ export const Claim = v.object({
   /** The numbered lines around it, while it waits for a check. */
   code: v.optional(v.string()),
   check: v.optional(v.object({ seat: v.string(), evidence: v.string() })),
+  proof: v.optional(Proof),
+  /** It was proved before the latest edits, and then stood like this. */
+  provedAs: v.optional(Standing),
 })
 export type Claim = v.InferOutput<typeof Claim>
 

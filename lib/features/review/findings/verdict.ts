@@ -47,9 +47,15 @@ export function isStanding(state: ClaimState): boolean {
 
 export const stands = (claim: Claim): boolean => isStanding(claimState(claim))
 
-/** A claim that nobody settled still blocks if its quote is real. */
+export const isProved = ({ proof }: Pick<Claim, "proof">): boolean => proof?.result === "proved"
+
+/** A claim that nobody settled still blocks if its quote is real, or it is proved. */
 export function blocks(claim: Claim, failOn: Severity): boolean {
-  return isAtLeast(claim.severity, failOn) && stands(claim) && (claimState(claim) === "confirmed" || claim.verified)
+  return (
+    isAtLeast(claim.severity, failOn) &&
+    stands(claim) &&
+    (claimState(claim) === "confirmed" || claim.verified || isProved(claim))
+  )
 }
 
 /** A review with a gap in it approves nothing. */

@@ -12,6 +12,7 @@ import {
   isUnsentCredential,
 } from "../findings/place.ts"
 import { type Claim, type DismissalLink, type Issue, type Standing, withClaims } from "../findings/schema.ts"
+import { isProved } from "../findings/verdict.ts"
 import type { ReviewInput } from "../schema.ts"
 
 /* The findings of an earlier review, as they stand in the present state before any check. */
@@ -79,7 +80,8 @@ async function carryClaim(old: Claim, earlier: Earlier, input: ReviewInput, code
     ...moved,
     standing: standingNow(old, moved, isThere, earlier, input),
     dismissal: await linkNow(old, moved, input, code),
-    check: earlier.edits.length ? undefined : old.check,
+    ...(earlier.edits.length > 0 && { check: undefined, proof: undefined }),
+    provedAs: (isProved(old) || old.provedAs) && !needsRecheck(old) ? old.standing : old.provedAs,
   }
   return [needsRecheck(claim) ? { ...claim, code: code.around(claim, RECHECK_LINES) || "(The file is gone.)" } : claim]
 }

@@ -46,7 +46,7 @@ const pathsOf = (files: readonly ChangedFile[]): Set<string> =>
   new Set(files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]))
 
 class Memory {
-  /** The reviews under the same terms, newest first. */
+  /** The reviews under the same terms, newest first. One that could run no code does not stand in for one that can. */
   readonly #steps: Indexed[]
   readonly #paths: Set<string>
 
@@ -59,7 +59,9 @@ class Memory {
     this.#steps = runs.log
       .decisionsUnder(REVIEW.name, "reviewed/1", MOST_RUNS)
       .flatMap(({ run, decision }) =>
-        v.is(Reviewed, decision) && decision.terms === present.step.terms ? { run, ...decision } : [],
+        v.is(Reviewed, decision) && decision.terms === present.step.terms && (decision.prove || !present.input.prove)
+          ? { run, ...decision }
+          : [],
       )
   }
 

@@ -82,6 +82,9 @@ function firmness(state: RunState<Review>, blocking: readonly ShownIssue[]): str
       ? `${answered} of ${plural(seats.length, "reviewer")} answered.`
       : `It rests on ${later.reviews.length > 1 ? "reviews" : "review"} ${firstFew(later.reviews, REVIEWS_SHOWN)}.`,
     ...(grounds.length ? [`Blocking findings: ${grounds.join(", ")}.`] : []),
+    ...(state.input.prove && blocking.length
+      ? [`${blocking.filter(({ proved }) => proved).length} of ${blocking.length} proved by running the code.`]
+      : []),
   ]
 }
 

@@ -1,4 +1,4 @@
-import { firstFew, oneLine, plural } from "../../../base/text.ts"
+import { firstFew, oneLine, plural, words } from "../../../base/text.ts"
 import type { RunState } from "../../../log/fold.ts"
 import { type Block, bullets, code, folded, line, prose, section } from "../../../render/blocks.ts"
 import { seatAndModel } from "../../../render/totals.ts"
@@ -9,6 +9,7 @@ import { describePlace, distinctClaims, isIncomplete, shownIssues } from "../fin
 import { isSerious, isStanding } from "../findings/verdict.ts"
 import type { Review, ReviewInput } from "../schema.ts"
 import { reviewLead, verdictLine } from "./lead.ts"
+import { proofBlocks } from "./proof.ts"
 
 const LEFT_OUT_SHOWN = 4
 
@@ -50,7 +51,8 @@ export function issueBlocks(run: RunState<Review>, { number, id, status, members
   ]
   const isSetAside = lead.state === "refuted"
   const title = `${number}. ${isSetAside ? `Refuted (claimed as ${lead.severity})` : lead.severity}: ${lead.title}`
-  const claim = [...(lead.quote ? [code("", lead.quote)] : []), ...claimBlocks(lead)]
+  const next = isSetAside || run.foreign ? "" : `\`moot apply ${number}\` applies it.`
+  const claim = [...(lead.quote ? [code("", lead.quote)] : []), ...claimBlocks(lead), ...proofBlocks(lead, next)]
   const check =
     checker && evidence
       ? [line(`${isSetAside ? "Refuted" : "Checked"} by ${seatAndModel(run, checker)}:`), prose(evidence)]
@@ -65,7 +67,8 @@ export function issueBlocks(run: RunState<Review>, { number, id, status, members
 }
 
 function shortLine({ number, members: [lead] }: ShownIssue): string {
-  return `Finding ${number}: ${oneLine(lead.title, 200)} (${describePlace(lead)})`
+  const cause = lead.state === "fixed" && lead.proof?.result === "passes" ? ". Its proof passes now." : ""
+  return `Finding ${number}: ${oneLine(lead.title, 200)} (${describePlace(lead)})${cause}`
 }
 
 /** The team's earlier dismissals are only counted. Those that come with the change are named, for its readers to weigh. */
@@ -88,9 +91,12 @@ export function leftOutBlocks(leftOut: ReviewInput["leftOut"]): Block[] {
 function findingsBlocks(state: RunState<Review>): Block[] {
   const { input } = state
   const issues = shownIssues(state)
+  const proved = issues.filter((issue) => issue.proved && isStanding(issue.state))
+  const others = issues.filter((issue) => !proved.includes(issue))
   const listed = (title: string, keep: (issue: ShownIssue) => boolean): Block[] =>
-    section(title, ...issues.filter(keep).flatMap((issue) => issueBlocks(state, issue)))
+    section(title, ...others.filter(keep).flatMap((issue) => issueBlocks(state, issue)))
   return [
+    ...section("Proved", ...proved.flatMap((issue) => issueBlocks(state, issue))),
     ...listed("Corroborated", (issue) => issue.state === "corroborated" && isSerious(issue.members[0])),
     ...listed("Confirmed", (issue) => issue.state === "confirmed" && isSerious(issue.members[0])),
     ...listed("Unchecked", (issue) => issue.state === "unchecked" && isSerious(issue.members[0])),
@@ -138,6 +144,7 @@ export const reviewView: RunView<Review> = {
     reading.kind === "check" ? reading.result : plural(reading.findings.length, "finding"),
   describeDecision(decision) {
     if (decision.kind === "dismissal") return `The user dismissed finding ${decision.id}`
+    if (decision.kind === "proof") return `Ran a proof: ${words(decision.result)}`
     if (decision.kind !== "grouped") return null
     const claims = decision.issues.flatMap((issue) => issue.claims)
     return `Grouped ${plural(claims.length, "claim")} into ${plural(decision.issues.length, "finding")}`

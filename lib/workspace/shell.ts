@@ -1,0 +1,68 @@
+import { statSync } from "node:fs"
+import { join } from "node:path"
+import { Refusal } from "../base/refusal.ts"
+import { withoutControls } from "../base/text.ts"
+import { clip } from "../base/tokens.ts"
+import type { RanCommand } from "../log/events.ts"
+import type { Mask } from "./mask/mask.ts"
+import { realPath } from "./paths.ts"
+import type { Copy } from "./sandbox/copy.ts"
+import type { Sandbox } from "./sandbox/sandbox.ts"
+
+/** The start and the end of a longer output are masked apart, with far more around them than is kept. */
+const MASKED_CHARS = 200_000
+
+/** One workspace's way to run commands. Its copy is made at the first, and lasts as long as the workspace. */
+export class Shell implements AsyncDisposable {
+  #held: ReturnType<Sandbox["hold"]> | undefined
+  #copy: Promise<Copy> | undefined
+
+  constructor(
+    private readonly sandbox: Sandbox | undefined,
+    private readonly tree: string | undefined,
+    private readonly mask: Mask,
+  ) {}
+
+  get #sandbox(): Sandbox {
+    if (!this.sandbox) throw new Refusal("Code may not be run here.")
+    return this.sandbox
+  }
+
+  /** Begins what the first command would wait for. */
+  prepare(): void {
+    this.#held ??= this.sandbox?.hold(this.tree)
+  }
+
+  copy(): Promise<Copy> {
+    this.#held ??= this.#sandbox.hold(this.tree)
+    this.#copy ??= this.#sandbox.openCopy(this.#held.layout)
+    return this.#copy
+  }
+
+  /** Whether the copy begins with a plain file of its own at `place`. */
+  async hasFile(place: string): Promise<boolean> {
+    this.#held ??= this.#sandbox.hold(this.tree)
+    const path = join((await this.#held.layout).base, place)
+    return realPath(path) === path && statSync(path, { throwIfNoEntry: false })?.isFile() === true
+  }
+
+  /** The paths that git ignores, and that the copy lacks. */
+  async listLeftOut(): Promise<string[]> {
+    return (await this.#sandbox.surroundings()).leftOut
+  }
+
+  /** The output is masked, and loses its middle past `tokens`. */
+  async run(command: string, tokens: number, signal?: AbortSignal): Promise<RanCommand> {
+    const { exit, output } = await (await this.copy()).run(command, signal)
+    const ends =
+      output.length > 2 * MASKED_CHARS ? [output.slice(0, MASKED_CHARS), output.slice(-MASKED_CHARS)] : [output]
+    // Colours go first, since one in the middle of a credential would hide it from the mask.
+    const masked = ends.map((text) => this.mask.apply(withoutControls(text))).join("\n")
+    return { command: this.mask.apply(command), exit, output: clip(masked.trimEnd(), tokens) }
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await (await this.#copy?.catch(() => undefined))?.[Symbol.asyncDispose]()
+    this.#held?.[Symbol.dispose]()
+  }
+}
