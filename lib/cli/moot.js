@@ -3,9 +3,8 @@
 import { spawnSync } from "node:child_process"
 import { existsSync } from "node:fs"
 import { delimiter, join } from "node:path"
-import { fileURLToPath } from "node:url"
 
-const beside = (name) => fileURLToPath(new URL(name, import.meta.url))
+const beside = (name) => join(import.meta.dirname, name)
 const given = process.argv.slice(2)
 if (process.platform !== "win32") process.execve?.("/bin/sh", ["sh", beside("moot"), ...given])
 

@@ -38,7 +38,7 @@ function spaced(text: string): string {
 /** Calls `index` for each run in the table `stale`, or only the one named. One that it cannot index stays there. */
 function refresh(log: Log, stale: string, only: string | null, index: Indexer): void {
   const sql = `SELECT n, id FROM ${stale} CROSS JOIN runs ON n = run WHERE run > ?2 AND (?1 IS NULL OR id = ?1) ORDER BY run LIMIT ${BATCH}`
-  for (let after = 0; ; ) {
+  for (let after = 0; ;) {
     const runs = log.rows<{ n: number; id: string }>(sql, only, after)
     if (runs.length === 0) return
     log.write((db) => {

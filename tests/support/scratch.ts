@@ -49,7 +49,7 @@ export function commitAll(folder) {
 }
 
 export async function until(condition, what = String(condition), ms = 30_000) {
-  for (const deadline = Date.now() + ms; Date.now() < deadline; ) {
+  for (const deadline = Date.now() + ms; Date.now() < deadline;) {
     const askedAt = performance.now()
     const value = await condition()
     if (value) return value

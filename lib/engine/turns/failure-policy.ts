@@ -67,7 +67,7 @@ export class FailurePolicy {
       return wait > longest || (kind === "rate_limit" && !isLast && retryAfterMs > 0) ? undefined : Math.round(wait)
     }
     let wasCapRefused = false
-    for (let request = first; ; ) {
+    for (let request = first; ;) {
       const attempt = await this.attempts.make({ slot, request, model, timeouts, waitAfter })
       const { failure } = attempt
       if (!failure) {

@@ -27,7 +27,7 @@ const Setup = v.object({
 export async function setupDialog(terminal: Terminal, context: () => Context): Promise<void> {
   const setup = async (text: string): Promise<v.InferOutput<typeof Setup>> =>
     v.parse(Setup, (await registry.verb("setup").run({ text }, context())).json?.())
-  for (let current: string | undefined; ; ) {
+  for (let current: string | undefined; ;) {
     const { models, template, ...holders } = await setup("")
     const options = models.flatMap(({ id, selected, variant, variants, price }): Option[] => [
       {

@@ -2,8 +2,8 @@ import { describe, expect, test } from "bun:test"
 import { readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import sarifSchema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
-import Ajv from "ajv"
-import draft4 from "ajv/lib/refs/json-schema-draft-04.json"
+import Ajv from "ajv-draft-04"
+import addFormats from "ajv-formats"
 import { runLine } from "../../../lib/commands/dispatch.ts"
 import { expectEveryCutResumes } from "../../support/cut.ts"
 import { failing, inProcess } from "../../support/in-process.ts"
@@ -207,7 +207,7 @@ test("annotations keep a model's text as text, and the SARIF fits its schema and
   expect((await t.moot("export --format github")).text).toBe(text)
 
   const sarif = JSON.parse((await t.moot("export --format sarif")).text)
-  const ajv = new Ajv({ schemaId: "auto" }).addMetaSchema(draft4)
+  const ajv = addFormats(new Ajv({ strict: false, unicodeRegExp: false }))
   expect([ajv.validate(sarifSchema, sarif), ajv.errors, ajv.validate(sarifSchema, { ...sarif, runs: [{}] })]).toEqual([
     true,
     null,

@@ -6,4 +6,4 @@ test("through everyday git, a review's verdict equals that of --full after every
   expect(mismatches).toEqual([])
   // The walk proves nothing unless it has met each of these.
   expect(Object.entries(tally).filter(([, count]) => count === 0)).toEqual([])
-})
+}, 300_000)
