@@ -39,7 +39,7 @@ async function expectKillLosesNothing(root, kill) {
 test("SIGKILL at 20 seeded moments loses nothing recorded, and no recorded turn is asked again", async () => {
   const t = inProcess({ script: debater(99), files: { ".opencode/moot.json": settings } })
   let answered = []
-  for (const [index, moment] of seededMoments(20, 6).entries()) {
+  for (const [index, moment] of (await seededMoments(20, 6)).entries()) {
     const line = index ? "resume" : "debate --preset wide --rounds 10 Which?"
     const child = Bun.spawn([process.execPath, join(REPO, "tests/support/debating.ts"), t.root, line])
     const asked = []
@@ -69,7 +69,7 @@ test("after SIGKILL each host resumes what the last one left, and removes the se
   const envs = new Map(HOSTS.map((version) => [version, isolatedEnv(version)]))
   let answered = []
   const chats = new Map()
-  for (const [index, moment] of seededMoments(2 * HOSTS.length, 60).entries()) {
+  for (const [index, moment] of (await seededMoments(2 * HOSTS.length, 60)).entries()) {
     const version = HOSTS[index % HOSTS.length]
     const server = await serve(version, envs.get(version))
     const chat = await openChat(server, root)

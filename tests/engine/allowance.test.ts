@@ -22,7 +22,7 @@ function billed(wanted, cachedShare = 0) {
 
 test("no run passes its limit, whatever the answers' length and however many are under way", async () => {
   const t = inProcess()
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.integer({ min: 1, max: 300 }),
     fc.integer({ min: 1, max: 8000 }),
     async (thousandths, wanted) => {

@@ -36,7 +36,7 @@ test("the order of arrival changes nothing, and whatever fails is never a vote",
     [1, 2, 3].flatMap((round) => ["advocate", "critic", "reviewer"].map((seat) => `${round}/${seat}`)),
     { maxLength: 4 },
   )
-  const property = fc.asyncProperty(faults, fc.infiniteStream(fc.nat(20)), async (broken, delays) => {
+  const property = fc.property(faults, fc.iterator(fc.nat(20), { minLength: Infinity }), async (broken, delays) => {
     const script = (call) =>
       broken.includes(`${call.round}/${call.seat}`) ? { ...failing("truncated"), text: "VOTE: A" } : debater(99)(call)
     t.script = script

@@ -15,9 +15,9 @@ function costRatio(sizes) {
 
 const growing = (steps) => steps.map((_, last) => steps.slice(0, last + 1).reduce((sum, size) => sum + size, 0))
 
-test("whatever a seat reads, and wherever it stops, the cache costs it at most the stake", () => {
+test("whatever a seat reads, and wherever it stops, the cache costs it at most the stake", async () => {
   const reads = fc.array(fc.integer({ min: 100, max: 60_000 }), { minLength: 1, maxLength: 40 })
-  fc.assert(
+  await fc.assert(
     fc.property(reads, (steps) => {
       expect(costRatio(growing(steps))).toBeLessThanOrEqual(1.03)
     }),

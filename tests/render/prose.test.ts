@@ -122,10 +122,10 @@ function codeIn(markdown) {
   return found
 }
 
-test("code comes out unchanged, wherever it stands", () => {
+test("code comes out unchanged, wherever it stands", async () => {
   const codeLine = fc.array(fc.constantFrom(...CODE_PIECES), { maxLength: 6 }).map((pieces) => `${pieces.join("")}x`)
   const lines = fc.array(fc.oneof(codeLine, fc.constant("")), { maxLength: 5 }).map((some) => ["x", ...some, "y"])
-  fc.assert(
+  await fc.assert(
     fc.property(
       lines,
       fc.constantFrom(...PLACES),
@@ -165,8 +165,8 @@ const PIECES = [
   ],
 ]
 
-test("no text can add a tag, a disguised link or an image, or swallow what follows it", () => {
-  fc.assert(
+test("no text can add a tag, a disguised link or an image, or swallow what follows it", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.constantFrom(...PIECES), { maxLength: 14, size: "max" }), (pieces) => {
       const text = pieces.join("")
       const blocks = [prose(text), line("MID"), line(text), table(["h"], [[text]]), line("END")]

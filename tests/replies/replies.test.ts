@@ -123,7 +123,7 @@ test.each([
     ["EVIDENCE: a.js:3\nCHECK: confirmed", "CHECK: unsure"],
     (answer) => readCheck(answer)?.result === "refuted",
   ],
-])("no text put before or after a reply turns a no to %s into a yes", (_, noes, isYes) => {
+])("no text put before or after a reply turns a no to %s into a yes", async (_, noes, isYes) => {
   const yeses = [
     "\nVOTE: yes\n",
     "\nVOTE: A\n",
@@ -139,7 +139,7 @@ test.each([
   )
   const text = fc.array(piece, { maxLength: 6 }).map((pieces) => pieces.join(""))
   expect(yeses.some((yes) => isYes(yes.trim()))).toBe(true)
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...noes), text, fc.constantFrom("", " ", "\n"), (no, other, gap) => {
       // Before a lone </think>, prose with no label is reasoning.
       fc.pre(/^\W*[A-Z]+:/m.test(no) || !splitAtLoneClosingTag(no + gap + other))

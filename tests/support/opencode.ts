@@ -133,6 +133,12 @@ export async function serve(version, env = isolatedEnv(version), ownEnv = {}) {
   return { ...connect({ version, env, url, pid: process.pid }), kill }
 }
 
+/** OpenCode 1 answers a fault with only a reference to its log, which is deleted with the test's folders. */
+function findLogged(env, answer) {
+  const ref = /err_\w+/.exec(answer)?.[0]
+  return ref ? Bun.spawnSync(["grep", "-rhF", ref, join(env.XDG_DATA_HOME, "opencode/log")]).stdout : ""
+}
+
 function connect({ version, env, url, pid }) {
   const headersFor = (directory) => ({
     authorization: `Basic ${btoa(`opencode:${PASSWORD}`)}`,
@@ -155,7 +161,7 @@ function connect({ version, env, url, pid }) {
     const headers = headersFor(directory)
     const response = await fetch(url + path, { method, headers, body: body && JSON.stringify(body), timeout: false })
     const text = await response.text()
-    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}\n${findLogged(env, text)}`)
     return text ? JSON.parse(text) : null
   }
 

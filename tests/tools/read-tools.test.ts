@@ -38,7 +38,10 @@ const FILES = {
 }
 
 function toolsIn(root, rules = { grep: [], glob: [] }) {
-  const workspace = new Workspace(root, new WorkTreeFiles(new Guard(projectAt(root), [])), new Mask([]), rules)
+  const workspace = new Workspace(
+    { root, mask: new Mask([]), rules },
+    new WorkTreeFiles(new Guard(projectAt(root), [])),
+  )
   return {
     read: (path, more) => callTool(readTool, { path, ...more }, workspace).then(({ text }) => text),
     grep: (pattern, more) => callTool(grepTool, { pattern, ...more }, workspace).then(({ text }) => text),

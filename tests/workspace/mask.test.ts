@@ -92,13 +92,13 @@ const ASSIGNMENTS = [
   "https://%@git.corp.io/a.git",
 ]
 
-test("a random value is masked whole in every kind of assignment, and nothing else is", () => {
+test("a random value is masked whole in every kind of assignment, and nothing else is", async () => {
   const keys = fc.tuple(fc.nat(), fc.integer({ min: 24, max: 64 }), fc.constantFrom("hex", "base64url"))
   const isMasked = (form, [seed, length, encoding]) => {
     const masked = new Mask([]).apply(form.replace("%", noise(`key ${seed}`, length, encoding)))
     expect([masked, new Mask([]).apply(masked)]).toEqual(Array(2).fill(form.replace("%", "[redacted]")))
   }
-  fc.assert(fc.property(fc.constantFrom(...ASSIGNMENTS), keys, isMasked), { seed: 23, numRuns: 1500 })
+  await fc.assert(fc.property(fc.constantFrom(...ASSIGNMENTS), keys, isMasked), { seed: 23, numRuns: 1500 })
 })
 
 test.each([

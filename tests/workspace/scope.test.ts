@@ -16,7 +16,7 @@ const FILES = [
 ]
 const PIECES = ["**", "*", "*.ts", "?.ts", "[ab].*", "[!a]*", "a.ts", "src", "lib", ".*", "s*"]
 
-test("a list in memory gives the files that git gives for the same scope", () => {
+test("a list in memory gives the files that git gives for the same scope", async () => {
   const root = commitAll(scratch(Object.fromEntries(FILES.map((file) => [file, ""]))))
   const glob = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 3 }).map((pieces) => pieces.join("/"))
   const scope = fc.record({ path: fc.constantFrom("", "src", "[id]"), globs: fc.array(glob, { maxLength: 2 }) })
@@ -24,5 +24,5 @@ test("a list in memory gives the files that git gives for the same scope", () =>
     const listed = pathsIn(git(root, "ls-files", "-z", "--", ...pathspecsOf(path, globs)))
     expect(inScope(FILES, { path, globs }).sort()).toEqual(listed.sort())
   }
-  fc.assert(fc.property(scope, agreesWithGit), { seed: 1, numRuns: 200 })
+  await fc.assert(fc.property(scope, agreesWithGit), { seed: 1, numRuns: 200 })
 })

@@ -194,9 +194,9 @@ test.each([
   expect(inProcess().moot(`consensus ${line}`)).rejects.toThrow(message),
 )
 
-test("no reader throws on any text", () => {
+test("no reader throws on any text", async () => {
   const piece = fc.oneof(fc.string({ unit: "binary", maxLength: 4 }), fc.constantFrom(...READERS.pieces))
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 30, size: "max" }), (pieces) => {
       for (const read of Object.values(READERS.all)) expect(() => read(pieces.join(""))).not.toThrow()
     }),
