@@ -17,7 +17,7 @@ export const runTool: PluginTool<v.InferOutput<typeof schema>> = {
   name: "moot_run",
   description:
     "Run a bash command at the top of your own disposable copy of the project, with its installed dependencies. No network, " +
-    "no git history. Files that you write last for your next commands, and the other tools do not see them. Processes do not last.",
+    "no git history. Files that you write last for your next commands. Processes do not last.",
   schema,
   prepare: ({ shell }) => shell.prepare(),
   async run({ command }, workspace, signal) {

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs"
+import { readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { Refusal } from "../base/refusal.ts"
 import { withoutControls } from "../base/text.ts"
@@ -39,11 +39,11 @@ export class Shell implements AsyncDisposable {
     return this.#copy
   }
 
-  /** Whether the copy begins with a plain file of its own at `place`. */
-  async hasFile(place: string): Promise<boolean> {
+  /** The plain file that the copy begins with at `place`, if it has one of its own. */
+  async readOriginal(place: string): Promise<Buffer | null> {
     this.#held ??= this.#sandbox.hold(this.tree)
     const path = join((await this.#held.layout).base, place)
-    return realPath(path) === path && statSync(path, { throwIfNoEntry: false })?.isFile() === true
+    return realPath(path) === path && statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : null
   }
 
   /** The paths that git ignores, and that the copy lacks. */
@@ -56,6 +56,7 @@ export class Shell implements AsyncDisposable {
     const { exit, output } = await (await this.copy()).run(command, signal)
     const ends =
       output.length > 2 * MASKED_CHARS ? [output.slice(0, MASKED_CHARS), output.slice(-MASKED_CHARS)] : [output]
+    this.mask.rememberMasked()
     // Colours go first, since one in the middle of a credential would hide it from the mask.
     const masked = ends.map((text) => this.mask.apply(withoutControls(text))).join("\n")
     return { command: this.mask.apply(command), exit, output: clip(masked.trimEnd(), tokens) }

@@ -22,6 +22,8 @@ const RULES = [
 export async function sandbox() {
   const root = largeRepository(scratch({ ".gitignore": "node_modules\n" }))
   for (let index = 0; index < NESTED; index++) write(root, { [`packages/p${index}/node_modules/a/index.js`]: "" })
+  // A clone's objects are packed.
+  git(root, "gc", "--quiet")
   await runProcess(["sync"])
   const bare = await median(21, () => runProcess(["bash", "-c", "true"]))
   const rows = []

@@ -174,3 +174,9 @@ test("a file that a rule asks about is attached by the user, but not by a model'
   await t.moot("debate --file a.txt x")
   expect(t.calls[0].prompt).toContain("The fact.")
 })
+
+test("grep gives each line around its matches once, and masks those too", async () => {
+  const { grep } = toolsIn(scratch({ "a.txt": `one\nhit\n${GITHUB_TOKEN}\nhit\nfive\nsix\n` }))
+  const lines = ["one", "hit", "[redacted]", "hit", "five"].map((text, index) => `a.txt:${index + 1}: ${text}`)
+  expect(await grep("hit", { context: 1 })).toBe(lines.join("\n"))
+})

@@ -56,6 +56,9 @@ test("it is off by default, a model cannot turn it on, and the user's setting ca
   await expect(runLine("ask --prove Which?", { ...t.context(), isModelsShell: true })).rejects.toThrow("Only the user")
   expect(new Set(t.results)).toEqual(new Set(["no tool"]))
 
+  await t.moot("debate --prove Which?")
+  await expect(runLine("fork", { ...t.context(), isModelsShell: true })).rejects.toThrow("only the user")
+
   t.settings.prove = true
   await t.tool("group_discuss", { topic: "Which?" })
   expect(t.results.at(-1)).toBe("42\n[exit 0]")
@@ -93,4 +96,13 @@ test("sandbox.paths counts only in the user's global settings", async () => {
   expect(t.results[0]).toContain("No such file")
   write(env.HOME, { ".config/opencode/moot.json": { sandbox } })
   expect([(await t.json("debate --prove Which?")).notices, t.results.at(-1)]).toEqual([[], "shown\n[exit 0]"])
+})
+
+test("a build's secret files are closed, and a virtual environment brings in no source folder", async () => {
+  const files = { "Cargo.toml": "", "backend/a.py": "", ".gitignore": "target\npyvenv.cfg\nlocal.conf\n" }
+  const t = running("cat target/a/{.env,secrets.yml,open} backend/local.conf", { files })
+  const hidden = ["target/a/.env", "target/a/secrets.yml", "backend/local.conf", "backend/pyvenv.cfg"]
+  write(t.root, { ...Object.fromEntries(hidden.map((path) => [path, "purple otter\n"])), "target/a/open": "shown\n" })
+  await t.moot("debate --prove Which?")
+  expect([t.results[0].includes("shown"), t.results[0].includes("otter")]).toEqual([true, false])
 })

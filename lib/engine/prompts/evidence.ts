@@ -107,13 +107,8 @@ export function recapCommands(turns: readonly { commands: readonly RanCommand[] 
     const shown = clip(command, Math.max(tokens / 2, tokens - tokensOf(output)))
     return transcribeCommand({ command: shown, exit, output: clip(output, tokens - tokensOf(shown)) })
   }
-  return turns
-    .filter(({ commands }) => commands.length > 0)
-    .map(({ commands }) => ({
-      tag: "commands-run",
-      text: commands.map(shorten).join("\n"),
-      attributes: { note: COMMANDS_NOTE },
-    }))
+  const texts = new Set(turns.map(({ commands }) => commands.map(shorten).join("\n")))
+  return [...texts].filter(Boolean).map((text) => ({ tag: "commands-run", text, attributes: { note: COMMANDS_NOTE } }))
 }
 
 /** For a later turn: what these answers' citations lead to, and the commands that were really run in `all`. */

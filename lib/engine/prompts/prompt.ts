@@ -21,7 +21,7 @@ const WITH_TOOLS =
   " You may read and search the project, by relative paths, where that bears on the question. Cite file and line."
 
 const WITH_SANDBOX =
-  " You may also run code. Where a claim about behaviour can be run, run it instead of reasoning about it. The others are shown your commands and their output."
+  " You may also run code. Where a claim about behaviour can be run, run it instead of reasoning about it. Commands may edit your copy, but the other tools show the files unedited. The others are shown your commands and their output."
 const BACKGROUND = "the user's chat before the topic: background, which may be wrong"
 
 /** Wraps material in a tag that it cannot close. The text stays a part of its own, so that the log stores it once. */

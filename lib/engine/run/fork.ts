@@ -19,13 +19,17 @@ export function turnsKept(state: RunState, isNew: (turn: Turn) => boolean): Turn
   return turns.filter((turn) => kept.has(turn.key) || (isReusable(turn) && kept.has(turn.repairs ?? "")))
 }
 
-/** The events that a fork inherits. Decisions after the last kept turn are left to be made again, on the new terms. */
+/** The events that a fork inherits. Decisions after the last kept turn, or after any dropped one, are made again. */
 export function eventsKept(state: RunState, turns: readonly Turn[]): LoggedEvent[] {
   const keys = new Set(turns.map(({ key }) => key))
   const isKept = (event: LoggedEvent): boolean =>
     event.type.startsWith("turn.") && "key" in event && keys.has(event.key)
+  const firstDropped = state.events.find((event) => event.type === "turn.ended" && !isKept(event))
   const end = state.events.findLast(isKept)?.seq ?? 1
+  const isStale = ({ type, seq }: LoggedEvent): boolean => type === "decision.made" && seq > (firstDropped?.seq ?? end)
   return state.events.filter((event) =>
-    event.type.startsWith("turn.") ? isKept(event) : event.seq <= end || event.type === "run.imported",
+    event.type.startsWith("turn.")
+      ? isKept(event)
+      : (event.seq <= end && !isStale(event)) || event.type === "run.imported",
   )
 }

@@ -73,6 +73,8 @@ export async function fork(call: Fork, context: Context): Promise<Reply> {
   using runs = await openRuns(context)
   const state = runs.read(call.run)
   refuseOtherFlow(state)
+  if (state.input.prove && context.isModelsShell)
+    throw new Refusal(`Run ${state.id} runs code, so only the user can fork it, with \`/moot fork\`.`)
   state.protocol.checkFork?.(state, runs)
   const reseated = new Map(call.seats.map((pair) => readSeatFlag(state.input, pair)))
   const kept = turnsKept(state, pickNewTurns(state, call, reseated))

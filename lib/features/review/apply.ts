@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer"
 import { readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { Refusal } from "../../base/refusal.ts"
@@ -5,8 +6,9 @@ import { oneLine } from "../../base/text.ts"
 import type { Patched } from "../../engine/index.ts"
 import type { RunState } from "../../log/fold.ts"
 import { line } from "../../render/blocks.ts"
+import { applySplices } from "../../replies/edits.ts"
 import { blobAt } from "../../workspace/git.ts"
-import { patchText } from "./findings/proofs.ts"
+import { findApplied, listSplices } from "./findings/patches.ts"
 import type { ShownClaim } from "./findings/result.ts"
 import { shownIssues } from "./findings/result.ts"
 import { isStanding } from "./findings/verdict.ts"
@@ -14,17 +16,17 @@ import type { Review } from "./schema.ts"
 
 /* `moot apply <n>`: a finding's patch, on the file that was reviewed. */
 
-/** Each patch doubles the texts that are tried. */
-const MOST_COMBINED = 8
+/** Git may store a file with other line endings than it has on disk. */
+function matchLineEndings(stored: string, present: string): string {
+  if (stored.includes("\r\n") === present.includes("\r\n")) return stored
+  return stored.replace(/\r?\n/g, present.includes("\r\n") ? "\r\n" : "\n")
+}
 
-const withLineFeeds = (text: string): string => text.replaceAll("\r\n", "\n")
-
-/** Whether the file is as it was reviewed, but for the patches of the review's own findings. */
-function isAsReviewed(reviewed: string, present: string, claims: readonly ShownClaim[]): boolean {
-  const states = new Set([withLineFeeds(reviewed)])
-  for (const { edits } of claims.slice(0, MOST_COMBINED))
-    for (const state of [...states]) states.add(patchText(Buffer.from(state), edits) ?? state)
-  return states.has(withLineFeeds(present))
+function describeNextStep({ proved, proof }: ShownClaim): string {
+  if (proved) return "`moot review --prove` runs its proof again."
+  return proof?.result === "patch_fails"
+    ? "Its proof still failed with this patch, so check it."
+    : "No proof has shown that it works, so check it."
 }
 
 export async function applyFinding(run: RunState<Review>, choice: string | undefined, root: string): Promise<Patched> {
@@ -44,24 +46,30 @@ export async function applyFinding(run: RunState<Review>, choice: string | undef
   }
 
   const { number, claim } = chosen
-  const { file, edits, proved, title } = claim
+  const { file, edits, title } = claim
   const path = join(root, file)
-  const present = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : null
-  const reviewed = blobAt(root, run.input.tree ?? "", file).toString()
-  const inFile = withPatch.map((each) => each.claim).filter((other) => other.file === file)
-  if (!present || !isAsReviewed(reviewed, present.toString(), inFile))
+  const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : Buffer.alloc(0)
+  const present = bytes.toString()
+  const reviewed = matchLineEndings(blobAt(root, run.input.tree ?? "", file).toString(), present)
+  const inFile = withPatch.flatMap((each) => (each.claim.file === file ? listSplices(reviewed, each.claim.edits) : []))
+  const distinct = new Map(inFile.map((splice) => [JSON.stringify(splice), splice]))
+  const applied = findApplied(reviewed, present, [...distinct.values()])
+  if (!applied)
     throw new Refusal(`${file} has moved on since review ${run.id}, so nothing was changed. Review again first.`)
-  const others = inFile.filter((other) => other !== claim)
-  const text = isAsReviewed(reviewed, present.toString(), others) ? patchText(present, edits) : null
-  if (text === null) {
-    const cause = patchText(Buffer.from(reviewed), edits)
-      ? "is applied already, or another has changed its lines"
-      : `does not fit ${file}`
+
+  const refuse = (cause: string): never => {
     throw new Refusal(`The patch of finding ${number} ${cause}. Nothing was changed.`)
   }
-  const next = proved ? "`moot review --prove` runs its proof again." : "No proof has shown that it works, so check it."
+  const own = listSplices(reviewed, edits)
+  if (own.length === 0 || !isUtf8(bytes)) refuse(`does not fit ${file}`)
+  const missing = own.filter((splice) => !applied.some((other) => Bun.deepEquals(other, splice)))
+  if (missing.length === 0) refuse("is applied already")
+  const text = applySplices(reviewed, [...applied, ...missing]) ?? refuse("changes lines that another has changed")
   return {
     files: [[file, text]],
-    blocks: [line(`Applied the patch of finding ${number} to ${file}: ${oneLine(title, 200)}`), line(next)],
+    blocks: [
+      line(`Applied the patch of finding ${number} to ${file}: ${oneLine(title, 200)}`),
+      line(describeNextStep(claim)),
+    ],
   }
 }

@@ -10,9 +10,9 @@ const FIELDS =
 const PROOF =
   "PROOF:\n```sh\n<a bash script that exits 0 when the behaviour is right, and otherwise prints what is wrong and fails>\n```\n" +
   "PATCH:\n```\n<<<<<<< SEARCH\n<lines of FILE, copied exactly, that stand in it once>\n=======\n<their new text>\n>>>>>>> REPLACE\n```\n" +
-  "Give PROOF and PATCH wherever a fault can be run, and leave both out where it cannot. The script is run in fresh copies of " +
-  "the project, without the files that you wrote, and must fail without the patch and pass with it. Have it run the project's " +
-  "code, and not search its text. Try it first.\n"
+  "Give PROOF and PATCH wherever a fault can be run, and leave both out where it cannot. The script is run at the top of " +
+  "fresh copies like yours, without the files that you wrote, and must fail without the patch and pass with it. Have it run " +
+  "the project's code, not search its text, and fail if it cannot load that code. Try both first.\n"
 
 export function format({ prove }: Pick<ReviewInput, "prove">): string {
   const once = "Report a fault once: if it shows in several places, name the others in WHY.\n"
@@ -28,7 +28,7 @@ const MAY_LOWER = `If what holds of it is less grave than claimed, add a line su
 export const REVIEW =
   "Review this change. Look for wrong behaviour, security holes, lost data, races, broken callers and missing error " +
   "handling that it brings in. Follow a suspicion into the code before you report it. Leave out style, and faults " +
-  `that were there before. A break that the author plainly means is a fault only where it leaves a caller broken. ${SEVERITY}`
+  `that were there before, unless new code exposes them anew. A break that the author plainly means is a fault only where it leaves a caller broken. ${SEVERITY}`
 
 const NAMES_SHOWN = 30
 

@@ -61,6 +61,8 @@ export type ReviewInput = v.InferOutput<typeof ReviewInput>
 /** The claims of one reading, placed in the code. */
 const Placed = v.object({ kind: v.literal("placed"), claims: v.array(Claim) })
 const Proved = v.object({ kind: v.literal("proof"), ...Proof.entries })
+/** Whether a proof that passes now fails again with the old file. */
+const Control = v.object({ kind: v.literal("control"), detects: v.boolean() })
 
 /** The findings before their checks. */
 const Grouped = v.object({ kind: v.literal("grouped"), issues: v.array(Issue) })
@@ -96,6 +98,6 @@ export const REVIEW = {
   ),
   upcast: upcastFindings,
   reading: v.variant("kind", [Findings, Check]),
-  decision: v.variant("kind", [Placed, Proved, Grouped, Result, Reviewed, Dismissed, Format2Decision]),
+  decision: v.variant("kind", [Placed, Proved, Control, Grouped, Result, Reviewed, Dismissed, Format2Decision]),
 }
 export type Review = PayloadsOf<typeof REVIEW>

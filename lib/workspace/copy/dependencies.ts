@@ -21,10 +21,21 @@ export interface Dependency {
 const CACHES = [".cache", ".vite", ".vite-temp", ".tmp"]
 const LITTER = /(?:^|\/)(?:__pycache__|\.DS_Store|\.\w+_cache)(?:\/|$)/
 
+const ENVIRONMENT_PART = /^(?:bin|lib|lib64|include|share|etc|man|pyvenv\.cfg|CACHEDIR\.TAG|\.gitignore|\.lock)$/
+
+/** `python -m venv .` also leaves its mark in a folder of the project's own files. */
+function isVirtualEnvironment(path: string): boolean {
+  if (!existsSync(join(path, "pyvenv.cfg"))) return false
+  return (
+    /(?:\b|_|v|virtual)env/i.test(basename(path)) ||
+    listFolder(path).every((part) => ENVIRONMENT_PART.test(basename(part)))
+  )
+}
+
 function classify(path: string): Dependency["kind"] | undefined {
   const name = basename(path)
   if (name === "node_modules") return "node"
-  if (existsSync(join(path, "pyvenv.cfg"))) return "python"
+  if (isVirtualEnvironment(path)) return "python"
   if (name === "target" && existsSync(join(dirname(path), "Cargo.toml"))) return "build"
   return name === "vendor" ? "vendor" : undefined
 }
@@ -75,7 +86,9 @@ export async function findClosedPaths(guard: Guard, source: string, shownAt: str
     .filter((inner) => {
       const stat = lstatSync(join(source, inner), { throwIfNoEntry: false })
       if (!inner || !stat || stat.isSymbolicLink()) return false
-      return stat.isSocket() || holdsSecrets(join(source, inner)) || isDenied(join(shownAt, inner))
+      // Packages ship data under such names, but a build has copied the user's own.
+      const isCopiedStore = basename(source) === "target" && secretKindOf(basename(inner)) === "store"
+      return stat.isSocket() || isCopiedStore || holdsSecrets(join(source, inner)) || isDenied(join(shownAt, inner))
     })
   const caches = basename(source) === "node_modules" ? CACHES.filter((name) => existsSync(join(source, name))) : []
   const all = new Set([...closed, ...caches])

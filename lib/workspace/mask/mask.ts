@@ -58,7 +58,20 @@ export class Mask {
   /** Its own long results. A file or an argument comes back in every prompt, and is searched once. */
   readonly #clean = new Set<string>()
 
-  constructor(private readonly known: readonly KnownSecret[]) {}
+  constructor(private known: readonly KnownSecret[]) {}
+
+  /** From now on, what it has masked is secret anywhere. Code that runs, or an edit, parts a value from its name. */
+  rememberMasked(): void {
+    const fresh = [...this.#maskedTexts].filter(
+      (text) => text.length >= SHORTEST_SECRET && !this.known.some(({ value }) => value === text),
+    )
+    if (fresh.length === 0) return
+    this.known = [
+      ...this.known,
+      ...fresh.slice(-MOST_REPEATED).map((value) => ({ value, certainty: "likely" as const })),
+    ]
+    this.#clean.clear()
+  }
 
   /** How many different credentials it has masked. */
   get count(): number {

@@ -52,9 +52,7 @@ export async function findSurroundings(guard: Guard, env: Env, showing: Showing)
   const named = resolveShown(root, home, showing)
 
   const searched = [
-    ...dependencies
-      .filter(({ kind }) => kind !== "build")
-      .map(({ place, source }) => [source, join(root, place)] as const),
+    ...dependencies.map(({ place, source }) => [source, join(root, place)] as const),
     ...named.map((path) => [realPath(path), path] as const),
   ]
   const describe = (source: string, path: string): Layout["closed"][number] => ({

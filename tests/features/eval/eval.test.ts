@@ -5,6 +5,7 @@ import { readMatch } from "../../../lib/features/eval/judge.ts"
 import { findsMore, interval } from "../../../lib/features/eval/statistics.ts"
 import { bugOf, history, plantedBugs, skilled } from "../../support/history.ts"
 import { failing, inProcess } from "../../support/in-process.ts"
+import { sandboxEnv } from "../../support/sandbox.ts"
 import { scratch, write } from "../../support/scratch.ts"
 
 const SKILLS = { alpha: () => true, beta: (bug) => bug > 2, gamma: (bug) => bug % 4 === 0, delta: () => false }
@@ -17,6 +18,7 @@ function project({
   models = ["alpha", "beta", "gamma"],
   script = skilled(SKILLS, ["gamma"]),
   settings,
+  env,
 } = {}) {
   const priced = async (call) => {
     const reply = await script(call)
@@ -24,7 +26,7 @@ function project({
     return typeof reply === "string" ? { text: reply, usage } : reply
   }
   const root = history(scratch(), plantedBugs(bugs))
-  return inProcess({ root, script: priced, settings: { models: ids(...models), ...settings } })
+  return inProcess({ root, env, script: priced, settings: { models: ids(...models), ...settings } })
 }
 
 const rowOf = (json, ...names) => json.panels.find(({ models }) => models.join() === ids(...names).join())
@@ -84,6 +86,20 @@ test("a reviewer gets what `review --commit` gives it, and nothing that came lat
 
   await s.moot(`review --models alpha --commit ${cases[0].guilty}`)
   expect([s.calls[2].system, s.calls[2].prompt]).toEqual([review.system, review.prompt])
+})
+
+test("--prove scores each model with and without running code, in copies that hold nothing later", async () => {
+  const seen = []
+  const script = async (call) => {
+    const command = "grep -rl L.TER .; git log --oneline | wc -l"
+    const ran = await Promise.try(() => call.reader.call("moot_run", { command })).catch(() => null)
+    if (ran) seen.push(ran)
+    return skilled({ alpha: () => ran !== null })(call)
+  }
+  const s = project({ bugs: 3, models: ["alpha"], script, env: sandboxEnv() })
+  write(s.root, { "today.js": "LATER\n" })
+  expect(await s.json("eval --prove --yes")).toMatchObject({ models: [{ found: 0 }], with_prove: [{ found: 3 }] })
+  expect(seen).toEqual(Array(3).fill("1\n[exit 0]"))
 })
 
 test("a failed or unreadable review is a failure and no miss, and its fallback does not answer for it", async () => {

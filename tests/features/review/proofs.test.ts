@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node
 import { join } from "node:path"
 import { runLine } from "../../../lib/commands/dispatch.ts"
 import { readFindings } from "../../../lib/features/review/findings/read.ts"
+import { applyEdits } from "../../../lib/replies/edits.ts"
 import { copiesFolder } from "../../../lib/workspace/copy/folders.ts"
 import { expectEveryCutResumes } from "../../support/cut.ts"
 import { reviewedProject } from "../../support/reviewing.ts"
@@ -197,4 +198,69 @@ test.each([
 test('"Proof:" without a block stays in the explanation', () => {
   const [{ why, script }] = readFindings(ADDS.replace("\nFIX", "\nProof: 2 - 1 is not 3.\nFIX")).findings
   expect([why, script]).toEqual([expect.stringContaining("2 - 1"), undefined])
+})
+
+test("a script that passes because its file has moved does not call the finding fixed", async () => {
+  const t = proving(withProof(ADDS, 'source ./sum.sh; test "$(add 2 1)" != 1', "$1 - $2", "$1 + $2"))
+  await t.review({ "sum.sh": WRONG }, "--prove")
+  t.git("mv", "sum.sh", "math.sh")
+  expect((await t.review({}, "--prove")).outcome).toBe("request_changes")
+})
+
+test("a patch proves nothing by changing the line endings that git checks out", async () => {
+  const reply = withProof(ADDS, ". ./sum.sh", "add() {", "# harmless\nadd() {")
+  const t = proving(reply, { files: { ".gitattributes": "* text eol=crlf\n" } })
+  expect((await t.review({ "sum.sh": WRONG }, "--prove")).findings[0].members[0].proof.result).toBe("patch_fails")
+})
+
+test.each([`password="xK9mQ2vL7pR4tZ8w"; ${SCRIPT}`, `echo '\0'; ${SCRIPT}`])("%j is not run", async (script) => {
+  const t = proving(withProof(ADDS, script, "$1 - $2", "$1 + $2"))
+  const { findings } = await t.review({ "sum.sh": WRONG }, "--prove")
+  expect(findings).toMatchObject([{ proved: false, blocks: true, members: [{ proof: { result: "not_run" } }] }])
+})
+
+test("a script prints neither a masked value nor a file that the change takes out of git", async () => {
+  const script = `cat local.conf; . ./sum.sh; echo "got $token"; ${SCRIPT}`
+  const t = proving(withProof(ADDS, script, "$1 - $2", "$1 + $2"), { files: { "local.conf": "purple otter\n" } })
+  t.git("rm", "-q", "--cached", "local.conf")
+  const edits = { "sum.sh": `${WRONG}token="xK9mQ2vL7pR4tZ8wAb12"\n`, ".gitignore": "local.conf\n" }
+  expect((await t.review(edits, "--prove")).findings[0].proved).toBe(true)
+  expect((await t.moot("export --format jsonl")).text).not.toMatch(/purple otter|xK9mQ2vL7/)
+})
+
+test("apply takes all of a file's patches, and one that two findings share only once", async () => {
+  const names = "apple brick cloud drum eagle flute grape house igloo joker".split(" ")
+  const about = (title, quote) => finding({ title, file: "sum.sh", quote })
+  const t = proving(
+    names
+      .map((name) => withProof(about(name, `${name}=1`), "true", `${name}=1`, `${name}=1\nexport ${name}`))
+      .join("") + withProof(about("Overflows", "double() {"), "true", "joker=1\n\n", "joker=1\nexport joker\n\n"),
+  )
+  const fileWith = (after) => `${WRONG}${names.map((name) => `${name}=1\n${after(name)}\n\n\n\n`).join("")}# pasted\r\n`
+  const { findings } = await t.review({ "sum.sh": fileWith(() => "") }, "--prove")
+  const replies = []
+  for (const { number } of findings) replies.push(await t.moot(`apply ${number}`).then(() => "applied", String))
+  expect(replies.filter((reply) => reply !== "applied")).toEqual([expect.stringContaining("applied already")])
+  expect(t.read()).toBe(fileWith((name) => `export ${name}\n`))
+})
+
+test("a patch with two dividers, or one that quotes half a word, does not fit", () => {
+  expect(readFindings(withProof(ADDS, "true", "Returns\n=======\nIt", "x")).findings[0].edits).toBeUndefined()
+  expect(applyEdits("limit=100\n", [{ search: "limit=1", replace: "limit=5" }])).toBeNull()
+})
+
+test("a fork at a repair counts what the new repair finds, though a later turn is kept", async () => {
+  const t = proving(ADDS)
+  await t.review({ "sum.sh": WRONG, "a.txt": "a\n" })
+  t.script = async ({ phase, key }) => {
+    if (phase !== "check") return key === "review/beta" ? "Looks fine to me." : "NONE FOUND"
+    await until(() => t.run().decisions.has("placed/review"))
+    return "EVIDENCE: sum.sh:2\nCHECK: refuted"
+  }
+  expect((await t.review({ "sum.sh": `${RIGHT}rm -rf $dir/\n` })).outcome).toBe("approve")
+  t.script = ({ phase, key }) =>
+    phase === "check"
+      ? `EVIDENCE: sum.sh:2\nCHECK: ${key.startsWith("recheck") ? "refuted" : "confirmed"}`
+      : finding({ title: "It deletes everything", file: "sum.sh", quote: "rm -rf $dir/" })
+  expect((await t.json("fork --at repair/review/beta")).outcome).toBe("request_changes")
 })

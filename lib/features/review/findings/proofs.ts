@@ -1,17 +1,17 @@
-import { isUtf8 } from "node:buffer"
 import { availableParallelism } from "node:os"
 import pLimit from "p-limit"
 import * as v from "valibot"
+import { once } from "../../../base/memoised.ts"
 import { hashOf } from "../../../base/text.ts"
 import type { Run } from "../../../engine/index.ts"
 import { allEnded } from "../../../engine/index.ts"
 import type { RanCommand } from "../../../log/events.ts"
-import type { Edit } from "../../../replies/edits.ts"
-import { applyEditsToFile } from "../../../replies/edits.ts"
+import { blobAt, git } from "../../../workspace/git.ts"
 import { MASKED } from "../../../workspace/mask/mask.ts"
 import type { Workspaces } from "../../../workspace/workspaces.ts"
 import type { Review, ReviewInput } from "../schema.ts"
 import { needsRecheck } from "./checks.ts"
+import { patchText } from "./patches.ts"
 import type { Claim, Issue } from "./schema.ts"
 import { Proof, withClaims } from "./schema.ts"
 import { isProved } from "./verdict.ts"
@@ -23,21 +23,14 @@ const MOST_PROOFS = 40
 const OUTPUT_TOKENS = 800
 const LONGEST_SCRIPT = 30_000
 
-/** A file with a finding's patch. Null if it does not fit, changes nothing, or would write the mask's mark into it. */
-export function patchText(bytes: Buffer | null, edits: readonly Edit[] = []): string | null {
-  if (
-    !bytes ||
-    !isUtf8(bytes) ||
-    edits.some(({ search, replace }) => replace.includes(MASKED) && !search.includes(MASKED))
-  )
-    return null
-  const patched = applyEditsToFile(bytes.toString(), edits)
-  return patched === bytes.toString() ? null : patched
-}
+/** The mask may have changed a value that the script depends on, and no argument of a process can hold a NUL. */
+const canRun = (script: string): boolean =>
+  Buffer.byteLength(script) <= LONGEST_SCRIPT && !script.includes(MASKED) && !script.includes("\0")
 
 export class Prover {
   readonly #inTurn = pLimit(Math.max(2, availableParallelism() - 1))
   readonly #proofs = new Map<string, Promise<Proof>>()
+  readonly #controls = new Map<string, Promise<{ detects: boolean }>>()
 
   constructor(
     private readonly run: Run<Review>,
@@ -58,21 +51,29 @@ export class Prover {
     })
   }
 
-  /** Only a file that the copy has can be patched, so no installed dependency. */
+  /** Only a file that the copy has can be patched, so no installed dependency. Its line endings may differ from git's. */
   async #patch({ file, edits }: Claim): Promise<{ text: string; diff: string } | null> {
     await using workspace = await this.workspaces.open(this.input.tree)
     const { files, mask, shell } = workspace
-    const isOwn = files.locate(file).place === file && !(await files.findFault(file)) && (await shell.hasFile(file))
-    const text = isOwn ? patchText(files.bytes(file), edits) : null
-    if (text === null) return null
-    files.write(file, text)
+    const isOpen = files.locate(file).place === file && !(await files.findFault(file))
+    const text = isOpen ? patchText(await shell.readOriginal(file), edits) : null
+    const stored = text === null ? null : patchText(files.bytes(file), edits)
+    if (text === null || stored === null) return null
+    files.write(file, stored)
     return { text, diff: files.patch(mask).replaceAll("\r\n", "\n") }
   }
 
+  /** A file that the change deletes may be one that should never have been committed, and a script can print it. */
+  readonly #deletesFiles = once(async () => {
+    const { from = "", tree = "" } = this.input
+    return (await git(this.workspaces.root, ["diff-tree", "-r", "--diff-filter=D", from, tree])) !== ""
+  })
+
   async #prove(claim: Claim, script: string, signal: AbortSignal): Promise<Proof> {
     const { tree, from } = this.input
-    const twice = [this.#runFresh(script, tree, signal), this.#runFresh(script, tree, signal)] as const
-    const [first, second, patch] = await allEnded([...twice, this.#patch(claim)])
+    // The file goes through the mask first, so that the mask knows its credentials in whatever the script prints.
+    const patch = await this.#patch(claim)
+    const [first, second] = await allEnded([this.#runFresh(script, tree, signal), this.#runFresh(script, tree, signal)])
     const { exit, output } = first.exit === 0 ? second : first
     const seen = { exit, output, diff: patch?.diff ?? "", base: null }
     if (first.exit === 0 || second.exit === 0) return { ...seen, result: exit === 0 ? "passes" : "flaky" }
@@ -81,7 +82,8 @@ export class Prover {
     const mended = this.#runFresh(script, tree, signal, [claim.file, patch.text])
     const [patched, base] = await allEnded([mended, this.#runFresh(script, from, signal)])
     if (patched.exit !== 0) return { ...seen, result: "patch_fails" }
-    return { ...seen, result: "proved", base: { exit: base.exit, output: base.output } }
+    const shown = (await this.#deletesFiles()) ? "" : base.output
+    return { ...seen, result: "proved", base: { exit: base.exit, output: shown } }
   }
 
   /** Equal proofs are run once. */
@@ -89,14 +91,33 @@ export class Prover {
     const { file, script, edits } = claim
     const key = hashOf([file, script, edits], 12)
     const hasRoom = this.#proofs.has(key) || this.#proofs.size < MOST_PROOFS
-    if (!this.input.prove || !script || Buffer.byteLength(script) > LONGEST_SCRIPT || !hasRoom) return claim
+    if (!this.input.prove || !script || !hasRoom) return claim
+    if (!canRun(script)) return { ...claim, proof: { result: "not_run", exit: 0, output: "", diff: "", base: null } }
     const work = async (signal: AbortSignal) => ({
       kind: "proof" as const,
       ...(await this.#prove(claim, script, signal)),
     })
     const proof = this.#proofs.get(key) ?? this.run.step(`proof/${key}`, work).then(v.parser(Proof))
     this.#proofs.set(key, proof)
-    return { ...claim, proof: await proof }
+    const proven = { ...claim, proof: await proof }
+    return isProved(proven) ? { ...proven, provedOn: { tree: this.input.tree ?? "", file } } : proven
+  }
+
+  /** A script also passes once it no longer reaches the code, as after a rename. With the old file back it has to fail. */
+  async #stillDetects({ file, script = "", provedOn }: Claim): Promise<boolean> {
+    const key = hashOf([file, script, provedOn], 12)
+    const work = async (signal: AbortSignal) => {
+      await using workspace = await this.workspaces.open(this.input.tree)
+      const old = provedOn && blobAt(this.workspaces.root, provedOn.tree, provedOn.file).toString()
+      const ran =
+        old &&
+        (await workspace.shell.readOriginal(file)) &&
+        (await this.#runFresh(script, this.input.tree, signal, [file, old]))
+      return { kind: "control" as const, detects: ran ? ran.exit !== 0 : false }
+    }
+    const control = this.#controls.get(key) ?? this.run.step(`control/${key}`, work)
+    this.#controls.set(key, control)
+    return (await control).detects
   }
 
   /** A proof that passes now shows its fault mended, and one that still holds shows it open. No model is asked about either. */
@@ -104,7 +125,8 @@ export class Prover {
     const { provedAs } = claim
     if (!provedAs || !needsRecheck(claim)) return claim
     const again = await this.addProof(claim)
-    if (again.proof?.result === "passes") return { ...again, standing: "fixed" }
+    if (again.proof?.result === "passes")
+      return (await this.#stillDetects(claim)) ? { ...again, standing: "fixed" } : claim
     return isProved(again) && claim.standing === "outdated" ? { ...again, standing: provedAs } : again
   }
 

@@ -83,7 +83,7 @@ export type DismissalLink = v.InferOutput<typeof DismissalLink>
 /** What code saw when it ran a finding's script in fresh copies. */
 export const Proof = v.object({
   // In turn: it failed twice and passed with the patch; passed twice; passed once; had no patch that fits; failed with it too.
-  result: v.picklist(["proved", "passes", "flaky", "no_patch", "patch_fails"]),
+  result: v.picklist(["proved", "passes", "flaky", "no_patch", "patch_fails", "not_run"]),
   /** Its run on the change. */
   exit: Exit,
   output: v.string(),
@@ -108,6 +108,8 @@ export const Claim = v.object({
   proof: v.optional(Proof),
   /** It was proved before the latest edits, and then stood like this. */
   provedAs: v.optional(Standing),
+  /** Its file, as it was when it was last proved. */
+  provedOn: v.optional(v.object({ tree: v.pipe(v.string(), v.hexadecimal()), file: v.string() })),
 })
 export type Claim = v.InferOutput<typeof Claim>
 

@@ -13,6 +13,7 @@ const NOT_PROVED: Record<Exclude<Proof["result"], "proved">, string> = {
   flaky: "its script failed once and passed once",
   no_patch: "its script fails, but it has no patch that fits the file",
   patch_fails: "its script fails, and still fails with its patch",
+  not_run: "its script was not run, since it holds a masked value or a NUL, or is too long",
 }
 
 function describeBase({ base }: Proof): string {
@@ -25,7 +26,7 @@ export function describeProof({ script, proof }: WithProof): string {
   if (!proof) return ""
   const { exit, output, diff, base } = proof
   const before =
-    base && base.exit !== 0 ? ` There it gave (${describeExit(base.exit)}):\n${clip(base.output, 200)}` : ""
+    base?.output && base.exit !== 0 ? ` There it gave (${describeExit(base.exit)}):\n${clip(base.output, 200)}` : ""
   return [
     `The script:\n${script}`,
     `Its output on the change (${describeExit(exit)}):\n${output}`,
