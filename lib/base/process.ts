@@ -5,11 +5,13 @@ export type Env = Record<string, string | undefined>
 export interface ProcessOptions {
   cwd?: string
   env?: Env
-  stdin?: string
+  stdin?: string | Buffer
   /** Ends the program and all that it started. Without one it stays in this process's group, so Ctrl-C reaches it. */
   signal?: AbortSignal | undefined
-  /** All that it starts ends with it, and with this process, even after kill -9. It gets no standard input. */
+  /** All that it starts ends with it, and with this process, even after kill -9. */
   isTied?: boolean
+  /** The standard input of a tied program, which cannot have `stdin`. */
+  inputFile?: string | undefined
   /** Told the id of the process once it has started. */
   onStart?(pid: number): void
   timeoutMs?: number
@@ -28,7 +30,7 @@ const DEFAULTS = { timeoutMs: 600_000, maxBytes: 2 ** 29 }
 const HAS_GROUPS = process.platform !== "win32"
 
 /** Leaves a watcher in the program's group, which ends the group once this process's pipe to it closes. */
-const TIE = ["/bin/sh", "-c", 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-', "sh"]
+const TIE = ["/bin/sh", "-c", 'exec 3<&0 <"$0"; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-']
 
 /** Ends a program, with its group if it has one. */
 export async function endProcess(child: Bun.Subprocess): Promise<void> {
@@ -43,10 +45,14 @@ export async function endProcess(child: Bun.Subprocess): Promise<void> {
 
 /** It throws only if the program cannot be started. */
 export async function runProcess(command: string[], options: ProcessOptions = {}): Promise<ProcessResult> {
-  const { stdin = "", signal, timeoutMs, maxBytes, isTied = false, onStart, ...place } = { ...DEFAULTS, ...options }
+  const { stdin = "", signal, timeoutMs, maxBytes, isTied, inputFile, onStart, ...place } = { ...DEFAULTS, ...options }
   const detached = HAS_GROUPS && (isTied || signal !== undefined)
   const streams = { stdin: isTied ? "pipe" : new Blob([stdin]), stderr: "pipe" } as const
-  const child = Bun.spawn(isTied ? [...TIE, ...command] : command, { ...place, ...streams, detached })
+  const child = Bun.spawn(isTied ? [...TIE, inputFile ?? "/dev/null", ...command] : command, {
+    ...place,
+    ...streams,
+    detached,
+  })
   if (isTied) void child.exited.then(() => typeof child.stdin === "object" && child.stdin.end())
   onStart?.(child.pid)
   const cutShort = Promise.withResolvers<ProcessResult["exit"]>()

@@ -66,7 +66,7 @@ function seatResearcher({ catalog, roster }: RunEnvironment): Seat {
 export function checkProving({ settings, context, roster }: RunEnvironment): void {
   if (settings.seat_tools === "never")
     throw new Refusal(
-      'Seats cannot run code while `seat_tools` is "never". Change that, or leave out --prove and the setting `prove`.',
+      'Seats cannot run code while `seat_tools` is "never". `solve`, --prove and the setting `prove` need another value.',
     )
   if (!Bun.deepEquals(settings.sandbox.paths, context.settings.loadGlobal().sandbox.paths))
     roster.notices.add(

@@ -61,7 +61,11 @@ export const commonEntries = {
   ),
   prove: v.optional(Flag, false),
   sandbox: v.optional(
-    fields({ timeout_ms: v.optional(Milliseconds, 120_000), paths: v.optional(list(text(4096), 100), []) }),
+    fields({
+      test: orNull(text(4096)),
+      timeout_ms: v.optional(Milliseconds, 120_000),
+      paths: v.optional(list(text(4096), 100), []),
+    }),
     {},
   ),
   verbose: v.optional(Flag, false),

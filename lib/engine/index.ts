@@ -27,6 +27,7 @@ export {
   type ProtocolStats,
 } from "./run/protocol.ts"
 export { allEnded, majorityOf, quorumOf, Run } from "./run/run.ts"
+export { SharedQuorum } from "./run/shared-quorum.ts"
 export {
   forkRun,
   type RunResult,
@@ -54,4 +55,4 @@ export type {
   Question,
 } from "./turns/host.ts"
 export { type Repair, type Repaired, turnsThatRead, turnsWithRepairs } from "./turns/repair.ts"
-export type { Answer, TurnRequest, TurnResult } from "./turns/request.ts"
+export type { Answer, TurnRequest, TurnResult, Work } from "./turns/request.ts"

@@ -5,6 +5,7 @@ const folders = await Promise.all([
   import("./discuss/index.ts"),
   import("./ricks/index.ts"),
   import("./lab/index.ts"),
+  import("./solve/index.ts"),
   import("./review/index.ts"),
   import("./apply/index.ts"),
   import("./eval/index.ts"),

@@ -88,12 +88,12 @@ export function writeArtifacts(root: string, folder: string, artifacts: Artifact
     ...Object.fromEntries([...outdated, MANIFEST].map((name) => [name, undefined])),
   }
 
-  const writes: [string, string | Buffer][] = []
+  const writes: [string, string | { bytes: Buffer }][] = []
   const kept: string[] = []
   const keepIfEdited = (name: string, present: Buffer | null): void => {
     if (!present || checksumOf(present) === written[name]) return
     const copy = freeName(pathOf(name))
-    writes.push([copy, present])
+    writes.push([copy, { bytes: present }])
     kept.push(within(root, copy) ?? copy)
   }
   for (const [name, text] of [...files, [MANIFEST, sealed({ ...old, ...facts, files: hashes })] as const]) {
@@ -106,4 +106,12 @@ export function writeArtifacts(root: string, folder: string, artifacts: Artifact
   replaceFiles(writes)
   for (const name of outdated) rmSync(pathOf(name), { force: true })
   return kept
+}
+
+/** Such as "2027-01-02-topic/plans/a.md". */
+const RUN_FILE = /^\d{4}-\d\d-\d\d-[^/]+\/.+\.(?:md|json|txt|patch)$/
+
+/** Whether `path` is a file that a run wrote into `folder`. Both are from the project's root. */
+export function isRunFile(root: string, folder: string, path: string): boolean {
+  return RUN_FILE.test(within(resolve(root, folder), join(root, path)) ?? "")
 }

@@ -47,7 +47,8 @@ export class Workspace implements AsyncDisposable {
     if (rule && rule.effect !== "allow") throw new Refusal(`The user's OpenCode rules do not allow this ${search}.`)
   }
 
-  async #locateAllowed(given: string): Promise<Located> {
+  /** It need not exist. */
+  async locateAllowed(given: string): Promise<Located> {
     const fault = await this.files.findFault(given)
     if (fault) throw new Refusal(`Refused ${given}: ${fault}.`)
     return this.files.locate(given)
@@ -55,13 +56,13 @@ export class Workspace implements AsyncDisposable {
 
   /** The file or folder that a seat means, if it may go there. */
   async open(given = "."): Promise<Located> {
-    const located = await this.#locateAllowed(given)
+    const located = await this.locateAllowed(given)
     if (!located.kind) throw new Refusal(`Refused ${given}: there is no such file.`)
     return located
   }
 
   async write(given: string, text: string): Promise<void> {
-    const { place, kind } = await this.#locateAllowed(given)
+    const { place, kind } = await this.locateAllowed(given)
     if (kind === "folder") throw new Refusal(`Refused ${given}: it is a folder.`)
     this.files.write(place, text)
   }

@@ -14,7 +14,7 @@ export class Workspaces {
   readonly root: string
 
   constructor(
-    private readonly guard: Guard,
+    readonly guard: Guard,
     readonly mask: Mask,
     private readonly rules: SearchRules,
     /** Only a run in which the user lets seats run code has one. */

@@ -11,6 +11,7 @@ import { readers } from "./readers.ts"
 import { reviews } from "./reviews.ts"
 import { sandbox } from "./sandbox.ts"
 import { scale } from "./scale.ts"
+import { solve } from "./solve.ts"
 import { watching } from "./watching.ts"
 import { workloads } from "./workloads.ts"
 
@@ -23,6 +24,7 @@ const PARTS = {
   limits,
   reviews,
   sandbox,
+  solve,
   eval: evaluation,
   footprint,
   faults,

@@ -55,13 +55,13 @@ export class Meter {
     return { max_cost: dollars * this.allowance.seen.priceFactor, max_tokens: input + output }
   }
 
-  get #fullInput(): number {
+  get nextInput(): number {
     return this.input + (this.#reported ? 0 : this.allowance.seen.hiddenInput)
   }
 
   /** What its next request is likely to cost. */
   get expected(): Amount {
-    return this.#amount(this.#fullInput, Math.min(this.model.output, this.allowance.seen.output))
+    return this.#amount(this.nextInput, Math.min(this.model.output, this.allowance.seen.output))
   }
 
   /** How many of `unit` fit beside `fixed` in what `roomOf` gives of each limit, and the limit that is the nearest. */
@@ -82,7 +82,7 @@ export class Meter {
       signal.throwIfAborted()
       const { spent, held, meters, seen } = this.allowance
       const outputWithin = (roomOf: (most: number, limit: Limit) => number) =>
-        this.#fit(this.#amount(0, 1), this.#amount(this.#fullInput, 0), roomOf)
+        this.#fit(this.#amount(0, 1), this.#amount(this.nextInput, 0), roomOf)
       const free = outputWithin((most, limit) => most - spent[limit] - held[limit])
       const fair = outputWithin((most, limit) => (most - spent[limit]) / meters.size)
       const least = this.model.refusesCap ? this.model.output : Math.min(this.model.output, seen.output)
@@ -92,7 +92,7 @@ export class Meter {
       if (free.count < least) throw this.pause(free.limit)
       const output = Math.min(this.model.output, free.count, Math.max(fair.count, roomy))
       this.maxOutput = output < this.model.output ? output : null
-      this.held = this.#amount(this.#fullInput, output)
+      this.held = this.#amount(this.nextInput, output)
       return
     }
   }
@@ -103,7 +103,7 @@ export class Meter {
     for (const { input, cached, output, cost } of requests.slice(this.#reported)) {
       // A provider that sends no count still bills.
       const counted = input > 0 ? { max_cost: cost, max_tokens: input - cached * (1 - CACHED_WEIGHT) + output } : null
-      this.spent = sum([this.spent, counted ?? (output > 0 ? this.#amount(this.#fullInput, output) : NOTHING)])
+      this.spent = sum([this.spent, counted ?? (output > 0 ? this.#amount(this.nextInput, output) : NOTHING)])
       const listed = this.#amount(input, output).max_cost
       if (listed > 0 && cost > listed) seen.priceFactor *= cost / listed
       if (this.#reported++ === 0) seen.hiddenInput = Math.max(seen.hiddenInput, input - this.input)
@@ -143,7 +143,7 @@ export class Meter {
   }
 
   #uncappedAdvice(limit: Limit): string {
-    const whole = Math.ceil(this.#amount(this.#fullInput, this.model.output)[limit] * 100) / 100
+    const whole = Math.ceil(this.#amount(this.nextInput, this.model.output)[limit] * 100) / 100
     const amount = limit === "max_cost" ? `$${whole.toFixed(2)}` : `${whole} tokens`
     return (
       ` The answers of ${this.model.id} cannot be capped, so each request needs room for the longest: ${amount}.` +

@@ -9,6 +9,8 @@ import type { TurnRequest } from "../turns/request.ts"
 
 const ROLES = {
   seat: "You are one of several independent experts on one question. Be specific and brief. Back claims with evidence, ",
+  worker:
+    "You are a software engineer with your own copy of a project, which your tools read, change and run. Be brief, ",
   judge:
     "You are the impartial judge of other experts' work on one question. You take no side of your own. Weigh by " +
     "evidence, not by order, length or confidence. Be specific and brief, ",
@@ -46,6 +48,7 @@ export function materials(input: CommonInput): string[] {
 
 export function systemPrompt(input: CommonInput, tools: boolean, role: keyof typeof ROLES = "seat"): string {
   const instructions = input.instructions ? `\n\nThe project's instructions:\n${input.instructions}` : ""
+  if (role === "worker") return ROLES[role] + RULES + instructions
   return ROLES[role] + RULES + (tools ? WITH_TOOLS + (input.prove ? WITH_SANDBOX : "") + instructions : "")
 }
 

@@ -5,6 +5,7 @@ import type { Payloads, RunState } from "../../log/fold.ts"
 import type { Log } from "../../log/log.ts"
 import type { Block } from "../../render/blocks.ts"
 import type { Annotation, RunView, ViewedRun } from "../../render/view.ts"
+import type { FileContent } from "../../workspace/sources/edited-files.ts"
 import type { Workspaces } from "../../workspace/workspaces.ts"
 import type { Forecaster } from "../budget/forecast.ts"
 import type { Recap } from "../prompts/evidence.ts"
@@ -44,8 +45,8 @@ export interface ProtocolStats<P extends Payloads> {
 }
 
 export interface Patched {
-  /** Each from the project's root, with its new text. */
-  files: [place: string, text: string][]
+  /** Each from the project's root. Null deletes it. */
+  files: [place: string, content: FileContent | null][]
   /** What the user is told once they are written. */
   blocks: Block[]
 }
@@ -83,6 +84,10 @@ export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, Run
   exports?: Record<string, { render(state: RunState<P>): string }>
   /** For `apply`: the files as they would be with one of its patches. It throws if that cannot be applied. */
   patchFiles?(state: RunState<P>, choice: string | undefined, root: string): Promise<Patched>
+  /** `apply` needs no number for it. */
+  hasWinningPatch?: boolean
+  /** The file, from the project's root, of the plan that a finished run has settled on. */
+  findPlanFile?(state: RunState<P>): string | undefined
   /** For a finished run. The default is 0. */
   exitCode?(state: RunState<P>): number
   stats?: ProtocolStats<P>

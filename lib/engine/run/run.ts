@@ -6,6 +6,7 @@ import type { FailurePolicy } from "../turns/failure-policy.ts"
 import { type Answer, type Limits, Paused, type TurnRequest, type TurnResult } from "../turns/request.ts"
 import { BatchTimeouts } from "../turns/timeouts.ts"
 import type { Journal } from "./journal.ts"
+import type { SharedQuorum } from "./shared-quorum.ts"
 
 interface Failed {
   slot: TurnId
@@ -36,6 +37,8 @@ export interface Quorum {
   need: number
   /** Picks the failures that the protocol has its own remedy for. They count towards `need`. */
   tolerates?(failure: Failure): boolean
+  /** Where it is met, this batch needs no answer. */
+  shared?: SharedQuorum
 }
 
 /** What a protocol is written against. Turns and steps are memoised in the log by key. */
@@ -56,7 +59,11 @@ export class Run<P extends Payloads = Payloads> {
   }
 
   /** Asks in parallel, and returns the results in the order of `requests`. */
-  async turns(batch: string, requests: readonly TurnRequest[], { need, tolerates }: Quorum): Promise<TurnResult<P>[]> {
+  async turns(
+    batch: string,
+    requests: readonly TurnRequest[],
+    { need, tolerates, shared }: Quorum,
+  ): Promise<TurnResult<P>[]> {
     const { turns } = this.journal.state
     const asked = requests.map((request) => {
       const key = this.#claim(`${batch}/${request.id ?? request.seat.name}`)
@@ -64,6 +71,7 @@ export class Run<P extends Payloads = Payloads> {
       return { request, slot: { key, seat: seat.name, phase, round, batch, repairs } }
     })
     const timeouts = new BatchTimeouts(need, this.limits)
+    void shared?.isMet.then((isMet) => isMet && timeouts.answered(0))
     const settled = await Promise.allSettled(
       asked.map(async ({ slot, request }): Promise<Failed[]> => {
         const recorded = turns.get(slot.key)?.outcome
@@ -88,7 +96,10 @@ export class Run<P extends Payloads = Payloads> {
       ...failed.map(({ failure }): Outcome => ({ ok: false, failure })),
     ]
     const answers = outcomes.filter((outcome) => outcome.ok || tolerates?.(outcome.failure)).length
-    if (answers < need) throw noQuorum(answers, need, failed)
+    if (answers < need) {
+      for (const { slot } of asked) shared?.giveUp(slot.seat)
+      if (!(await shared?.isMet)) throw noQuorum(answers, need, failed)
+    }
     const endings = failed.map(
       ({ slot, failure }): RunEvent => ({ type: "turn.ended", ...slot, outcome: { ok: false, failure }, usage: null }),
     )

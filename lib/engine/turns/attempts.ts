@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit"
 import { LIMITS, TOO_LONG } from "../../base/limits.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { imageTokens, tokensOf } from "../../base/tokens.ts"
-import type { Citation, Failure, TurnId, Usage } from "../../log/events.ts"
+import type { Citation, Failure, Kinded, TurnId, Usage } from "../../log/events.ts"
 import type { Model } from "../../log/input.ts"
 import { addUsage, NO_USAGE } from "../../log/usage.ts"
 import { withoutReasoning } from "../../replies/reasoning.ts"
@@ -15,7 +15,7 @@ import { withoutTools } from "../prompts/prompt.ts"
 import type { Journal } from "../run/journal.ts"
 import { type HostFailure, type HostResponse, type ModelInfo, toLoggedFailure } from "./host.ts"
 import { inProviderTurn } from "./provider-queue.ts"
-import { type Limits, Paused, type TurnRequest } from "./request.ts"
+import { type Limits, Paused, STOPPED, type TurnRequest } from "./request.ts"
 import type { Sessions } from "./sessions.ts"
 import type { BatchTimeouts, Deadline } from "./timeouts.ts"
 import { ToolCalls } from "./tool-calls.ts"
@@ -56,6 +56,7 @@ const NEAR_LIMIT: HostFailure = {
   message: "it was stopped near the spending limit",
   isNearLimit: true,
 }
+const WINDOW_FULL: HostFailure = { kind: "step_limit", message: "its history has filled the model's window" }
 const UNSEEN_IMAGES = "\n(The user also attached an image, which you cannot see. Do not guess what it shows.)\n"
 const UNKNOWN_MODEL = { variants: [], window: 0, price: null, output: 32_000, seesImages: false, usesTools: true }
 /** One tool's definition. */
@@ -79,6 +80,19 @@ function findFailure(response: HostResponse, deadline: Deadline, stop: AbortSign
   if (!response.failure) return withoutReasoning(response.text) ? undefined : EMPTY
   if (stop.aborted) return { kind: "cancelled", message: "the run was stopped" }
   return deadline.signal.aborted ? (deadline.signal.reason as Failure) : response.failure
+}
+
+async function readAttempt(
+  { work, read, mustRead }: TurnRequest,
+  used: ToolCalls,
+  text: string,
+  failure: HostFailure | undefined,
+): Promise<{ reading: Kinded | null; failure: HostFailure | undefined }> {
+  const { gathered } = used
+  if (work && (!failure || gathered.length > 0))
+    return { reading: await work.save(await used.workspace(), { isFinished: !failure, gathered }), failure: undefined }
+  const reading = failure ? null : (read?.(withoutReasoning(text)) ?? null)
+  return { reading, failure: failure ?? (mustRead && !reading ? UNREADABLE : undefined) }
 }
 
 /** Makes single attempts, within the run's limits, and records each one before it is paid for. */
@@ -117,12 +131,11 @@ export class Attempts {
 
     const startedAt = Date.now()
     const deadline = timeouts.deadline()
-    await using used = new ToolCalls(workspaces, request.tree, AbortSignal.any([signal, deadline.signal]))
+    await using used = new ToolCalls(workspaces, request, AbortSignal.any([signal, deadline.signal]))
     const { text, requests, failure: refused } = await this.#ask({ slot, request, model }, meter, used, deadline)
     meter.report(requests)
 
-    const reading = refused ? null : (request.read?.(withoutReasoning(text)) ?? null)
-    const failure = refused ?? (request.mustRead && !reading ? UNREADABLE : undefined)
+    const { reading, failure } = await readAttempt(request, used, text, refused)
     // The answer is paid for, and must not be lost to a lookup that fails.
     const citations =
       failure || !request.checksCitations
@@ -143,9 +156,10 @@ export class Attempts {
       timeouts.answered(Date.now() - startedAt)
     }
     // The model is not at fault for a reply that the limit cut short.
-    const wasCapped = failure?.kind === "truncated" && meter.reachedCap
+    const wasCapped = refused?.kind === "truncated" && meter.reachedCap
     const isOutOfMoney = refused?.isNearLimit && (!tools || request.readsInFull)
     if (wasCapped || isOutOfMoney) throw meter.pause()
+    if (refused?.kind === "cancelled" && !failure) throw signal.aborted ? signal.reason : new Paused(STOPPED)
     return { failure, gathered: used.gathered, affordableInput: meter.affordableInput(), waitMs }
   }
 
@@ -189,6 +203,7 @@ export class Attempts {
           meter.report(requests, tokensOf(gathered.slice(reported)))
           const hasRead = gathered.length > reported
           reported = gathered.length
+          if (request.work && meter.nextInput > request.seat.window) return WINDOW_FULL
           if (hasRead && !request.readsInFull && !meter.mayReadOn()) return NEAR_LIMIT
           return meter.admit(signal).then(
             () => undefined,

@@ -3,6 +3,15 @@ import type { Kinded, Outcome, Pause, RanCommand } from "../../log/events.ts"
 import type { Payloads } from "../../log/fold.ts"
 import type { Image, Seat } from "../../log/input.ts"
 import type { SeatTool } from "../../tools/tool.ts"
+import type { Workspace } from "../../workspace/workspace.ts"
+
+/** For a seat that changes files, over as many turns as that takes. */
+export interface Work {
+  /** Brings a new workspace to where the last turn left off. */
+  restore(workspace: Workspace): Promise<void>
+  /** Gives the turn's reading. `gathered` are its tool calls, each with its result. */
+  save(workspace: Workspace, progress: { isFinished: boolean; gathered: readonly string[] }): Promise<Kinded>
+}
 
 /** What a protocol asks of one seat. */
 export interface TurnRequest {
@@ -28,6 +37,8 @@ export interface TurnRequest {
   read?: (reply: string) => Kinded | null
   /** A reply that cannot be read is then a failure, not an answer. */
   mustRead?: boolean
+  /** Once it has used a tool, whatever cuts the turn short ends it as unfinished, so that its paid work is kept. */
+  work?: Work
 }
 
 export type TurnResult<P extends Payloads = Payloads> = Outcome<P["reading"]> & {

@@ -4,6 +4,7 @@ import { callTool, isHostTool, type SeatTool } from "../../tools/tool.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
 import type { Workspaces } from "../../workspace/workspaces.ts"
 import type { OfferedTool } from "./host.ts"
+import type { TurnRequest } from "./request.ts"
 
 const LOGGED_INPUT_CHARS = 500
 
@@ -15,13 +16,19 @@ export class ToolCalls implements AsyncDisposable {
 
   constructor(
     private readonly workspaces: Workspaces,
-    private readonly tree: string | undefined,
+    private readonly request: Pick<TurnRequest, "tree" | "work">,
     private readonly signal: AbortSignal,
   ) {}
 
   workspace(): Promise<Workspace> {
-    this.#workspace ??= this.workspaces.open(this.tree)
+    this.#workspace ??= this.#open()
     return this.#workspace
+  }
+
+  async #open(): Promise<Workspace> {
+    const workspace = await this.workspaces.open(this.request.tree)
+    await this.request.work?.restore(workspace)
+    return workspace
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -5,8 +5,8 @@ import { defineCommand, flag, oneWord } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {
-  choice: oneWord(v.optional(Label), "The finding's number"),
-  run: flag(v.optional(Label), "The review that has it; by default the latest", NAMES_RUN),
+  choice: oneWord(v.optional(Label), "The number of a candidate or a finding; by default the winner"),
+  run: flag(v.optional(Label), "The run that has it; by default the latest", NAMES_RUN),
 }
 
 export type ApplyCall = CallOf<typeof args>
@@ -16,7 +16,7 @@ export const feature: Feature = {
   commands: [
     defineCommand({
       verb: "apply",
-      summary: "Apply the patch of a review's finding to your files",
+      summary: "Write a solve's winner, or a finding's patch, into your files",
       group: "ask",
       example: "1",
       args,

@@ -8,7 +8,7 @@ import { reserveFolder } from "../../workspace/artifacts.ts"
 import { labFiles } from "./files.ts"
 import { lab } from "./lab.ts"
 import { isSuperseded } from "./plans.ts"
-import { LAB, type Lab, listPlans, unblindRanking } from "./schema.ts"
+import { FINAL_PLAN, LAB, type Lab, listPlans, unblindRanking } from "./schema.ts"
 import { labFolder } from "./settings.ts"
 import { labView } from "./view.ts"
 
@@ -38,6 +38,7 @@ export const labProtocol: Protocol<Lab> = {
     listPlans(state).flatMap(({ label, text }) =>
       label && !state.input.combines ? [{ tag: "plan", text, attributes: { letter: label } }] : [],
     ),
+  findPlanFile: ({ input }) => (input.combines ? `${input.folder}/${FINAL_PLAN}` : undefined),
   checkFork(state, runs) {
     if (state.input.plans.length === 0 || !isSuperseded(runs, state)) return
     throw new Refusal(

@@ -66,7 +66,7 @@ export async function applyFinding(run: RunState<Review>, choice: string | undef
   if (missing.length === 0) refuse("is applied already")
   const text = applySplices(reviewed, [...applied, ...missing]) ?? refuse("changes lines that another has changed")
   return {
-    files: [[file, text]],
+    files: [[file, { bytes: Buffer.from(text) }]],
     blocks: [
       line(`Applied the patch of finding ${number} to ${file}: ${oneLine(title, 200)}`),
       line(describeNextStep(claim)),

@@ -8,6 +8,7 @@ import { commonInput, conversationFor, mapOfProject } from "../../commands/commo
 import { plainSeat, type RunEnvironment, seatsByStem } from "../../engine/index.ts"
 import { isSpoken } from "../../inputs/conversation.ts"
 import type { Seat } from "../../log/input.ts"
+import { isRunFile } from "../../workspace/artifacts.ts"
 import { git, tryGit } from "../../workspace/git.ts"
 import { Guard } from "../../workspace/guard.ts"
 import { within } from "../../workspace/paths.ts"
@@ -86,7 +87,8 @@ export async function findSubject(environment: RunEnvironment, order: ReviewOrde
   const { root } = context.project
   const [guard, isIgnored] = [guardChanges(environment), matchIgnored(environment)]
   const isWithheld = (path: string): boolean => isIgnored(path) || guard.nameFault(join(root, path)) !== undefined
-  const target = order.target ?? (await resolveTarget(order, context, { labFolder: labFolder(settings), isWithheld }))
+  const isOwnOutput = (path: string): boolean => isRunFile(context.project.root, labFolder(settings), path)
+  const target = order.target ?? (await resolveTarget(order, context, { isOwnOutput, isWithheld, keepsStaged: true }))
   const subject = await freezeTarget(environment, target, order.paths)
   const isClean = isEmpty(subject) && !subject.editsElsewhere && !subject.leftOut.some(({ gap }) => gap)
   if (!isClean || !target.workTree || order.base || order.isAuto) return subject

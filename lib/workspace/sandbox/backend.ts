@@ -19,8 +19,6 @@ export interface Layout {
 
 /** One private copy. */
 export interface Box {
-  /** Where the copy's own files can be written, before its first command. */
-  files: string
   /** How to start `script` in it. */
   wrap(script: string): Promise<{ command: string[]; cwd: string; env: Env }>
 }

@@ -1,10 +1,10 @@
-import { existsSync, lstatSync, mkdirSync, statSync, writeFileSync } from "node:fs"
+import { existsSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import pLimit from "p-limit"
 import { runProcess } from "../../base/process.ts"
-import { quoteForShell } from "../../base/text.ts"
+import { quoteForShell, words } from "../../base/text.ts"
 import type { Exit } from "../../log/events.ts"
-import { clearWayTo, removeFolder } from "../copy/folders.ts"
+import { removeFolder } from "../copy/folders.ts"
 import { listFolder } from "../paths.ts"
 import type { Box, Layout } from "./backend.ts"
 import type { CommandLimits } from "./limits.ts"
@@ -25,10 +25,11 @@ export class Copy implements AsyncDisposable {
   readonly #inTurn = pLimit(1)
   readonly #ending = new AbortController()
   readonly #watcher: Watcher
+  readonly openedAt = new Date()
   #touchedAt: number
 
   constructor(
-    private readonly layout: Layout,
+    readonly layout: Layout,
     private readonly box: Box,
     private readonly folder: string,
     private readonly limits: CommandLimits,
@@ -37,12 +38,21 @@ export class Copy implements AsyncDisposable {
     this.#touchedAt = statSync(dirname(layout.base)).birthtimeMs
   }
 
-  /** Only before the first command, which could leave a link in the way. */
-  replaceFile(place: string, text: string): void {
-    const { mode } = lstatSync(join(this.layout.base, place))
-    clearWayTo(this.box.files, place)
-    mkdirSync(dirname(join(this.box.files, place)), { recursive: true })
-    writeFileSync(join(this.box.files, place), text, { mode, flag: "wx" })
+  /** Runs a script of this plugin's own, which moves files in or out. Its exit code is not looked at. */
+  exchange(script: string, input: Uint8Array | string = ""): Promise<{ stdout: Buffer; errors: string }> {
+    return this.#inTurn(async () => {
+      const inputFile = join(this.folder, "input")
+      writeFileSync(inputFile, input)
+      const { command, ...place } = await this.box.wrap(script)
+      const { exit, stdout, stderr } = await runProcess(command, {
+        ...place,
+        inputFile,
+        signal: this.#ending.signal,
+        isTied: true,
+      })
+      if (typeof exit !== "number") throw new Error(`The copy's files could not be reached: ${words(exit)}`)
+      return { stdout, errors: stderr.toString().trim() }
+    })
   }
 
   /** Throws if the sandbox does not start, or `signal` aborts. */

@@ -8,12 +8,12 @@ import { secretsOfFile } from "../../../workspace/mask/known.ts"
 import { MASKED, type Mask, type MaskedFile } from "../../../workspace/mask/mask.ts"
 import { isBinaryPrivateKey } from "../../../workspace/mask/private-keys.ts"
 import type { Span } from "../../../workspace/mask/span.ts"
+import { statOf } from "../../../workspace/snapshot.ts"
 import { findMissingObjects } from "../../../workspace/sources/partial-clone.ts"
 import { shortId } from "./commits.ts"
 import type { DiffEntry } from "./diff.ts"
 import type { Sides } from "./schema.ts"
 import { COMMIT_MESSAGE, type Credential } from "./schema.ts"
-import { statOf } from "./snapshot.ts"
 
 /* The credentials that a change adds. Code looks for them on this machine, also in what no reviewer gets. */
 

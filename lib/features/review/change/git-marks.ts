@@ -1,7 +1,7 @@
 import ignore from "ignore"
 import { findStored, pathsIn, storedAmong, textAt, tryGit } from "../../../workspace/git.ts"
 import { foldersAbove } from "../../../workspace/paths.ts"
-import { ScratchIndex } from "./snapshot.ts"
+import { ScratchIndex } from "../../../workspace/snapshot.ts"
 
 /* What a state's .gitignore and .gitattributes files say of a path. */
 

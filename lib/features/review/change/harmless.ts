@@ -1,7 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs"
 import { basename, extname } from "node:path"
-import { LIMITS } from "../../../base/limits.ts"
-import { isNotebookName } from "../../../workspace/notebook.ts"
 import { secretKindOf } from "../../../workspace/secret-files.ts"
 
 /* The only files that a review may leave out and still be complete: lock files, binary assets and secret files. */
@@ -38,9 +36,6 @@ export function isLockFile(path: string): boolean {
 }
 
 export const isAssetName = (path: string): boolean => ASSET.test(path)
-
-/** Most of a notebook's bytes are outputs, which are not sent. */
-export const sizeLimit = (path: string): number => (isNotebookName(path) ? LIMITS.reviewBytes : LIMITS.reviewFileBytes)
 
 /** Gives the start of a file, or null for one that is gone. */
 export type Head = () => Buffer | null

@@ -1,13 +1,13 @@
 import { join } from "node:path"
 import { blobAt } from "../../../workspace/git.ts"
 import type { Guard } from "../../../workspace/guard.ts"
+import { sizeLimit, statOf } from "../../../workspace/snapshot.ts"
 import { DISMISSED_FILE } from "../dismissals/file.ts"
 import type { DiffEntry } from "./diff.ts"
 import type { Head } from "./harmless.ts"
-import { HEAD_BYTES, headOf, isAssetName, isBinaryAsset, isLockFile, isSecretFile, sizeLimit } from "./harmless.ts"
+import { HEAD_BYTES, headOf, isAssetName, isBinaryAsset, isLockFile, isSecretFile } from "./harmless.ts"
 import type { PathTest } from "./patterns.ts"
 import type { LeftOut } from "./schema.ts"
-import { statOf } from "./snapshot.ts"
 
 /* Why a changed file is not reviewed. A rename is left out on purpose only if both of its names would be. */
 

@@ -1,6 +1,6 @@
 import * as v from "valibot"
 import { Count } from "../../../log/input.ts"
-import type { WorkTreeSnapshot } from "./snapshot.ts"
+import type { WorkTreeSnapshot } from "../../../workspace/snapshot.ts"
 
 export const ChangedFile = v.object({
   path: v.string(),

@@ -4,12 +4,12 @@ import { isRepository } from "../../../base/project.ts"
 import { Refusal } from "../../../base/refusal.ts"
 import type { CallContext } from "../../../engine/index.ts"
 import { commitOf, findGitPath, git } from "../../../workspace/git.ts"
+import { type SnapshotOptions, snapshotIndex, snapshotWorkTree } from "../../../workspace/snapshot.ts"
 import type { ReviewCall } from "../index.ts"
 import { type Fork, forkFrom, guessFork } from "./base.ts"
 import { emptyTree, firstParent, mergeAutomatically, requireCommit, shortId } from "./commits.ts"
 import { requestTarget } from "./request.ts"
 import type { Target } from "./schema.ts"
-import { type SnapshotOptions, snapshotIndex, snapshotWorkTree } from "./snapshot.ts"
 
 /* From the flags of a call to its target. */
 

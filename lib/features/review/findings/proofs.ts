@@ -8,6 +8,7 @@ import { allEnded } from "../../../engine/index.ts"
 import type { RanCommand } from "../../../log/events.ts"
 import { blobAt, git } from "../../../workspace/git.ts"
 import { MASKED } from "../../../workspace/mask/mask.ts"
+import { writeToCopy } from "../../../workspace/sandbox/transfer.ts"
 import type { Workspaces } from "../../../workspace/workspaces.ts"
 import type { Review, ReviewInput } from "../schema.ts"
 import { needsRecheck } from "./checks.ts"
@@ -42,11 +43,12 @@ export class Prover {
     script: string,
     tree: string | undefined,
     signal: AbortSignal,
-    patched?: [string, string],
+    patched?: [file: string, text: string],
   ): Promise<RanCommand> {
     return this.#inTurn(async () => {
       await using workspace = await this.workspaces.open(tree)
-      if (patched) (await workspace.shell.copy()).replaceFile(...patched)
+      if (patched)
+        await writeToCopy(await workspace.shell.copy(), new Map([[patched[0], { bytes: Buffer.from(patched[1]) }]]))
       return await workspace.shell.run(script, OUTPUT_TOKENS, signal)
     })
   }

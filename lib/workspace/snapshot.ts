@@ -1,31 +1,35 @@
 import { cpSync, existsSync, lstatSync, type Stats } from "node:fs"
-import { join, resolve } from "node:path"
-import { LIMITS } from "../../../base/limits.ts"
-import type { Env } from "../../../base/process.ts"
-import { Refusal } from "../../../base/refusal.ts"
-import { TemporaryFolder } from "../../../base/temporary-folder.ts"
-import { findGitPath, git, HOOK_INDEX, pathsIn, tryGit } from "../../../workspace/git.ts"
-import { within } from "../../../workspace/paths.ts"
-import { sizeLimit } from "./harmless.ts"
+import { join } from "node:path"
+import { LIMITS } from "../base/limits.ts"
+import type { Env } from "../base/process.ts"
+import { Refusal } from "../base/refusal.ts"
+import { TemporaryFolder } from "../base/temporary-folder.ts"
+import { findGitPath, git, HOOK_INDEX, pathsIn, tryGit } from "./git.ts"
+import { isNotebookName } from "./notebook.ts"
 
 /* The index and the work tree as git trees. Both are made in a copy of the index, so the user's own stays untouched. */
 
-/** A file of the lab's own in a run's folder, such as "2027-01-02-topic/plans/a.md". */
-const LAB_FILE = /^\d{4}-\d\d-\d\d-[^/]+\/.+\.(?:md|json|txt|patch)$/
 const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none", "--untracked-files=all"]
 
 export interface WorkTreeSnapshot {
   tree: string
   /** As `git status --short` prints it. */
   status: string
-  /** Changed paths that the tree lacks: huge files, other repositories, and new files that no reviewer would get. */
+  /** Changed paths that the tree lacks: huge files, other repositories, and new files that no model would get. */
   unstored: string[]
 }
 
 export interface SnapshotOptions {
-  labFolder: string
+  /** A new file that this plugin wrote, and that is passed over in silence. */
+  isOwnOutput(path: string): boolean
+  /** A new file that must not enter git's store. */
   isWithheld(path: string): boolean
+  /** Where the work tree undoes what is staged, the tree has the staged text, since that would be committed. */
+  keepsStaged: boolean
 }
+
+/** Most of a notebook's bytes are outputs, which are not sent. */
+export const sizeLimit = (path: string): number => (isNotebookName(path) ? LIMITS.reviewBytes : LIMITS.reviewFileBytes)
 
 export function statOf(path: string): Stats | undefined {
   try {
@@ -71,7 +75,6 @@ export async function snapshotIndex(root: string, env: Env): Promise<string> {
   return await index.writeTree("index")
 }
 
-/** What was staged and then undone in the work tree would still be committed, so the staged text is kept. */
 async function keepStagedOnly(root: string, index: ScratchIndex, editedAgain: readonly string[]): Promise<void> {
   if (editedAgain.length === 0) return
   const differing = await index.git(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]).catch(() => null)
@@ -83,13 +86,12 @@ async function keepStagedOnly(root: string, index: ScratchIndex, editedAgain: re
 }
 
 export async function snapshotWorkTree(root: string, options: SnapshotOptions): Promise<WorkTreeSnapshot> {
-  const { labFolder, isWithheld } = options
+  const { isOwnOutput, isWithheld, keepsStaged } = options
   using index = new ScratchIndex(root)
   const [listed] = await Promise.all([git(root, STATUS), index.copyUsersIndex()])
-  const isLabFile = (path: string): boolean => LAB_FILE.test(within(resolve(root, labFolder), join(root, path)) ?? "")
   const entries = pathsIn(listed)
     .map((entry) => ({ entry, staged: entry.charAt(0), saved: entry.charAt(1), path: entry.slice(3) }))
-    .filter(({ saved, path }) => saved !== "?" || !isLabFile(path))
+    .filter(({ saved, path }) => saved !== "?" || !isOwnOutput(path))
   const untracked = entries.filter(({ saved }) => saved === "?").length
   if (untracked > LIMITS.reviewFiles)
     throw new Refusal(
@@ -111,7 +113,7 @@ export async function snapshotWorkTree(root: string, options: SnapshotOptions): 
   if (stored.length) await index.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], stored)
   const staged = new Set(entries.filter(({ entry }) => /^(?!AA)[MADT][^U]/.test(entry)).map(({ path }) => path))
   const editedAgain = [...removed, ...stored].filter((path) => staged.has(path))
-  await keepStagedOnly(root, index, editedAgain)
+  if (keepsStaged) await keepStagedOnly(root, index, editedAgain)
   const tree = await index.writeTree("work tree")
   return { tree, status: entries.map(({ entry }) => `${entry}\n`).join(""), unstored }
 }
