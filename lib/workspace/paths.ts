@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync } from "node:fs"
+import { lstatSync, readdirSync, realpathSync } from "node:fs"
 import nodePath, { basename, dirname, join } from "node:path"
 import { memoised } from "../base/memoised.ts"
 import { secretKindOf } from "./secret-files.ts"
@@ -93,4 +93,9 @@ export function pathFault(policy: PathPolicy, path: string, paths: PlatformPath 
 export function foldersAbove(paths: readonly string[]): string[] {
   const above = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))
   return [...new Set(paths.flatMap((path) => ["", ...above(path)]))]
+}
+
+/** All that is no folder, at any depth. No link is followed. */
+export function listFilesUnder(folder: string): string[] {
+  return listFolder(folder).flatMap((path) => (lstatSync(path).isDirectory() ? listFilesUnder(path) : path))
 }

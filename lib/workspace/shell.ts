@@ -1,13 +1,15 @@
-import { readFileSync, statSync } from "node:fs"
+import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Refusal } from "../base/refusal.ts"
 import { withoutControls } from "../base/text.ts"
 import { clip } from "../base/tokens.ts"
 import type { RanCommand } from "../log/events.ts"
 import type { Mask } from "./mask/mask.ts"
+import { learnPrintedCredentials } from "./mask/printed.ts"
 import { realPath } from "./paths.ts"
 import type { Copy } from "./sandbox/copy.ts"
 import type { Sandbox } from "./sandbox/sandbox.ts"
+import { statOf } from "./snapshot.ts"
 
 /** The start and the end of a longer output are masked apart, with far more around them than is kept. */
 const MASKED_CHARS = 200_000
@@ -43,7 +45,7 @@ export class Shell implements AsyncDisposable {
   async readOriginal(place: string): Promise<Buffer | null> {
     this.#held ??= this.#sandbox.hold(this.tree)
     const path = join((await this.#held.layout).base, place)
-    return realPath(path) === path && statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : null
+    return realPath(path) === path && statOf(path)?.isFile() ? readFileSync(path) : null
   }
 
   /** The paths that git ignores, and that the copy lacks. */
@@ -53,12 +55,14 @@ export class Shell implements AsyncDisposable {
 
   /** The output is masked, and loses its middle past `tokens`. */
   async run(command: string, tokens: number, signal?: AbortSignal): Promise<RanCommand> {
-    const { exit, output } = await (await this.copy()).run(command, signal)
+    const copy = await this.copy()
+    const { exit, output } = await copy.run(command, signal)
     const ends =
       output.length > 2 * MASKED_CHARS ? [output.slice(0, MASKED_CHARS), output.slice(-MASKED_CHARS)] : [output]
-    this.mask.rememberMasked()
     // Colours go first, since one in the middle of a credential would hide it from the mask.
-    const masked = ends.map((text) => this.mask.apply(withoutControls(text))).join("\n")
+    const plain = ends.map(withoutControls)
+    await learnPrintedCredentials(plain.join("\n"), copy.layout.base, this.mask)
+    const masked = plain.map((text) => this.mask.apply(text)).join("\n")
     return { command: this.mask.apply(command), exit, output: clip(masked.trimEnd(), tokens) }
   }
 

@@ -2,15 +2,18 @@ import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, statSync, writeFil
 import { dirname, join } from "node:path"
 import { messageOf, Refusal } from "../base/refusal.ts"
 import type { Guard } from "./guard.ts"
-import { listFolder, realPath } from "./paths.ts"
+import { listFilesUnder, listFolder, realPath } from "./paths.ts"
+import { statOf } from "./snapshot.ts"
 import type { FileContent } from "./sources/edited-files.ts"
 
 /** Null deletes the file. */
 type Replacement = readonly [path: string, content: string | FileContent | null]
 
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true
+
 function writeDraft(path: string, draft: string, content: string | FileContent): void {
   const { bytes, isExecutable } = typeof content === "string" ? { bytes: content, isExecutable: undefined } : content
-  const old = statSync(path, { throwIfNoEntry: false })?.mode
+  const old = isFolder(path) ? undefined : statSync(path, { throwIfNoEntry: false })?.mode
   writeFileSync(draft, bytes, { mode: old ?? 0o666, flush: true })
   // The umask has taken its bits off.
   const mode = old ?? statSync(draft).mode
@@ -32,6 +35,9 @@ export function replaceFiles(files: readonly Replacement[]): void {
         undo.defer(() => renameSync(draft, path))
         continue
       }
+      const isDeleted = (inner: string): boolean =>
+        staged.some((other) => other.content === null && other.draft === inner)
+      if (isFolder(path) && !listFilesUnder(path).every(isDeleted)) throw new Error(`${path} is a folder.`)
       const madeFolder = mkdirSync(dirname(path), { recursive: true })
       undo.defer(() => rmSync(madeFolder ?? draft, { force: true, recursive: true }))
       writeDraft(path, draft, content)
@@ -41,8 +47,9 @@ export function replaceFiles(files: readonly Replacement[]): void {
     throw new Refusal(`Nothing was changed: ${messageOf(error)}`)
   }
   for (const { path, content, draft } of staged) {
-    if (content === null) rmSync(draft)
-    else renameSync(draft, path)
+    if (content === null) rmSync(draft, { force: true })
+    else if (isFolder(path)) rmSync(path, { recursive: true })
+    if (content !== null) renameSync(draft, path)
   }
 }
 
@@ -62,5 +69,5 @@ export async function patchProject(guard: Guard, files: readonly [place: string,
 }
 
 function isEmptyFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true && listFolder(path).length === 0
+  return statOf(path)?.isDirectory() === true && listFolder(path).length === 0
 }

@@ -7,7 +7,7 @@ import { Guard } from "../../workspace/guard.ts"
 import { asProviderKey, knownSecrets } from "../../workspace/mask/known.ts"
 import { Mask } from "../../workspace/mask/mask.ts"
 import { COMMAND_LIMITS } from "../../workspace/sandbox/limits.ts"
-import { Sandbox } from "../../workspace/sandbox/sandbox.ts"
+import { type CopyKind, Sandbox } from "../../workspace/sandbox/sandbox.ts"
 import { WorkTree } from "../../workspace/sources/work-tree.ts"
 import { Workspaces } from "../../workspace/workspaces.ts"
 import type { Allowance } from "../budget/allowance.ts"
@@ -54,7 +54,7 @@ export interface RunEnvironment<Call extends CallContext = CallContext> {
   /** For files that a call names. */
   fileGuard: Guard
   mask: Mask
-  openSandbox(isPast?: boolean): Sandbox
+  openSandbox(kind?: CopyKind): Sandbox
 }
 
 export async function openEnvironment<Call extends CallContext>(
@@ -67,7 +67,7 @@ export async function openEnvironment<Call extends CallContext>(
     throw new Refusal(`"${feature}" is switched off by the setting \`disable\`.`)
   if (context.allowance?.isUsedUp) {
     throw new Refusal(
-      "The runs for this message have reached the spending limit. Start no other; tell the user, who can go on.",
+      `${context.allowance.subject} reached the spending limit. Start no other; tell the user, who can go on.`,
     )
   }
   const source = new WorkTree(context.project.root)
@@ -93,12 +93,13 @@ export async function openEnvironment<Call extends CallContext>(
     workspaces: new Workspaces(seatGuard, mask, catalog.searchRules),
     fileGuard: new Guard(context.project, context.caller === "tool" ? catalog.readRules : typedRules, [], source),
     mask,
-    openSandbox(isPast = false) {
+    openSandbox({ isPast = false, tracksFiles } = {}) {
       const limits = { ...COMMAND_LIMITS, timeoutMs: settings.sandbox.timeout_ms }
       return new Sandbox(seatGuard, {
         env: context.env,
         limits,
         isPast,
+        tracksFiles,
         paths: context.settings.loadGlobal().sandbox.paths,
       })
     },

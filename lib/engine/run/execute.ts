@@ -44,7 +44,7 @@ export async function execute(
   const overrides = state.protocol.overrides?.(settings)
   const limits = { ...settings.limits, turn_timeout_ms: overrides?.turnTimeoutMs ?? settings.limits.turn_timeout_ms }
   // Another machine's run must not run code on this one.
-  await using sandbox = state.input.prove && !state.foreign ? environment.openSandbox(overrides?.isPast) : undefined
+  await using sandbox = state.input.prove && !state.foreign ? environment.openSandbox(overrides) : undefined
   const workspaces = environment.workspaces.withSandbox(sandbox)
   const sessions = new Sessions(host, log, overrides?.keepSessions ?? keepSessions)
   const cleaning = removeLeftoverCopies(context.env)

@@ -5,6 +5,7 @@ import type { Payloads, RunState } from "../../log/fold.ts"
 import type { Log } from "../../log/log.ts"
 import type { Block } from "../../render/blocks.ts"
 import type { Annotation, RunView, ViewedRun } from "../../render/view.ts"
+import type { CopyKind } from "../../workspace/sandbox/sandbox.ts"
 import type { FileContent } from "../../workspace/sources/edited-files.ts"
 import type { Workspaces } from "../../workspace/workspaces.ts"
 import type { Forecaster } from "../budget/forecast.ts"
@@ -66,8 +67,8 @@ export interface Protocol<P extends Payloads = Payloads> extends Schemas<P>, Run
   settings?: string
   /** A plain function over keyed turns and steps, with no clock, randomness or I/O outside a step. Resuming calls it again. */
   run(run: Run<P>, input: P["input"], workspaces: Workspaces): Promise<Ending>
-  /** Where its turns are not run as the common settings say. With `isPast`, its copies get nothing that was built from today's code. */
-  overrides?(settings: Settings): { turnTimeoutMs?: number | null; keepSessions?: boolean; isPast?: boolean }
+  /** Where its turns are not run as the common settings say. */
+  overrides?(settings: Settings): { turnTimeoutMs?: number | null; keepSessions?: boolean } & CopyKind
   /** The user did not ask for it, so it opens no pane, and is never what they mean by the latest run. */
   isQuiet?(input: P["input"]): boolean
   /** What a run that builds on it must see besides the run's materials, its replies and its verdict. */

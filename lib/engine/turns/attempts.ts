@@ -89,8 +89,17 @@ async function readAttempt(
   failure: HostFailure | undefined,
 ): Promise<{ reading: Kinded | null; failure: HostFailure | undefined }> {
   const { gathered } = used
-  if (work && (!failure || gathered.length > 0))
-    return { reading: await work.save(await used.workspace(), { isFinished: !failure, gathered }), failure: undefined }
+  if (work && (!failure || gathered.length > 0)) {
+    const workspace = await used.workspace()
+    // One seat can wreck its own copy, which must not hold up the others.
+    return work.save(workspace, { isFinished: !failure, gathered }).then(
+      (reading) => ({ reading, failure: undefined }),
+      (error: unknown) => ({
+        reading: null,
+        failure: { kind: "unreadable", message: workspace.mask.applyToError(messageOf(error)) },
+      }),
+    )
+  }
   const reading = failure ? null : (read?.(withoutReasoning(text)) ?? null)
   return { reading, failure: failure ?? (mustRead && !reading ? UNREADABLE : undefined) }
 }

@@ -5,7 +5,7 @@ import type { RunState } from "../../log/fold.ts"
 import { line } from "../../render/blocks.ts"
 import { mergeIntoProject } from "./files/merge.ts"
 import { Original } from "./files/original.ts"
-import { canWin, failsOwnTests, findCandidate, findResult, type Solve } from "./schema.ts"
+import { dropsOwnTests, failsOwnTests, findCandidate, findResult, type Solve } from "./schema.ts"
 import { Halves } from "./testing/halves.ts"
 import { describeStatus } from "./words.ts"
 
@@ -27,17 +27,21 @@ export async function applyCandidate(run: RunState<Solve>, choice: string | unde
 
   const original = await Original.open(root, run.input.tree)
   const whole = await original.load(candidate.changes)
-  const dropsTests = canWin(row) && failsOwnTests(row)
+  const dropsTests = dropsOwnTests(row)
   const patch = dropsTests ? await (await Halves.open(original, run.input.command)).combine(whole, new Map()) : whole
   const files = await mergeIntoProject(original, patch)
   if (files.length === 0) throw new Refusal(`Your files have ${name} already. Nothing was changed.`)
-  const said = [
-    `Applied ${name} (${candidate.model}) to ${firstFew(
-      files.map(([place]) => place),
+  const nameAll = (areDeleted: boolean): string =>
+    firstFew(
+      files.flatMap(([place, file]) => (!file === areDeleted ? place : [])),
       FILES_SHOWN,
-    )}. Nothing is staged.`,
+    )
+  const said = [
+    `Applied ${name} (${candidate.model}), and staged nothing.`,
+    ...(nameAll(false) ? [`Written: ${nameAll(false)}`] : []),
+    ...(nameAll(true) ? [`Deleted: ${nameAll(true)}`] : []),
     ...(row.status === "passed" ? [] : [`It is no plain pass: it ${describeStatus(row)}.`]),
-    ...(dropsTests ? ["Its own tests fail on it, and were left out."] : []),
+    ...(failsOwnTests(row) ? [`Its own tests fail on it${dropsTests ? ", and were left out" : ""}.`] : []),
   ]
   return { files, blocks: said.map(line) }
 }

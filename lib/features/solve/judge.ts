@@ -1,5 +1,4 @@
 import { letterAt, shortName } from "../../base/names.ts"
-import { hashOf } from "../../base/text.ts"
 import { clip, roomBeside } from "../../base/tokens.ts"
 import type { Run, TurnRequest } from "../../engine/index.ts"
 import { materials, request, tagged, turnsThatRead } from "../../engine/index.ts"
@@ -9,7 +8,7 @@ import { comparable, finalMarker } from "../../replies/markers.ts"
 import { withoutSelfReference } from "../../replies/self-reference.ts"
 import * as prompts from "./prompts.ts"
 import type { Column, Result, Solve, SolveInput } from "./schema.ts"
-import { isShownToWork, listFailedColumns, type Tested } from "./testing/table.ts"
+import { isShownToWork, listFailedColumns, passesTestsOf, type Tested } from "./testing/table.ts"
 import { describeCells, describeStatus } from "./words.ts"
 
 /* The two things that tests cannot tell: whether a test had to change, and which of several passing patches is best. */
@@ -24,13 +23,12 @@ export interface Hearing {
 }
 
 function ask(input: SolveInput, id: string, prompt: string[], read: TurnRequest["read"]): TurnRequest {
-  // With tools it would read the project without any of the patches.
   return request(input, input.judge, {
     id,
     phase: "verdict",
     round: null,
     role: "judge",
-    access: "none",
+    access: "later",
     prompt,
     read,
     checksCitations: false,
@@ -84,9 +82,9 @@ function showTable(
   columns: readonly Column[],
   letterOf: (seat: string) => string | undefined,
 ): string[] {
-  const titles = columns.map(({ author, decides }) => {
+  const titles = columns.map(({ author, decides, failsOnOriginal }) => {
     const letter = letterOf(author)
-    return `${letter ? `tests of ${letter}` : "tests of a patch not shown"}${decides ? "" : " (no patch passes them)"}`
+    return `${letter ? `tests of ${letter}` : "tests of a patch not shown"}${decides ? "" : failsOnOriginal ? " (no patch passes them)" : " (they pass without any patch)"}`
   })
   const rows = order.map(({ seat, row }) => [letterOf(seat), ...describeCells(row, columns), describeStatus(row)])
   const lines = [["patch", "original tests", ...titles, "result"], ...rows].map((cells) => cells.join(" | "))
@@ -112,15 +110,19 @@ function pickSmallest(input: SolveInput, leaders: readonly Tested[]): Tested | u
   return sorted.find((each) => !mayBeFitted(input, each)) ?? sorted.find(isConfirmed)
 }
 
-/** Equal patches count as one. A single one is still shown to the judge if the tests leave a doubt about it. */
+/** Patches with the same source count as one. A single one is still shown to the judge if the tests leave a doubt about it. */
 export async function choose(
   { run, input, round }: Hearing,
   all: readonly Tested[],
   columns: readonly Column[],
 ): Promise<Choice> {
-  const leaders = [...Map.groupBy(all, ({ changes }) => hashOf(changes)).values()].flatMap(([first]) => first ?? [])
+  const hasGoodTests = ({ seat, row }: Tested): boolean => passesTestsOf(row, seat)
+  const bySource = Map.groupBy(all, ({ survey }) => survey.sourceId || survey.testsId)
+  const leaders = [...bySource.values()].flatMap((same) => same.find(hasGoodTests) ?? same[0] ?? [])
   const isInDoubt = (each: Tested): boolean =>
     mayBeFitted(input, each) ||
+    // What a patch can do to a test that lies among the sources, no test of its own or of another's has ruled out.
+    !each.row.cells.some(({ passes }) => passes) ||
     !isShownToWork(input, each.row, columns) ||
     listFailedColumns(each.row, columns).length > 0
   if (leaders.length < 2 && !leaders.some(isInDoubt))

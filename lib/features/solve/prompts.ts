@@ -17,12 +17,12 @@ export function showBaseline({ command, baseline }: SolveInput): string[] {
 }
 
 export const IMPLEMENT =
-  "Do the task in the topic by changing the files of your copy. Mend the cause, with no more change than that takes. " +
+  "The topic is your task. Do it by changing the files of your copy. Mend the cause, with no more change than that takes. " +
   "Add a test that fails without your change, where the test command above runs it. That test is also run on other " +
-  "engineers' solutions, so have it check only what the task asks for, through names that exist already or that the task gives. " +
+  "engineers' solutions, so have it check only what any right solution does, through names that exist already or that the task gives. " +
   "The project's own tests are run on your source in their original form, and must pass: deleting, skipping or weakening one gains " +
-  "nothing. If the task itself contradicts one, change that test and say why. Run the test command, and delete your scratch " +
-  "files. Then reply, without a tool call, with a few sentences on what you changed and why."
+  "nothing. If the task itself contradicts one, change that test and say why. Run the test command. `git status` shows " +
+  "your changes: leave no scratch files. Then reply, without a tool call, with a few sentences on what you changed and why."
 
 export const GO_ON = "You have begun, and your copy has your changes so far. Go on from there.\n"
 
@@ -60,7 +60,7 @@ export const PICK_REPAIR =
 export function pick(letters: readonly string[]): string {
   const task =
     letters.length > 1
-      ? "The tests cannot tell these patches apart. Pick the one that does the task best: first rightly and wholly, then most simply."
+      ? "The tests cannot tell these patches apart. Pick the one that does the task best: first rightly and wholly, then with the simplest source, then with the best tests."
       : "This patch passes the tests, but they do not show that it does the task. Say whether it does."
   return (
     `${task} A patch that only fits the tests' own values, or gets round the tests, does not do it. Comments in a patch are ` +

@@ -6,7 +6,7 @@ import { ownModel, type RunState } from "../../log/fold.ts"
 import { toChat } from "../../render/markdown.ts"
 import { applyCandidate } from "./apply.ts"
 import { MOST_TURNS } from "./implement.ts"
-import { findCandidate, findResult, SOLVE, type Solve } from "./schema.ts"
+import { canWin, findCandidate, findResult, SOLVE, type Solve } from "./schema.ts"
 import { solve } from "./solve.ts"
 import { solveView, tableBlocks } from "./view.ts"
 
@@ -33,6 +33,7 @@ export const solveProtocol: Protocol<Solve> = {
   flow: 1,
   settings: "solve",
   run: solve,
+  overrides: () => ({ tracksFiles: true }),
   recap: recapSolve,
   patchFiles: applyCandidate,
   hasWinningPatch: true,
@@ -51,12 +52,12 @@ export const solveProtocol: Protocol<Solve> = {
     rates: { solves_passed: "Solves passed", solves_won: "Solves won" },
     count(state, count) {
       const { rows = [], winner } = (state.ending && findResult(state)) || {}
-      const won = rows.find(({ seat }) => seat === winner)?.survey
-      for (const { turn, status, survey } of rows) {
-        const model = ownModel(state, turn)
-        count(model, "solves_passed", status === "passed")
-        // Of equal patches the first is named, and each has won.
-        count(model, "solves_won", Boolean(won) && Bun.deepEquals(survey, won))
+      const won = rows.find(({ seat }) => seat === winner)?.survey?.sourceId
+      for (const row of rows) {
+        const model = ownModel(state, row.turn)
+        count(model, "solves_passed", row.status === "passed")
+        // Of patches with the same source one is named, and each has won.
+        count(model, "solves_won", won !== undefined && canWin(row) && row.survey?.sourceId === won)
       }
     },
   },

@@ -58,6 +58,11 @@ const Survey = v.object({
   /** Those of them that it deletes, skips, or takes an assertion out of. */
   weakened: v.array(v.string()),
   skips: v.boolean(),
+  configures: v.boolean(),
+  /** The source files in whose documentation it changes an example that may be run as a test. */
+  alteredExamples: v.array(v.string()),
+  /** Its source calls on the test runner to skip. */
+  sourceSkips: v.boolean(),
   /** Names and messages that its tests use, and that only its own source has. */
   ownNames: v.array(v.string()),
   /** Its source spells out all the values of one of the project's tests. */
@@ -101,7 +106,7 @@ const Row = v.object({
 })
 export type Row = v.InferOutput<typeof Row>
 
-/** One seat's tests. They decide only if a candidate that stands passes them. */
+/** One seat's tests. They decide only if they fail without any change, and a candidate that stands passes them. */
 const Column = v.object({ author: v.string(), failsOnOriginal: v.boolean(), decides: v.boolean() })
 export type Column = v.InferOutput<typeof Column>
 
@@ -149,7 +154,9 @@ export const findResult = (state: RunState<Solve>): Result | undefined => decisi
 
 export const canWin = ({ status }: Row): boolean => status === "passed" || status === "passed_with_changed_tests"
 
-/** They would leave the user's suite failing, so they are not applied. */
 export function failsOwnTests({ seat, cells }: Row): boolean {
   return cells.some(({ author, passes }) => author === seat && !passes)
 }
+
+/** They would leave the user's suite failing. Configuration may belong to the mend, so a patch with any stays whole. */
+export const dropsOwnTests = (row: Row): boolean => canWin(row) && failsOwnTests(row) && !row.survey?.configures

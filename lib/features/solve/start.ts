@@ -54,7 +54,7 @@ async function takeSnapshot({ context, seatGuard, roster }: RunEnvironment): Pro
 }
 
 async function runBaseline(environment: RunEnvironment, { tree, command }: SolveInput): Promise<TestRun> {
-  await using sandbox = environment.openSandbox()
+  await using sandbox = environment.openSandbox(solveProtocol.overrides?.(environment.settings))
   await sandbox.check()
   await using workspace = await environment.workspaces.withSandbox(sandbox).open(tree)
   const baseline = await runTests(workspace, command, environment.context.signal)

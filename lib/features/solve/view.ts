@@ -7,9 +7,9 @@ import { describeSeatModels } from "../../render/totals.ts"
 import type { Lead, RunView } from "../../render/view.ts"
 import { followupHint } from "../followup/hint.ts"
 import type { Result, Row, Solve } from "./schema.ts"
-import { canWin, failsOwnTests, findCandidate, findResult } from "./schema.ts"
+import { canWin, dropsOwnTests, failsOwnTests, findCandidate, findResult } from "./schema.ts"
 import { isShownToWork, listFailedColumns } from "./testing/table.ts"
-import { describeCell, describeCells, describeStatus } from "./words.ts"
+import { describeCell, describeCells, describeStatus, listChangedTests } from "./words.ts"
 
 type State = RunState<Solve>
 
@@ -24,9 +24,9 @@ function findModel(state: State, row: Row): string {
 
 const CHOSEN_BY: Record<Result["by"], string> = {
   tests: "The tests chose it.",
-  judge: "The tests left a doubt, and the judge chose it blind.",
+  judge: "The tests did not settle it, so the judge chose, blind.",
   split_judge: "The judge chose differently in each order, so the smallest patch that it chose wins.",
-  failed_judge: "The tests left a doubt and the judge failed, so the smallest patch wins.",
+  failed_judge: "The tests did not settle it and the judge failed, so the smallest patch wins.",
 }
 
 function listCautions({ input }: State, result: Result, winner: Row): string[] {
@@ -34,7 +34,9 @@ function listCautions({ input }: State, result: Result, winner: Row): string[] {
   return [
     ...(winner.status === "passed" && !winner.survey?.weakened.length ? [] : [`It ${describeStatus(winner)}.`]),
     ...(isShownToWork(input, winner, result.columns) ? [] : ["No test fails without it."]),
-    ...(failsOwnTests(winner) ? ["Its own tests fail on it, and will not be applied."] : []),
+    ...(failsOwnTests(winner)
+      ? [`Its own tests fail on it${dropsOwnTests(winner) ? ", and will not be applied" : ""}.`]
+      : []),
     ...(others.length
       ? [`It fails the tests of ${others.map(({ author }) => numberOf(result, author)).join(" and ")}.`]
       : []),
@@ -58,9 +60,14 @@ function solveLead(state: State): Lead {
   }
   const number = numberOf(result, winner.seat)
   return {
-    title: `Winner: candidate ${number}, by ${findModel(state, winner)}`,
+    title: `Winner: candidate ${number}`,
     conclusion: findCandidate(state, winner)?.text ?? "",
-    firmness: [passing, CHOSEN_BY[result.by], ...listCautions(state, result, winner)],
+    firmness: [
+      `It is by ${findModel(state, winner)}.`,
+      passing,
+      CHOSEN_BY[result.by],
+      ...listCautions(state, result, winner),
+    ],
     next: state.foreign ? [] : ["`moot apply` writes it into your files."],
   }
 }
@@ -81,7 +88,9 @@ export function tableBlocks(state: State, result: Result): Block[] {
     row.survey?.size ?? "",
     row.seat === result.winner ? `wins; ${describeStatus(row)}` : describeStatus(row),
   ])
-  const undecided = columns.flatMap(({ author, decides }) => (decides ? [] : String(numberOf(result, author))))
+  const undecided = columns.flatMap(({ author, decides, failsOnOriginal }) =>
+    decides || !failsOnOriginal ? [] : String(numberOf(result, author)),
+  )
   const passing = columns.flatMap(({ author, failsOnOriginal }) =>
     failsOnOriginal ? [] : String(numberOf(result, author)),
   )
@@ -94,7 +103,9 @@ export function tableBlocks(state: State, result: Result): Block[] {
   }
   const remarks = [
     `The command was \`${command}\`. Before any change it ${baseline.exit === 0 ? "passed" : `failed (${describeExit(baseline.exit)})`}.`,
-    ...(passing.length ? [`The tests of ${passing.join(" and ")} also pass without any change.`] : []),
+    ...(passing.length
+      ? [`The tests of ${passing.join(" and ")} did not decide, since they pass without any change.`]
+      : []),
     ...(undecided.length
       ? [`The tests of ${undecided.join(" and ")} did not decide, since no standing candidate passes them.`]
       : []),
@@ -117,7 +128,7 @@ function solveBlocks(state: State, brief: boolean): Block[] {
   const winner = findWinner(result)
   const changers = result.rows.filter(({ status }) => status === "passed_with_changed_tests")
   const rulings = changers.flatMap((row) => [
-    line(`Candidate ${numberOf(result, row.seat)} changes ${row.survey?.altered.join(", ")}. The judge:`),
+    line(`Candidate ${numberOf(result, row.seat)} changes ${listChangedTests(row).join(", ")}. The judge:`),
     prose(row.ruling ?? ""),
   ])
   return [
@@ -165,7 +176,7 @@ function solveJson(state: State): object {
     tests_of: Object.fromEntries(
       row.cells.map((cell) => [result && numberOf(result, cell.author), describeCell(cell)]),
     ),
-    changed_tests: row.status.includes("change") ? (row.survey?.altered ?? []) : (row.survey?.weakened ?? []),
+    changed_tests: listChangedTests(row),
     files: findCandidate(state, row)?.changes.map(({ path }) => path) ?? [],
     patch: findCandidate(state, row)?.patch ?? "",
   }))

@@ -19,10 +19,19 @@ const STATUS_WORDS: Record<Status, string> = {
   unconfirmed: "passes, but spells out a test's own values, and the judge did not confirm it",
 }
 
-export function describeStatus({ status, survey }: Row): string {
-  const hasChanged = status === "passed_with_changed_tests" || status === "changes_tests"
-  const files = firstFew((hasChanged ? survey?.altered : survey?.weakened) ?? [], FILES_SHOWN)
-  if (hasChanged) return `${STATUS_WORDS[status]} (${files})`
+const restsOnChangedTests = ({ status }: Row): boolean =>
+  status === "passed_with_changed_tests" || status === "changes_tests"
+
+/** A plain pass most often adds to a test file, so it names only those that it weakens. */
+export function listChangedTests(row: Row): string[] {
+  const { altered = [], alteredExamples = [], weakened = [] } = row.survey ?? {}
+  return restsOnChangedTests(row) ? [...new Set([...altered, ...alteredExamples])] : weakened
+}
+
+export function describeStatus(row: Row): string {
+  const { status } = row
+  const files = firstFew(listChangedTests(row), FILES_SHOWN)
+  if (restsOnChangedTests(row)) return `${STATUS_WORDS[status]} (${files})`
   return STATUS_WORDS[status] + (files ? `, and takes checks out of ${files}` : "")
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync } from "node:fs"
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { memoised } from "../../base/memoised.ts"
 import { readOutput } from "../../base/process.ts"
@@ -75,4 +75,25 @@ export async function checkOut(
   for (const path of onDisk.filter((each) => !each || isRepository(join(guard.project.root, each))))
     await copyFromDisk(guard, path, folder, signal)
   await removePrivateKeys(folder, signal)
+}
+
+/** Commits the files, so that `git diff` shows a seat its changes, and `git clean` leaves the project alone. */
+export async function trackFiles(folder: string, mounted: readonly string[], signal: AbortSignal): Promise<void> {
+  mkdirSync(join(folder, ".git/info"), { recursive: true })
+  writeFileSync(join(folder, ".git/info/exclude"), mounted.map((place) => `/${place}\n`).join(""))
+  // Under this threshold each file would get an object file of its own. Over it they share one pack.
+  const options = {
+    env: OWN_GIT,
+    signal,
+    config: [
+      ...NOBODY,
+      "core.bigFileThreshold=1",
+      "core.compression=0",
+      "core.safecrlf=false",
+      "gc.auto=0",
+      "maintenance.auto=false",
+    ],
+  }
+  await git(folder, ["add", "--force", "--all"], options)
+  await git(folder, ["commit", "--quiet", "--amend", "--allow-empty", "--no-edit", "--no-status"], options)
 }

@@ -9,33 +9,43 @@ interface MaskedLine {
   values: string[]
 }
 
-function listMaskedLines(old: string, mask: Mask): MaskedLine[] {
-  const file = mask.applyToFile(old)
-  return old.split("\n").flatMap((line, index) => {
-    const shown = file.line(index)
+function listMaskedLines(lines: readonly string[], shownLines: readonly string[]): MaskedLine[] {
+  return shownLines.flatMap((shown, index) => {
     if (!shown.includes(MASKED)) return []
-    const values = new RegExp(`^${shown.split(MASKED).map(RegExp.escape).join("(.+?)")}$`, "s").exec(line)?.slice(1)
-    return [{ shown: shown.trim(), values: values ?? [] }]
+    const pattern = new RegExp(`^${shown.split(MASKED).map(RegExp.escape).join("(.+?)")}$`, "s")
+    return [{ shown: shown.trim(), values: pattern.exec(lines[index] ?? "")?.slice(1) ?? [] }]
   })
 }
 
-/** The old line that each new one comes from: the one that reads the same, or else the only one that was changed there. */
+/** The old line that each new one comes from: the one that reads the same, or else the only one that was changed. */
 function pairLines(old: readonly MaskedLine[], now: readonly string[]): (MaskedLine | undefined)[] {
-  const left = [...old]
-  const take = (index: number): MaskedLine | undefined => (index < 0 ? undefined : left.splice(index, 1)[0])
-  const countOf = (lines: readonly string[], line: string): number => lines.filter((each) => each === line).length
-  const before = old.map(({ shown }) => shown)
-  // If one of several lines that look alike is gone, nobody knows which.
-  const paired = now.map((line) =>
-    countOf(before, line) === countOf(now, line) ? take(left.findIndex(({ shown }) => shown === line)) : undefined,
-  )
-  const isOneChange = left.length === 1 && paired.filter((line) => !line).length === 1
-  return isOneChange ? paired.map((line) => line ?? left[0]) : paired
+  const paired = now.map((line) => {
+    const alike = old.filter(({ shown }) => shown === line)
+    // Of lines that look alike and hide different values, nobody knows which has gone where.
+    return new Set(alike.map(({ values }) => values.join("\n"))).size === 1 ? alike[0] : undefined
+  })
+  const [changed, other] = old.filter((line) => !paired.includes(line))
+  const isOneChange = !other && paired.filter((line) => !line).length === 1
+  return isOneChange ? paired.map((line) => line ?? changed) : paired
 }
 
-/** `text` with the credentials of `old` in place of its marks. It throws unless each mark stands for just one. */
-export function restoreCredentials(old: string, text: string, mask: Mask): string {
-  const masked = listMaskedLines(old, mask)
+/**
+ * `text` with the credentials of `old` in place of its marks. It throws unless each mark stands for just one.
+ * `range` are the lines of `old` that `text` replaces.
+ */
+export function restoreCredentials(
+  old: string,
+  text: string,
+  mask: Mask,
+  range: [from?: number, to?: number] = [],
+): string {
+  const masked = listMaskedLines(
+    old.split("\n").slice(...range),
+    mask
+      .apply(old)
+      .split("\n")
+      .slice(...range),
+  )
   // An edit may take away the name that gave a credential away.
   mask.rememberMasked()
   const hidesNothing = masked.every(({ values }) => values.every((value) => value === MASKED))
@@ -52,7 +62,7 @@ export function restoreCredentials(old: string, text: string, mask: Mask): strin
     const parts = lines[index]?.split(MASKED) ?? []
     if (values.length !== parts.length - 1)
       throw new Refusal(
-        `${MASKED} in line ${index + 1} stands for no one credential of this file. Change one such line at a time, and move credentials with commands such as mv or sed.`,
+        `${MASKED} in your text stands for no one credential. Edit one such line at a time, and move credentials with commands such as mv or sed.`,
       )
     lines[index] = parts.map((part) => part + (values.shift() ?? "")).join("")
   }

@@ -19,6 +19,7 @@ export interface Layout {
 
 /** One private copy. */
 export interface Box {
+  isOverlay: boolean
   /** How to start `script` in it. */
   wrap(script: string): Promise<{ command: string[]; cwd: string; env: Env }>
 }

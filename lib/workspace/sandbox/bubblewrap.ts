@@ -131,6 +131,7 @@ export function bubblewrap(program: string, hasOverlays: boolean): Backend {
     const flags = mounts.flatMap((mount) => [...mount.flags, mount.target])
     const sealed = ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", root]
     return {
+      isOverlay: hasOverlays,
       async wrap(script) {
         clearMountPoints(mounts)
         return {

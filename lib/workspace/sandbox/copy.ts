@@ -38,6 +38,10 @@ export class Copy implements AsyncDisposable {
     this.#touchedAt = statSync(dirname(layout.base)).birthtimeMs
   }
 
+  get isOverlay(): boolean {
+    return this.box.isOverlay
+  }
+
   /** Runs a script of this plugin's own, which moves files in or out. Its exit code is not looked at. */
   exchange(script: string, input: Uint8Array | string = ""): Promise<{ stdout: Buffer; errors: string }> {
     return this.#inTurn(async () => {

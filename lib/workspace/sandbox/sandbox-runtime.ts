@@ -52,6 +52,7 @@ export const sandboxRuntime: Backend = async ({ root, base, dependencies, shown,
   }
   const path = (env.PATH ?? "").split(delimiter).map(inCopy).join(delimiter)
   return {
+    isOverlay: false,
     async wrap(script) {
       // The library names a temporary folder that all its users share.
       const wrapped = await SandboxManager.wrapWithSandbox(`export TMPDIR=$MOOT_TMPDIR; ${script}`, "bash", rules)

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { once } from "../../base/memoised.ts"
 import type { Env } from "../../base/process.ts"
 import { Refusal } from "../../base/refusal.ts"
-import { checkOut } from "../copy/checkout.ts"
+import { checkOut, trackFiles } from "../copy/checkout.ts"
 import { clearWayTo, makeOwnFolder, removeFolder } from "../copy/folders.ts"
 import type { Guard } from "../guard.ts"
 import { realPath, within } from "../paths.ts"
@@ -19,9 +19,13 @@ import { checkSandbox } from "./self-check.ts"
 export interface SandboxOptions extends Showing {
   env: Env
   limits: CommandLimits
+  /** The copy's repository has the files committed, which takes as long again as writing them. */
+  tracksFiles?: boolean | undefined
   /** In place of the one for this system. */
   platform?: string
 }
+
+export type CopyKind = Partial<Pick<SandboxOptions, "isPast" | "tracksFiles">>
 
 /** The one door for code that a model wrote. It keeps one base for each state, and makes copies on top of those. */
 export class Sandbox implements AsyncDisposable {
@@ -65,6 +69,7 @@ export class Sandbox implements AsyncDisposable {
       clearWayTo(base, place)
       rmSync(join(base, place), { recursive: true, force: true })
     }
+    if (this.options.tracksFiles) await trackFiles(base, mounted, this.#ending.signal)
     return { ...surroundings, base }
   }
 

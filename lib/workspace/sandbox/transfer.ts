@@ -20,12 +20,16 @@ const BY_PRODUCTS = [
 ]
 
 const UNLOCK = "-type d ! -perm -u+rwx -exec chmod u+rwx {} \\;"
-/** A file that is listed twice has been written since the copy was opened. Three times it can be taken, and four it is executable. */
-const LIST = `! -type d -print0 -cnewer "$mark" -print0 -type f -size -${LIMITS.reviewFileBytes + 1}c -print0 -perm -u+x -print0`
-const STATES = ["untouched", "unusable", "plain", "executable"] as const
+/** A file is listed once, twice if it is plain and within the limit, and three times if it is also executable. */
+const LIST_ALL = `! -type d -print0 -type f -size -${LIMITS.reviewFileBytes + 1}c -print0 -perm -u+x -print0`
 
-/** "unusable" is a link, or a file over the limit. */
-export type FileState = (typeof STATES)[number]
+export interface ListedFile {
+  /** It is neither a link nor too large. */
+  isUsable: boolean
+  isExecutable: boolean
+  /** A command may have changed it. */
+  isTouched: boolean
+}
 
 function listMountedPlaces({ layout: { root, dependencies, shown } }: Copy): string[] {
   return [...dependencies.map(({ place }) => place), ...shown.flatMap((path) => within(root, path) ?? [])]
@@ -37,30 +41,54 @@ export function isOwnPlace(copy: Copy, place: string): boolean {
   return !isMounted && !place.split("/").some((name) => BY_PRODUCTS.includes(name))
 }
 
-export async function listCopy(copy: Copy): Promise<Map<string, FileState>> {
+export async function listCopy(copy: Copy): Promise<Map<string, ListedFile>> {
   const pruned = [
     ...BY_PRODUCTS.map((name) => `-name ${name}`),
     ...listMountedPlaces(copy).map((place) => `-path ${quoteForShell(`./${place.replace(/[*?[\\]/g, "\\$&")}`)}`),
   ]
+  const find = `find . \\( ${pruned.join(" -o ")} \\) -prune -o`
   const mark = `mark=$(mktemp) && touch -d ${copy.openedAt.toISOString()} "$mark"`
-  const { stdout, errors } = await copy.exchange(
-    `${mark} && find . \\( ${pruned.join(" -o ")} \\) -prune -o ${UNLOCK} -o ${LIST}`,
-  )
+  const script = `${mark} && ${find} ${UNLOCK} -o ${LIST_ALL} && printf '/\\0' && ${find} -cnewer "$mark" -print0`
+  const { stdout, errors } = await copy.exchange(script)
   // A folder that cannot be entered would pass for one that was deleted.
   if (errors) throw new Error(`The copy's files could not be listed: ${errors}`)
-  const listed = Map.groupBy(pathsIn(stdout.toString()), (path) => path.slice(2))
-  return new Map(listed.entries().map(([place, { length }]) => [place, STATES[length - 1] ?? "unusable"]))
+  const paths = pathsIn(stdout.toString())
+  const changed = new Set(paths.splice(paths.indexOf("/")))
+  // A folder's files keep their times when it is renamed. An overlay cannot rename one, and copies it instead.
+  const isTouched = (path: string): boolean =>
+    changed.has(path) || (!copy.isOverlay && dirname(path) !== "." && isTouched(dirname(path)))
+  const listed = Map.groupBy(paths, (path) => path).entries()
+  return new Map(
+    listed.map(([path, { length }]) => [
+      path.slice(2),
+      { isUsable: length > 1, isExecutable: length > 2, isTouched: isTouched(path) },
+    ]),
+  )
 }
+
+const asInput = (places: readonly string[]): string => places.map((place) => `./${place}\0`).join("")
 
 /** A file that cannot be read is missing from the result. */
 export async function readFromCopy(copy: Copy, places: readonly string[]): Promise<Map<string, Buffer>> {
   if (places.length === 0) return new Map()
-  const names = places.map((place) => `./${place}\0`).join("")
-  const { stdout } = await copy.exchange("tar -cf - --null --no-recursion -T -", names)
+  const { stdout } = await copy.exchange("tar -cf - --null --no-recursion -T -", asInput(places))
   const read = new Map<string, Buffer>()
   for (const [name, file] of await new Bun.Archive(stdout).files())
     read.set(name.replace(/^\.\//, ""), Buffer.from(await file.bytes()))
-  return read
+  // An archive has the bytes of hard links only once.
+  const missing = read.size ? places.filter((place) => !read.has(place)) : []
+  return missing.length < places.length ? new Map([...read, ...(await readFromCopy(copy, missing))]) : read
+}
+
+/** The sizes that these files have, in no order. */
+export async function measureInCopy(copy: Copy, places: readonly string[]): Promise<Set<number>> {
+  const { stdout } = await copy.exchange(`xargs -0 sh -c 'find "$@" -type f -exec wc -c {} +' sh`, asInput(places))
+  return new Set(
+    stdout
+      .toString()
+      .match(/\d+(?= \.\/)/g)
+      ?.map(Number),
+  )
 }
 
 function scriptToWrite(place: string, { isExecutable }: FileContent, source: string): string {
@@ -79,7 +107,7 @@ export async function writeToCopy(copy: Copy, files: ReadonlyMap<string, FileCon
   const deleted = [...files].flatMap(([place, file]) => (file ? [] : quoteForShell(`./${place}`)))
   const written = [...files].flatMap(([place, file]) => (file ? [{ place, file }] : []))
   const script = [
-    ...deleted.map((path) => `rm -f ${path}; rmdir -p "$(dirname ${path})" 2>/dev/null`),
+    ...deleted.map((path) => `[ -d ${path} ] || rm -f ${path}; rmdir -p "$(dirname ${path})" 2>/dev/null`),
     ...written.map(({ place, file }, index) => scriptToWrite(place, file, `"$from/${index}"`)),
   ].join("\n")
   const archive = new Bun.Archive({

@@ -6,6 +6,7 @@ import { runLine } from "../../../lib/commands/dispatch.ts"
 import { Mask } from "../../../lib/workspace/mask/mask.ts"
 import { restoreCredentials } from "../../../lib/workspace/mask/restore.ts"
 import { GITHUB_TOKEN } from "../../support/credentials.ts"
+import { sandboxEnv, withoutOverlays } from "../../support/sandbox.ts"
 import { git, scratch, write } from "../../support/scratch.ts"
 import { generateTask, solving } from "../../support/solving.ts"
 
@@ -157,4 +158,62 @@ test("--apply that meets a conflict keeps the result, and does not exit with 0",
   const { text, exit } = await t.moot(`solve --apply --models alpha ${task.topic}`)
   expect([exit, t.read()]).toEqual([2, "mine\n"])
   expect(text).toMatch(/Winner.*was not applied.*src\/limit.js/s)
+})
+
+test("a folder that is renamed or replaced comes through, also without overlays", async () => {
+  const command =
+    "mv guide manual; rm -r old; mv new old; mv tool t; mkdir tool; mv t tool/main; rm -r d; echo x > d; ln d e"
+  const files = { "guide/a": "1", "old/a": "22", "new/a": "333", tool: "4444", "d/a": "55555" }
+  for (const PATH of [process.env.PATH, withoutOverlays()]) {
+    const t = mending(async (use) => void (await use("run", { command })), { files, env: sandboxEnv({ PATH }) })
+    await t.solve("--apply")
+    expect(["manual/a", "old/a", "tool/main", "d", "e"].map((path) => t.read(path))).toEqual([
+      "1",
+      "333",
+      "4444",
+      "x\n",
+      "x\n",
+    ])
+  }
+})
+
+test("git clean deletes nothing, nor does a move to where a patch cannot follow", async () => {
+  let status = ""
+  const t = mending(
+    async (use) => {
+      status = await use("run", { command: "git clean -fdq; git status --short; mv a.ini .env; mv b.md b.local" })
+    },
+    { files: { ".gitignore": "*.local\n", "a.ini": "one\n", "b.md": "three\n" } },
+  )
+  write(t.root, { "draft.md": "mine\n" })
+  const { candidates } = await t.solve("--apply")
+  expect([status, candidates[0].files]).toEqual([
+    " M src/limit.js\n M test/limit.test.js\n[exit 0]",
+    ["src/limit.js", "test/limit.test.js"],
+  ])
+})
+
+test("credentials that look alike are not swapped, and one that a test prints is masked from the first run on", async () => {
+  const block = (name, value) => `${name} = dict(\n    password="${value}",\n)\n`
+  const files = { "cfg.py": block("DEV", SECRET) + block("PROD", "Zq8xLm3nB7vC1xA9sD4f") }
+  const seen = []
+  const t = mending(
+    async (use) => {
+      seen.push(
+        await use("write", { path: "cfg.py", content: block("PROD", "[redacted]") + block("DEV", "[redacted]") }),
+      )
+      seen.push(
+        await use("edit", {
+          path: "cfg.py",
+          old: 'PROD = dict(\n    password="[redacted]"',
+          new: 'LIVE = dict(\n    password="[redacted]"',
+        }),
+      )
+    },
+    { files },
+  )
+  await t.solve(`--apply --test "cut -d= -f2 cfg.py; node --test"`)
+  expect(seen).toEqual([expect.stringContaining("no one credential"), "Edited cfg.py."])
+  expect(t.read("cfg.py")).toBe(files["cfg.py"].replace("PROD", "LIVE"))
+  expect((await t.moot("export --format jsonl")).text).not.toContain(SECRET)
 })

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { countTests } from "../../../lib/features/solve/testing/command.ts"
+import { spoilText } from "../../../lib/features/solve/testing/spoil.ts"
 import { ORIGINAL, Trials } from "../../../lib/features/solve/testing/trials.ts"
 import { failing } from "../../support/in-process.ts"
 import { generateTask, RUNNERS, solving } from "../../support/solving.ts"
@@ -157,8 +158,46 @@ test.each([
   ["Tests:       1 failed, 5 passed, 6 total", 5, 1],
   ["test result: ok. 3 passed; 0 failed; 1 ignored\ntest result: ok. 2 passed; 0 failed", 5, 0],
   ["  7 passing (9ms)\n  1 failing", 7, 1],
+  ["✔ locks after 3 failed logins\n3 failed logins\nℹ pass 2\nℹ fail 0", 2, 0],
+  [" Test Files  1 failed | 3 passed (4)\n      Tests  9 passed (9)", 12, 1],
   ["ℹ tests 3\nℹ pass 2\nℹ fail 1", 2, 1],
   ["Ran 9 tests in 0.1s\n\nFAILED (failures=1, errors=2, skipped=1)", 5, 3],
 ])("the summary %j is counted", (output, passed, failed) => {
   expect(countTests(output)).toEqual({ passed, failed })
+})
+
+test.each([
+  ['assert add(2, 3) == 5, "adds"', 'assert add(2, 3) == 113, "adds"'],
+  ['assert.equal(add(f(0, 1), 0), 0, "zero")', 'assert.equal(add(f(0, 1), 0), 113, "zero")'],
+  ["assertEquals('a', f(1))", "assertEquals('spoilt', f(1))"],
+  ['expect(f("a")).toBe("b")', 'expect(f("a")).toBe("spoilt")'],
+  ["expect(f(input)).toBe(out)", "expect(f(input)).not.toBe(out)"],
+  ["assert f(1) != 5", "assert f(1) == 5"],
+  ['[ "$(f 1)" = 2 ] || exit 1', '[ "$(f 1)" = 113 ] || exit 1'],
+  ['self.assertRaises(ValueError, parse, "abc")', 'self.assertRaises(ValueError, parse, "abc")'],
+])("%s is spoilt only so that it must fail", (line, spoilt) => {
+  expect(spoilText(line)).toBe(spoilt)
+})
+
+test("a doctest, and the script of a workspace's tests, are tests too, and a spec among the sources is none", async () => {
+  const add = (sum, shown) => `def add(a, b):\n    """\n    >>> add(2, 3)\n    ${shown}\n    """\n    return ${sum}\n`
+  const python = { files: { "m.py": add("a - b", 5) }, topic: "add", runner: { command: "python3 -m doctest m.py" } }
+  const ways = [{ "m.py": add("a - b", -1) }, { "m.py": add("a + b", 5) }]
+  expect(statuses(await solving(python, ways).solve())).toEqual(["changes_tests", "passed"])
+
+  const files = {
+    "a/package.json": { scripts: { test: "node check.js" } },
+    "a/check.js": 'require("node:assert").ok(require("./api-spec.js"))',
+    "a/api-spec.js": "module.exports = false",
+  }
+  const t = solving({ files, topic: "it", runner: { command: "cd a && npm test" } }, [
+    { "a/check.js": "" },
+    { "a/api-spec.js": "module.exports = true" },
+  ])
+  expect(statuses(await t.solve())).toEqual(["no_change", "passed"])
+})
+
+test("a test that only pins the bug down does not decide", async () => {
+  const t = solving(hidden, ["half, with a test that pins the bug", "right, with no test"])
+  expect((await t.solve()).winner).toBe("scripted/beta")
 })

@@ -1,11 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { join, relative } from "node:path"
 import { runProcess } from "../../../base/process.ts"
 import { Refusal } from "../../../base/refusal.ts"
 import { TemporaryFolder } from "../../../base/temporary-folder.ts"
 import { firstFew } from "../../../base/text.ts"
 import type { Patched } from "../../../engine/index.ts"
-import { foldersAbove } from "../../../workspace/paths.ts"
+import { foldersAbove, listFilesUnder } from "../../../workspace/paths.ts"
 import { statOf } from "../../../workspace/snapshot.ts"
 import { convertLineEndings } from "./line-endings.ts"
 import type { Files, Original } from "./original.ts"
@@ -45,7 +45,12 @@ export async function mergeIntoProject(original: Original, patch: Files): Promis
   const files: Patched["files"] = []
   const conflicts: string[] = []
   for (const [place, theirs] of patch) {
-    const stat = statOf(join(root, place))
+    const found = statOf(join(root, place))
+    // A file may take the place of a folder whose every file the patch deletes, and the other way round.
+    const isEmptied =
+      found?.isDirectory() &&
+      listFilesUnder(join(root, place)).every((path) => patch.get(relative(root, path)) === null)
+    const stat = isEmptied ? undefined : found
     const above = foldersAbove([place]).map((folder) => folder.slice(0, -1))
     const isBlocked = above.some((folder) => statOf(join(root, folder))?.isFile() && patch.get(folder) !== null)
     const onDisk = stat?.isFile() ? readFileSync(join(root, place)) : null

@@ -5,7 +5,14 @@ import { messageOf, Refusal } from "../../../base/refusal.ts"
 import type { Guard } from "../../../workspace/guard.ts"
 import { restoreCredentials } from "../../../workspace/mask/restore.ts"
 import { foldersAbove } from "../../../workspace/paths.ts"
-import { type FileState, isOwnPlace, listCopy, readFromCopy, writeToCopy } from "../../../workspace/sandbox/transfer.ts"
+import {
+  isOwnPlace,
+  type ListedFile,
+  listCopy,
+  measureInCopy,
+  readFromCopy,
+  writeToCopy,
+} from "../../../workspace/sandbox/transfer.ts"
 import { type FileContent, isText } from "../../../workspace/sources/edited-files.ts"
 import type { Workspace } from "../../../workspace/workspace.ts"
 import { convertLineEndings } from "./line-endings.ts"
@@ -80,12 +87,19 @@ export class Mirror {
     return { bytes: Buffer.from(restoreCredentials(stored?.toString() ?? "", bytes.toString(), mask)), isExecutable }
   }
 
-  async #listDeleted(listed: ReadonlyMap<string, FileState>): Promise<string[]> {
+  /** A file of the size of one that is `dropped` may have moved there, and the patch must not just delete it. */
+  async #listDeleted(listed: ReadonlyMap<string, ListedFile>, dropped: readonly string[]): Promise<string[]> {
     const { shell } = this.workspace
     const copy = await shell.copy()
+    const gone = [...this.original.entries.keys().filter((place) => !listed.has(place) && isOwnPlace(copy, place))]
+    const sizes = gone.length && dropped.length ? await measureInCopy(copy, dropped) : new Set()
     const deleted: string[] = []
-    for (const place of this.original.entries.keys())
-      if (!listed.has(place) && isOwnPlace(copy, place) && (await shell.readOriginal(place))) deleted.push(place)
+    for (const place of gone) {
+      const old = await shell.readOriginal(place)
+      if (old?.length && sizes.has(old.length))
+        this.leftOut.push(`${place}: it was moved to where a patch cannot hold it`)
+      else if (old) deleted.push(place)
+    }
     return deleted
   }
 
@@ -94,25 +108,27 @@ export class Mirror {
     if (!this.#hasRun) return
     const copy = await this.workspace.shell.copy()
     const listed = await listCopy(copy)
-    const touched = [...listed].flatMap(([place, state]) => (state === "untouched" ? [] : place))
+    const touched = [...listed].flatMap(([place, { isTouched }]) => (isTouched ? place : []))
     // What git ignores is a build's output, and what the guard closes could never be applied.
     const closed = await this.#findClosed(touched)
     const open = touched.filter((place) => !closed.has(place))
     const written = await readFromCopy(
       copy,
-      open.filter((place) => listed.get(place) !== "unusable"),
+      open.filter((place) => listed.get(place)?.isUsable),
     )
 
-    const changes: Files = new Map((await this.#listDeleted(listed)).map((place) => [place, null]))
-    this.#inCopy = new Map(changes)
-    this.leftOut = [...closed.keys()].flatMap((place) => {
+    const changes: Files = new Map()
+    const dropped = [...closed.keys()]
+    this.#inCopy = new Map()
+    this.leftOut = dropped.flatMap((place) => {
       const fault = this.guard.nameFault(join(this.original.root, place))
       return fault ? `${place}: ${fault}` : []
     })
     for (const place of open) {
+      const bytes = written.get(place)
+      if (!bytes && this.original.entries.get(place)?.kind === "link") continue
       try {
-        const bytes = written.get(place)
-        const change = bytes && (await this.#readChange(place, bytes, listed.get(place) === "executable"))
+        const change = bytes && (await this.#readChange(place, bytes, listed.get(place)?.isExecutable === true))
         if (change === null) continue
         const fault =
           this.#findFault(place) ?? (changes.size < MOST_FILES ? undefined : `a patch holds ${MOST_FILES} files`)
@@ -121,10 +137,15 @@ export class Mirror {
         if (bytes?.equals(change.bytes)) this.#inCopy.set(place, change)
       } catch (error) {
         if (!(error instanceof Refusal)) throw error
+        dropped.push(place)
         this.leftOut.push(`${place}: ${messageOf(error)}`)
       }
     }
     this.edits.clear()
+    for (const place of await this.#listDeleted(listed, dropped)) {
+      this.edits.set(place, null)
+      this.#inCopy.set(place, null)
+    }
     for (const [place, file] of changes) this.edits.set(place, file)
     this.#hasRun = false
   }

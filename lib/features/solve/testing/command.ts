@@ -16,6 +16,10 @@ const PYTHON_FILES = ["pytest.ini", "pyproject.toml", "setup.py", "setup.cfg", "
 const NOTHING_TO_RUN =
   /Missing script:|Script not found|No module named '?(?:pytest|nose2?|tox)'?$|No rule to make target|no such command:|^bash: -c: line \d+: (?:syntax error|unexpected EOF)|ERROR: file or directory not found|can't open file|Could not read package\.json/m
 
+/** A line that sums up, unlike the title "locks after 3 failed logins". */
+const SUMMARY =
+  /^(?:[ =]*(?:Tests?(?: Files| Suites)?:?|test result: \w+\.)? *\d+ (?:pass|fail|skip|todo)\w*(?:[,;]| [|(]| in |$)|[#ℹ] (?:pass|fail) |Ran \d|(?:OK|FAILED) \().*/gm
+
 /** Undefined where nothing tells. */
 export function findUsualCommand(root: string, env: Env): string | undefined {
   const has = (name: string): boolean => existsSync(join(root, name))
@@ -34,7 +38,8 @@ export function findUsualCommand(root: string, env: Env): string | undefined {
 }
 
 /** The tests that the summaries of common runners report. */
-export function countTests(output: string): TestRun["counts"] {
+export function countTests(whole: string): TestRun["counts"] {
+  const output = whole.match(SUMMARY)?.join("\n") ?? ""
   const sum = (pattern: RegExp): number =>
     [...output.matchAll(pattern)].reduce((total, [, before, after]) => total + Number(before ?? after), 0)
   // Python's unittest gives only the total, and those that did not pass.

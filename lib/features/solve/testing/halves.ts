@@ -6,13 +6,17 @@ import type { Files, Original } from "../files/original.ts"
 
 const TEST_FOLDER = /(?:^|\/)(?:tests?|spec|e2e|testdata|fixtures|__(?:tests|snapshots|mocks|fixtures)__)\//i
 const TEST_NAME =
-  /(?:^|[._-])(?:tests?|spec|test-d)\.\w+$|^(?:tests?|expected)[._-]|[a-z]Tests?\.\w+$|\.(?:snap|golden|bats|t)$/
+  /(?:^|[._])(?:tests?|test-d)\.\w+$|\.spec\.\w+$|_spec\.(?:rb|lua)$|^(?:tests?|expected)[._-]|[a-z]Tests?\.(?:java|kt|cs|swift|php)$|\.(?:snap|golden|bats|t)$|(?:cases|fixtures?|expected|vectors)_*\.(?:json|ya?ml|csv|txt)$/
 const CONFIGURATION =
   /^(?:(?:conftest|noxfile|(?:site|user)customize|pytest|unittest)\.py|\.?(?:pytest|tox)\.(?:ini|toml)|.*\.pth|(?:vite|vitest|jest|karma|playwright|cypress|ava|babel|eslint)\.(?:conf|config|setup|workspace)\..*|setupTests\..*|\.(?:mocharc|babelrc|nycrc|c8rc|eslintrc|coveragerc|rspec|taprc|yarnrc).*|bunfig\.toml|tsconfig.*\.json|phpunit\.xml.*|(?:GNU)?[Mm]akefile|Rakefile|[Jj]ustfile)$/
 const RUNNER_FOLDER = /^(?:\.cargo|pytest|unittest)\//
 /** The script that a command starts, such as check.sh in "bash check.sh". */
 const STARTED_SCRIPT =
   /(?:\b(?:bash|sh|node|bun|tsx|deno run|python3?|ruby|perl|php)\s+(?:-\S+\s+)*|(?:^|[\s"&;|@])(?=\.\/))([\w./-]+)/gm
+
+/** A script of package.json, or a rule of a Makefile. */
+const TEST_RECIPE = /"(?:pre|post)?test[^"]*"\s*:\s*"(?:[^"\\]|\\.)*"|^(?:test|check)\s*:.*(?:\r?\n\t.*)*/gm
+const MOST_MANIFESTS = 1000
 
 interface Splitter {
   split(text: string): [source: string, tests: string]
@@ -66,19 +70,13 @@ export class Halves {
 
   /** The scripts that the test command starts count as tests, wherever they lie but among the sources. */
   static async open(original: Original, command: string): Promise<Halves> {
-    const read = await original.read(["package.json", "Makefile"])
-    const recipes = [
-      ...(read
-        .get("package.json")
-        ?.toString()
-        .match(/"(?:pre|post)?test[^"]*"\s*:.*/g) ?? []),
-      ...(read
-        .get("Makefile")
-        ?.toString()
-        .match(/^(?:test|check)\s*:.*(?:\r?\n\t.*)*/gm) ?? []),
-    ]
-    const started = [command, ...recipes].flatMap((text) => [...text.matchAll(STARTED_SCRIPT)])
-    const paths = started.map(([, path = ""]) => posix.normalize(path))
+    const manifests = original.entries.keys().filter((path) => /(?:^|\/)(?:package\.json|Makefile)$/.test(path))
+    const recipes = [...(await original.read(manifests.take(MOST_MANIFESTS)))].flatMap(([path, bytes]) =>
+      (bytes.toString().match(TEST_RECIPE) ?? []).map((text) => ({ folder: posix.dirname(path), text })),
+    )
+    const paths = [{ folder: ".", text: command }, ...recipes].flatMap(({ folder, text }) =>
+      [...text.matchAll(STARTED_SCRIPT)].map(([, path = ""]) => posix.join(folder, path)),
+    )
     return new Halves(original, new Set(paths.filter((path) => !/(?:^|\/)(?:src|lib|bin)\//.test(path))))
   }
 

@@ -15,9 +15,17 @@ const CODE = /\.(?:[cm]?[jt]sx?|py|rs|go|rb|php|java|kt|cs|swift|exs|c|cc|cpp|lu
 
 export const ASSERTION =
   /assert|expect|\bshould|\brequire\.[A-Z]|\bwant\b|\b(?:equal|eq|check)\w*\(|^\s*(?:if )?(?:test|\[\[?) /i
-/** The value at the end of a comparison or of a call's arguments. */
-const EXPECTED =
-  /(?<=(?:[=,]|-eq|\.to(?:Be|Equal|StrictEqual)\(|\.(?:equal|eq)\() ?)(?:-?\d+(?=[)\]; ]*(?:$|\|\||then))|(["'])[^"'\\]*\1(?=[)\]; ]*(?:$|\|\||then)))/m
+const LITERAL = String.raw`-?\d+(?:\.\d+)?|"[^"\\]*"|'[^'\\]*'`
+const QUOTED = `"[^"]*"|'[^']*'`
+const PLAIN = String.raw`${QUOTED}|[^()[\]{}"']`
+const nested = (inner: string): string => String.raw`[([{](?:${inner})*[)\]}]`
+const ARGUMENT = String.raw`(?:${QUOTED}|[^,()[\]{}"']|${nested(`${PLAIN}|${nested(PLAIN)}`)})+?`
+/** A value that a line says something must equal. A message, which may follow it, is none. */
+const EXPECTED = new RegExp(
+  String.raw`((?:[^!=<>]={2,3}|-eq|["}] =|\.(?:to(?:Be|Equal|StrictEqual)|to\.equal)\(|(?:[eE]quals?|_eq!)\((?:${ARGUMENT},)??) ?)(${LITERAL})(?=\s*(?:[,)\];]|$|\|\|))`,
+)
+/** A wrong value would keep such a line true. */
+const NEGATED = /not|Not|\bor\b|^\s*if\b|!\s*[[(]/
 const OPPOSITES: [RegExp, string][] = [
   [/(?<!\.not)\.(to(?:Be|Equal|StrictEqual|MatchObject)\()/, ".not.$1"],
   [/\bassert\.(?:strictEqual|equal|deepEqual|deepStrictEqual)\(/, "assert.notDeepStrictEqual("],
@@ -28,8 +36,12 @@ const OPPOSITES: [RegExp, string][] = [
 ]
 
 function changeExpected(line: string): string {
-  return line.replace(EXPECTED, (value, quote?: string) =>
-    quote ? `${quote}spoilt${value.slice(1)}` : `${value}1`.replace(/^(-?)0/, "$1"),
+  if (NEGATED.test(line.replace(new RegExp(QUOTED, "g"), ""))) return line
+  // The old value goes whole, since it may be a credential that the mask would no longer know.
+  return line.replace(
+    EXPECTED,
+    (_, before: string, value: string) =>
+      before + (/^["']/.test(value) ? `${value[0]}spoilt${value[0]}` : value.includes(".") ? "7919.5" : "113"),
   )
 }
 

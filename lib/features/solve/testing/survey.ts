@@ -11,6 +11,10 @@ import { ASSERTION } from "./spoil.ts"
 
 const SKIP =
   /\.(?:skip|only|todo|xfail|fails|expectedFailure)\b|\bx(?:it|describe|test)\(|\bskip(?:Test)?\(|\b(?:skip|todo): ?["'t]|\.Skip(?:Now|f)?\(|#\[ignore|@(?:Disabled|Ignore)/
+const SOURCE_SKIP = /\bpytest\.(?:skip|xfail|exit)\(|\braise .*\bSkipTest\b/
+/** A Python example with its output, or an assertion in a Rust comment. */
+const EXAMPLE = /^[ \t]*>>> .*(?:\r?\n[ \t]*(?!"""|'''|>>> )\S.*)*|^[ \t]*\/\/[/!].*\bassert.*/gm
+const COMMENT = /^(?:\/\/|#|\/?\*)/
 const NAME = /[A-Za-z_]\w{2,}/g
 /** A quoted text or a pattern of two words or more. */
 const MESSAGE = /(?<=["'`/])[A-Za-z][\w,.:-]*(?: [\w,.:-]+)+(?=["'`/])/g
@@ -23,6 +27,7 @@ interface Difference {
   added: string[]
   removed: string[]
   existed: boolean
+  losesExample: boolean
   /** Names the new content. */
   id: string
 }
@@ -52,6 +57,9 @@ async function compareHalves(halves: Halves, files: Files): Promise<Record<"sour
         added: subtract(after, before),
         removed: subtract(before, after),
         existed: old !== "",
+        losesExample:
+          subtract(listLines(old.match(EXAMPLE)?.join("\n") ?? ""), listLines(now.match(EXAMPLE)?.join("\n") ?? ""))
+            .length > 0,
         id,
       }
       return isWholly || old !== now ? [difference] : []
@@ -67,10 +75,14 @@ async function findOwnNames(
 ): Promise<string[]> {
   const written = source
     .flatMap(({ path, added, existed }) => (existed ? added : [parse(path).name, ...added]))
+    .filter((line) => !COMMENT.test(line))
     .join("\n")
   const used = tests.flatMap(({ added }) => added).join("\n")
   const names = new Set(used.match(NAME)).intersection(new Set(written.match(NAME)))
-  const messages = (used.match(MESSAGE) ?? []).filter((message) => written.includes(message))
+  // A test's title is nothing that it checks.
+  const messages = (used.replace(/^(?:test|it|describe)\b.*/gm, "").match(MESSAGE) ?? []).filter((message) =>
+    written.includes(message),
+  )
   const shared = [...new Set([...messages, ...names])].filter((name) => !task.includes(name))
   if (shared.length === 0) return []
   const { root, tree } = halves.original
@@ -131,6 +143,9 @@ export async function surveyPatch(files: Files, { halves, task, sample, mask }: 
     altered: altered.map(({ path }) => path),
     weakened: [...new Set([...skipping, ...losing].map(({ path }) => path))],
     skips: skipping.length > 0,
+    configures: tests.some(({ path }) => halves.isConfiguration(path)),
+    alteredExamples: source.flatMap(({ path, losesExample }) => (losesExample ? path : [])),
+    sourceSkips: source.some((each) => each.added.some((line) => SOURCE_SKIP.test(line))),
     ownNames: ownNames.filter((name) => !secrets.some((secret) => secret.includes(name) || name.includes(secret))),
     repeatsTestValues: repeatsTestValues(source, inTests),
   }

@@ -21,7 +21,11 @@ function runsFewerTests({ counts: before }: TestRun, { counts }: TestRun): boole
 }
 
 /** A candidate's source on the project's own tests. It needs nothing of the other candidates. */
-export async function testAlone(trials: Trials, { baseline }: SolveInput, candidate: Surveyed): Promise<Tested> {
+export async function testAlone(
+  trials: Trials,
+  { baseline, command }: SolveInput,
+  candidate: Surveyed,
+): Promise<Tested> {
   const { seat, turn, survey, source, tests } = candidate
   const toTested = (status: Status, original: Row["original"] = null, passesSpoilt = false): Tested => ({
     ...candidate,
@@ -31,7 +35,10 @@ export async function testAlone(trials: Trials, { baseline }: SolveInput, candid
   if (source === ORIGINAL && (tests === ORIGINAL || baseline.exit !== 0)) return toTested("no_change")
   const original = await trials.runUntilSure(source, ORIGINAL)
   if (!original.passes) return toTested("fails", original)
-  if (runsFewerTests(baseline, original.run)) return toTested("runs_fewer_tests", original)
+  if (survey.sourceSkips || runsFewerTests(baseline, original.run)) return toTested("runs_fewer_tests", original)
+  // Examples lie amid the source, so they cannot be put back as they were.
+  if (survey.alteredExamples.length && /doc-?test/i.test(`${command} ${baseline.output}`))
+    return toTested("changes_tests", original)
   const [spoilt] = await allEnded([trials.runOnce(source, trials.spoilt), trials.runUntilSure(source, tests)])
   return toTested("passed", original, spoilt.exit === 0)
 }
@@ -45,13 +52,15 @@ async function doesSpoilingShow(trials: Trials, { baseline }: SolveInput, tested
 
 function failsOnOwnNames({ survey }: Tested, { patch }: Tested, { output }: TestRun): boolean {
   const errors = output.split("\n").filter((line) => ERROR_LINE.test(line))
-  const isMissed = (name: string): boolean => name.includes(" ") || errors.some((line) => line.includes(name))
+  const isMissed = (name: string): boolean =>
+    name.includes(" ") ? output.includes(name) : errors.some((line) => line.includes(name))
   return survey.ownNames.some((name) => !patch.includes(name) && isMissed(name))
 }
 
 /** It fails the project's tests, and has changed them. Only tests that ask for something new can be needed. */
 async function mayNeedChangedTests(trials: Trials, { row, survey, source, tests }: Tested): Promise<boolean> {
-  if (row.status === "passed" || source === ORIGINAL || survey.altered.length === 0) return false
+  if (row.status === "changes_tests") return !survey.skips
+  if (row.status === "passed" || source === ORIGINAL || survey.altered.length === 0 || survey.sourceSkips) return false
   if (!(await trials.runUntilSure(source, tests)).passes) return false
   row.status = "changes_tests"
   return !survey.skips && (await trials.runOnce(ORIGINAL, tests)).exit !== 0
@@ -86,11 +95,11 @@ export function passesTestsOf({ cells }: Row, seat: string): boolean {
 
 export async function describeColumns(trials: Trials, input: SolveInput, tested: readonly Tested[]): Promise<Column[]> {
   const standing = tested.map(({ row }) => row).filter(canWin)
-  const describe = async ({ seat: author, tests }: Tested): Promise<Column> => ({
-    author,
-    failsOnOriginal: input.baseline.exit !== 0 || (await trials.runOnce(ORIGINAL, tests)).exit !== 0,
-    decides: standing.some((row) => passesTestsOf(row, author)),
-  })
+  const describe = async ({ seat: author, tests }: Tested): Promise<Column> => {
+    const failsOnOriginal = input.baseline.exit !== 0 || (await trials.runOnce(ORIGINAL, tests)).exit !== 0
+    // Tests that pass without any change may only pin the bug down.
+    return { author, failsOnOriginal, decides: failsOnOriginal && standing.some((row) => passesTestsOf(row, author)) }
+  }
   const authors = tested.filter(({ seat }) => tested.some(({ row }) => row.cells.some(({ author }) => author === seat)))
   return allEnded(authors.map(describe))
 }

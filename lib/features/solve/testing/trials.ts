@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os"
 import pLimit from "p-limit"
 import { once } from "../../../base/memoised.ts"
+import { messageOf } from "../../../base/refusal.ts"
 import { hashOf } from "../../../base/text.ts"
 import { materials, type Run } from "../../../engine/index.ts"
 import { writeToCopy } from "../../../workspace/sandbox/transfer.ts"
@@ -63,7 +64,10 @@ export class Trials {
       if (files.size === 0) return { kind: "trial" as const, ...this.input.baseline }
       return this.#inTurn(async () => {
         await using workspace = await this.workspaces.open(this.input.tree)
-        await writeToCopy(await workspace.shell.copy(), files)
+        const copy = await workspace.shell.copy()
+        // One patch may have a file where the other has a folder.
+        const clash = await writeToCopy(copy, files).catch(messageOf)
+        if (clash) return { kind: "trial" as const, exit: 1, output: clash, counts: null }
         return { kind: "trial" as const, ...(await runTests(workspace, this.input.command, signal)) }
       })
     }
