@@ -92,6 +92,6 @@ export function runProcessSync(command: string[], options: Pick<ProcessOptions, 
 }
 
 /** Starts a program that stays, in a group of its own, so that Ctrl-C reaches only this process. */
-export function startServer(command: string[], env: Env): Bun.Subprocess<"pipe", "pipe", "pipe"> {
-  return Bun.spawn(command, { env, stdin: "pipe", stderr: "pipe", detached: HAS_GROUPS })
+export function startServer(command: string[], env: Env, cwd: string): Bun.Subprocess<"pipe", "pipe", "pipe"> {
+  return Bun.spawn(command, { env: { ...env, PWD: cwd }, cwd, stdin: "pipe", stderr: "pipe", detached: HAS_GROUPS })
 }

@@ -48,8 +48,8 @@ export interface Offers {
   tool?: { name: string; description: string; hint?: string }
   /** Its name among the actions of the `moot` tool. */
   action?: string
-  /** Its tool on the MCP server. */
-  mcp?: { name: string; description: string }
+  /** Its tool on the MCP server. One that calls models offers only the `args` that it names. */
+  mcp?: { name: string; description: string; args?: string[] }
 }
 
 export interface Command extends Offers {
@@ -97,6 +97,8 @@ export interface Context extends CallContext {
   detached?: boolean
   /** A shell that OpenCode runs for a model, which may not do what only the user may. */
   isModelsShell?: boolean
+  /** For a model that takes less of a result than OpenCode allows a tool. */
+  resultBytes?: number
   /** Missing where nothing would stay alive to finish a run. */
   background?: Background | undefined
   chat?: LiveChat | undefined
@@ -107,7 +109,7 @@ export interface Context extends CallContext {
   /** Output as it comes, where the host has that. */
   print?(markdown: string): Promise<void>
   /** The commands that take over a terminal, which only a shell has. */
-  terminal?: Record<"mcp" | "watch", (context: Context) => Promise<void>>
+  terminal?: Record<"mcp" | "watch", (context: Context, waitSeconds?: number) => Promise<void>>
 }
 
 export interface Reply {

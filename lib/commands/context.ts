@@ -11,10 +11,12 @@ export function contextFor(place: Place, registry: Registry, given: Given): Cont
 }
 
 /** The handler of a verb that takes over a terminal. */
-export function inShell(verb: "mcp" | "watch"): (call: unknown, context: Context) => Promise<Reply> {
-  return async (_, context) => {
+export function inShell(
+  verb: "mcp" | "watch",
+): (call: { wait?: number | undefined }, context: Context) => Promise<Reply> {
+  return async ({ wait }, context) => {
     if (!context.terminal) throw new Refusal(`\`moot ${verb}\` runs in a shell.`)
-    await context.terminal[verb](context)
+    await context.terminal[verb](context, wait)
     return { text: "" }
   }
 }

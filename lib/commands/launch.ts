@@ -21,14 +21,20 @@ interface Detail {
 }
 
 /** A run's result, in the size that its caller can take. */
-export function replyFor({ state, remarks }: RunResult, { caller }: Context, { verbose, titled }: Detail = {}): Reply {
+export function replyFor(
+  { state, remarks }: RunResult,
+  { caller, resultBytes }: Context,
+  { verbose, titled }: Detail = {},
+): Reply {
   const result = [
     ...(titled ? titledResult(state) : [...outcomeBlocks(state, !verbose), ...closingBlocks(state)]),
     ...remarks.map(line),
   ]
   const transcript = verbose ? timelineBlocks(state) : []
   const text =
-    caller === "tool" ? fitToTool(result, transcript, `moot export ${state.id}`) : toChat([...result, ...transcript])
+    caller === "tool"
+      ? fitToTool(result, transcript, `moot export ${state.id}`, resultBytes)
+      : toChat([...result, ...transcript])
   return { text, json: () => summaryJson(state) }
 }
 

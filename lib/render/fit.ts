@@ -9,10 +9,6 @@ const SHORTEST_TOKENS = 100
 /** The heading and the list of "Run". */
 const CLOSING_BLOCKS = 2
 
-function fits(text: string): boolean {
-  return Buffer.byteLength(text) <= MAX_BYTES && text.split("\n").length <= MAX_LINES
-}
-
 function shortened(block: Block, tokens: number): Block {
   const entries = Math.ceil(tokens / 50)
   if (block.kind === "table") return { ...block, rows: block.rows.slice(0, entries) }
@@ -25,7 +21,13 @@ function shortened(block: Block, tokens: number): Block {
  * Renders a result for a tool. `extra` goes first, from its end. Then the longest texts lose their middles, and at last
  * the result loses its own, since it opens with the verdict and closes with the run.
  */
-export function fitToTool(essential: readonly Block[], extra: readonly Block[], whole: string): string {
+export function fitToTool(
+  essential: readonly Block[],
+  extra: readonly Block[],
+  whole: string,
+  bytes = MAX_BYTES,
+): string {
+  const fits = (text: string): boolean => Buffer.byteLength(text) <= bytes && text.split("\n").length <= MAX_LINES
   const all = toChat([...essential, ...extra])
   if (fits(all)) return all
   const notice = line(`Shortened to fit. \`${whole}\` gives all of it.`)
@@ -34,7 +36,7 @@ export function fitToTool(essential: readonly Block[], extra: readonly Block[], 
     if (fits(text)) return text
   }
   let blocks = essential
-  for (let tokens = MAX_BYTES / 3; tokens > SHORTEST_TOKENS; tokens *= 0.8) {
+  for (let tokens = bytes / 3; tokens > SHORTEST_TOKENS; tokens *= 0.8) {
     blocks = essential.map((block) => shortened(block, tokens))
     const text = toChat([...blocks, notice])
     if (fits(text)) return text

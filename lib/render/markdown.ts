@@ -5,6 +5,8 @@ import {
   chatLine,
   chatProse,
   codeBlock,
+  commentLine,
+  commentProse,
   escapeBlockStart,
   fileLine,
   fileProse,
@@ -20,7 +22,13 @@ interface Medium {
 
 const CHAT: Medium = { line: chatLine, prose: chatProse, folds: false }
 /** The quote marks what a model wrote, so that no reply can pass for words of ours. */
-const FILE: Medium = { line: fileLine, prose: (markdown) => blockQuote(fileProse(markdown)), folds: true }
+const FILE: Medium = {
+  line: (text) => fileLine(text),
+  prose: (markdown) => blockQuote(fileProse(markdown)),
+  folds: true,
+}
+
+const COMMENT: Medium = { line: commentLine, prose: (markdown) => blockQuote(commentProse(markdown)), folds: true }
 
 function blockText(block: Block, medium: Medium, before?: Block): string {
   const paragraph = (text: string): string => escapeBlockStart(medium.line(text))
@@ -64,4 +72,9 @@ export function toChat(blocks: readonly Block[]): string {
 /** For a file that others will open in a browser. */
 export function toMarkdown(blocks: readonly Block[]): string {
   return render(blocks, FILE)
+}
+
+/** For a comment on GitHub. */
+export function toComment(blocks: readonly Block[]): string {
+  return render(blocks, COMMENT)
 }

@@ -6,6 +6,7 @@ import { faults } from "./faults.ts"
 import { footprint } from "./footprint.ts"
 import { limits } from "./limits.ts"
 import { log } from "./log.ts"
+import { mcp } from "./mcp.ts"
 import { monorepo } from "./monorepo.ts"
 import { readers } from "./readers.ts"
 import { reviews } from "./reviews.ts"
@@ -25,6 +26,7 @@ const PARTS = {
   reviews,
   sandbox,
   solve,
+  mcp,
   eval: evaluation,
   footprint,
   faults,

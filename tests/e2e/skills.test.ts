@@ -33,7 +33,7 @@ test("moot mcp serves the four functions and past runs to the SDK's client", asy
   try {
     const { tools } = await client.listTools()
     expect(tools.map(({ name }) => name).join()).toBe(
-      "calculateVotingConsensus,calculateDeliberationConsensus,extractVotes,extractStances,list_runs,show_run,search_runs",
+      "calculateVotingConsensus,calculateDeliberationConsensus,extractVotes,extractStances,debate,ask,plan,review,list_runs,show_run,search_runs,result",
     )
     expect(tools[0].inputSchema.required).toEqual(["messages"])
     const call = async (name, args) => (await client.callTool({ name, arguments: args })).content[0].text

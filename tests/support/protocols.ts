@@ -53,10 +53,11 @@ const STREAMS = {
         usageMetadata: { promptTokenCount: usage.input_tokens, candidatesTokenCount: written },
       },
     ]),
-  openai({ text = "", read, written = tokensOf(text) + 1, finish }, usage) {
+  openai({ text = "", read, call, written = tokensOf(text) + 1, finish }, usage) {
     const [id, output_index] = [crypto.randomUUID(), 0]
-    const item = read
-      ? { type: "function_call", id, call_id: id, name: "moot_read", arguments: JSON.stringify({ path: read }) }
+    const called = read ? { name: "moot_read", arguments: JSON.stringify({ path: read }) } : call
+    const item = called
+      ? { type: "function_call", id, call_id: id, ...called }
       : { type: "message", id, role: "assistant", content: [{ type: "output_text", text, annotations: [] }] }
     const done = { ...item, status: "completed" }
     const response = { id: `resp_${id}`, created_at: 1, model: "m" }
@@ -69,11 +70,12 @@ const STREAMS = {
       input_tokens: input_tokens + cached_tokens + cache_write_tokens,
       input_tokens_details: { cached_tokens, cache_write_tokens },
       output_tokens: written,
+      total_tokens: input_tokens + cached_tokens + cache_write_tokens + written,
     }
     return events([
       { type: "response.created", response },
       { type: "response.output_item.added", output_index, item: { ...item, content: [] } },
-      ...(read
+      ...(called
         ? []
         : [{ type: "response.output_text.delta", item_id: id, output_index, content_index: 0, delta: text }]),
       { type: "response.output_item.done", output_index, item: done },
@@ -192,6 +194,7 @@ export async function mockOf(protocol, script, models = { m: {} }, { name = prot
   }
   const model = `${name}/${Object.keys(models)[0]}`
   return Object.assign(mock, {
+    url: server.url.origin,
     config: { enabled_providers: [name], model, small_model: model, provider: { [name]: provider } },
   })
 }

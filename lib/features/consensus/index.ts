@@ -1,6 +1,7 @@
 import * as v from "valibot"
+import { whole } from "../../base/schema.ts"
 import { inShell } from "../../commands/context.ts"
-import { type CallOf, defineCommand, restOfLine } from "../../commands/define.ts"
+import { type CallOf, defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
 const args = {
@@ -23,10 +24,12 @@ export const feature: Feature = {
     }),
     defineCommand({
       verb: "mcp",
-      summary: "Serve the consensus functions and past runs over MCP",
+      summary: "Serve ask, debate, plan and review to other agents, over MCP",
       group: "setup",
       json: false,
-      args: {},
+      args: {
+        wait: flag(v.optional(whole(1, 40)), "The seconds after which a call answers with its run's id; by default 40"),
+      },
       load: async () => inShell("mcp"),
     }),
   ],

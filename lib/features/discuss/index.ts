@@ -60,6 +60,12 @@ export const feature: Feature = {
     defineCommand({
       verb: "debate",
       slash: "debate",
+      mcp: {
+        name: "debate",
+        description:
+          "Settle a decision: several models argue each side, then vote. Gives a verdict, a tally and the dissent.",
+        args: ["topic", "options", "context", "files", "rounds", "models"],
+      },
       callsModels: true,
       summary: "Settle a decision: models argue each side, then vote",
       group: "daily",

@@ -63,6 +63,7 @@ const shortArgs = {
   web: webArgument,
   prove: proveArgument,
 }
+const MCP_ARGS = ["prompt", "files", "models"]
 const startAs = (fixed: { workflow: "ask" | "plan"; combines?: boolean }) => async () => {
   const { startLab } = await import("./start.ts")
   return (call: CallOf<typeof shortArgs>, context: Context) => startLab({ ...call, ...fixed }, context)
@@ -70,6 +71,11 @@ const startAs = (fixed: { workflow: "ask" | "plan"; combines?: boolean }) => asy
 
 const ask = defineCommand({
   verb: "ask",
+  mcp: {
+    name: "ask",
+    description: "Get a second opinion: several models read the project and answer, and a judge sums up.",
+    args: MCP_ARGS,
+  },
   summary: "Have every model answer a question, then sum up",
   group: "daily",
   example: "--file README.md Name the risks in this design",
@@ -80,6 +86,11 @@ const ask = defineCommand({
 
 const plan = defineCommand({
   verb: "plan",
+  mcp: {
+    name: "plan",
+    description: "Have several models each write a plan, rank them blind, and combine the best into one.",
+    args: MCP_ARGS,
+  },
   summary: "Have every model write a plan, then combine the best",
   group: "daily",
   example: "Add login with OAuth",

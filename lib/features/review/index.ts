@@ -14,7 +14,11 @@ const args = {
   staged: flag(OnOff, "Review the index, as a commit would take it"),
   commit: flag(v.optional(Label), "Review one commit"),
   range: flag(v.optional(Label), "Review the commits of a range, such as main..HEAD"),
-  pr: flag(v.optional(whole(1, 1e9)), "Review a pull request or merge request of origin, by its number"),
+  pr: flag(
+    v.optional(v.union([text(2000), whole(1, 1e9)])),
+    "Review a pull request or merge request, by its number or URL",
+  ),
+  post: flag(OnOff, "Post the review on that pull request", { isUsersOnly: true }),
   paths: flag(v.optional(list(text(4096), 5000)), "Review only the changes in this path. May be repeated", {
     flag: "path",
   }),
@@ -51,6 +55,12 @@ export const feature: Feature = {
   commands: [
     defineCommand({
       verb: "review",
+      mcp: {
+        name: "review",
+        description:
+          "Have several models review the git changes, and check each other's findings. By default it takes what is uncommitted, or else the branch.",
+        args: ["prompt", "base", "staged", "commit", "range", "pr", "paths", "models"],
+      },
       callsModels: true,
       summary: "Have several models review your git changes",
       group: "daily",

@@ -51,7 +51,8 @@ function needsModel(input: ReviewInput): boolean {
 
 /** Starting OpenCode takes seconds, so a shell first tries without it. Null if OpenCode is needed after all. */
 async function reviewWithoutHost(order: ReviewOrder, given: Context): Promise<Reply | null> {
-  if (!given.withoutHost) return null
+  // A request takes the network, and a try that fails would ask for all of it twice.
+  if (!given.withoutHost || order.pr) return null
   const [{ stand, isRemembered }, piped] = await Promise.all([given.withoutHost(), given.readInput?.()])
   const context = { ...given, ...stand, attached: [...(piped ? [wantedInput(piped)] : []), ...(given.attached ?? [])] }
   let prepared: { environment: RunEnvironment<Context>; input: ReviewInput }
@@ -78,7 +79,9 @@ export async function reviewOnce(order: ReviewOrder, context: Context): Promise<
   const environment = await openEnvironment(context, "review")
   const subject = await findSubject(environment, order)
   if (isEmpty(subject)) return nothingToReview(subject, order.format)
-  return launchReview(environment, await reviewInput(environment, subject, order), order)
+  const result = await launchReview(environment, await reviewInput(environment, subject, order), order)
+  if (!order.post) return result
+  return (await import("./github/reply.ts")).withPost(result, context, subject.target, reviewIn(result))
 }
 
 export function reviewIn({ run }: Reply): LoadedRun<Review> | null {

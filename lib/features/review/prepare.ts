@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { join, resolve } from "node:path"
 import type { Project } from "../../base/project.ts"
-import { Refusal } from "../../base/refusal.ts"
+import { messageOf, Refusal } from "../../base/refusal.ts"
 import { hashOf } from "../../base/text.ts"
 import { clip, tokensOf } from "../../base/tokens.ts"
 import { commonInput, conversationFor, mapOfProject } from "../../commands/common-input.ts"
@@ -21,6 +21,7 @@ import { readRules } from "./change/rules.ts"
 import type { ChangedFile, Target } from "./change/schema.ts"
 import { branchTarget, readMessages, resolveTarget } from "./change/target.ts"
 import { readDismissals } from "./dismissals/file.ts"
+import { readDiscussion } from "./github/discussion.ts"
 import type { ReviewCall } from "./index.ts"
 import { recall } from "./memory/recall.ts"
 import { reviewProtocol } from "./protocol.ts"
@@ -32,7 +33,7 @@ import { reviewSettings } from "./settings.ts"
 const DEFAULT_FOCUS = "Review the changes."
 const INTENT_TOKENS = 1500
 /** A later review reads little code, and must not pay for all the background again. */
-const LATER_TOKENS = { chat: 500, intent: 200 }
+const LATER_TOKENS = { chat: 500, intent: 200, request: 1200 }
 /** A change cannot ignore the very file that says what is ignored. */
 const SETTINGS_FILE = /(?:^|\/)\.opencode\/moot\.jsonc?$/
 
@@ -111,6 +112,14 @@ async function readRulesFor(
   return mask.apply(await readRules(fileGuard, reviewSettings(settings).rules, paths, change))
 }
 
+async function readRequest({ mask, roster }: RunEnvironment, { request = {} }: Target): Promise<string> {
+  if (!request.github || !request.details) return ""
+  return readDiscussion(request.github, request.details, mask).catch((error: unknown) => {
+    roster.notices.add(`The request's discussion could not be read. ${messageOf(error)}`)
+    return ""
+  })
+}
+
 export interface Asked extends Pick<ReviewCall, "prompt" | "files" | "prove"> {
   seats: Seat[]
   judge: Seat
@@ -127,16 +136,16 @@ export async function firstReviewInput(
   const { root } = context.project
   const { target, touched, changes, leftOut, credentials } = subject
   const { prompt = DEFAULT_FOCUS, files, seats, judge, withoutMap = false } = asked
-  const [messages, rules, differs] = await Promise.all([
+  const [messages, discussion, rules, differs] = await Promise.all([
     readMessages(root, target),
+    readRequest(environment, target),
     readRulesFor(environment, subject, changes),
     describeOtherVersions(root, target, changes),
   ])
+  const intent = `The commit messages, which say what the author meant to do:\n${clip(mask.apply(messages), INTENT_TOKENS)}`
   const common = await commonInput(environment, reviewProtocol, {
     topic: prompt,
-    context:
-      messages &&
-      `The commit messages, which say what the author meant to do:\n${clip(mask.apply(messages), INTENT_TOKENS)}`,
+    context: [discussion, messages && intent].filter(Boolean).join("\n\n"),
     files,
     seats,
     judge,
@@ -155,6 +164,7 @@ export async function firstReviewInput(
     folder: "",
 
     from: target.from,
+    isRequest: target.request && subject.scope.length === 0,
     covers: describeSubject(subject),
     remarks: target.remarks,
     status: target.workTree?.status ?? "",
@@ -190,7 +200,7 @@ async function withBackground(environment: RunEnvironment, input: ReviewInput): 
   if (!input.later || 2 * sizeOf(input.later.delta) > sizeOf(input.changes))
     return { ...input, map: await mapOfProject(environment, input.tree) }
   const chat = input.chat && (await conversationFor(environment, LATER_TOKENS.chat, isSpoken))
-  return { ...input, chat, context: clip(input.context, LATER_TOKENS.intent) }
+  return { ...input, chat, context: clip(input.context, input.isRequest ? LATER_TOKENS.request : LATER_TOKENS.intent) }
 }
 
 /** The input of a review, which builds on earlier ones unless the order says `--full`. */

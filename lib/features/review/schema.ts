@@ -42,6 +42,8 @@ const ReviewInput = v.object({
   failOn: v.optional(Severity, "major"),
   /** One that `isOwn` is new with this change. */
   dismissals: v.optional(v.array(v.object({ ...Dismissal.entries, isOwn: v.boolean() })), []),
+  /** It is of a whole pull request. */
+  isRequest: v.optional(v.boolean()),
   /** `review.auto` or a git hook started it. */
   isAuto: v.optional(v.boolean(), false),
   /** A provider's key was masked in it, which only OpenCode can tell from other text. */

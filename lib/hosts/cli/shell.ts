@@ -29,7 +29,7 @@ function createHostlessContext(error: Error): Context {
     print: async (text) => void process.stdout.write(await formatForStream(process.stdout, text)),
     terminal: {
       watch: async (context) => (await import("../tui/watch.ts")).watch(context),
-      mcp: async (context) => (await import("../mcp/server.ts")).serveMcp(context),
+      mcp: async (context, seconds) => (await import("../mcp/server.ts")).serveMcp(context, seconds),
     },
     host() {
       throw error
@@ -55,11 +55,13 @@ async function readVerbInput(args: readonly string[]): Promise<Buffer | null> {
 }
 
 async function runInOpenCode(call: Call, piped: Buffer | null): Promise<Reply> {
-  const { runHeadless } = await import("../headless/client.ts")
+  const { PrivateOpenCode } = await import("../headless/client.ts")
   const { rememberSetup } = await import("./remembered-host.ts")
   using progress = (await import("./progress.ts")).startProgress()
-  const job = { call, piped: piped?.toString("base64"), isLive: isTerminal(process.stderr) }
-  const { setup, ...reply } = await runHeadless(job, interrupt.signal, progress.show)
+  const { directory } = locateShell().project
+  await using opencode = new PrivateOpenCode(directory)
+  const job = { directory, call, piped: piped?.toString("base64"), isLive: isTerminal(process.stderr) }
+  const { setup, ...reply } = await opencode.run(job, interrupt.signal, progress.show)
   if (setup) rememberSetup(locateShell(), setup)
   return reply
 }

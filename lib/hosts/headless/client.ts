@@ -6,7 +6,14 @@ import { Refusal } from "../../base/refusal.ts"
 import type { Reply } from "../../commands/command.ts"
 import { parseJsonc } from "../../config/jsonc.ts"
 import type { HostSetup } from "../opencode/host-setup.ts"
-import { type ProgressReport, REPORT_MARK, Report, SHELL_VARIABLE, type ShellJob } from "../opencode/shell-job.ts"
+import {
+  JobReport,
+  type Order,
+  type ProgressReport,
+  REPORT_MARK,
+  SHELL_VARIABLE,
+  type ShellJob,
+} from "../opencode/shell-job.ts"
 import { readOpenCodeSettings } from "./opencode-settings.ts"
 
 /** OpenCode is missing, or did not get as far as loading the plugin. Nothing has been spent. */
@@ -51,62 +58,109 @@ function buildEnvironment(password: string): NodeJS.ProcessEnv {
   }
 }
 
-/** Runs a command inside a private OpenCode, which has the user's settings and logins. `setup` is what it offered. */
-export async function runHeadless(
-  job: Omit<ShellJob, "options">,
-  signal: AbortSignal,
-  onProgress: (report: ProgressReport) => void,
-): Promise<Reply & { setup: HostSetup | undefined }> {
-  const password = crypto.randomUUID()
-  const server = startServer(
-    [findOpenCode(), "serve", "--hostname", "127.0.0.1", "--port", "0"],
-    buildEnvironment(password),
-  )
-  let complaints = ""
-  Readable.from(server.stderr).on("data", (chunk: Uint8Array) => {
-    complaints = (complaints + Buffer.from(chunk)).slice(-1000)
-  })
-  let settingsFault: string | undefined
-  const sendJob = async (url: string): Promise<void> => {
-    const { options, fault } = await readOpenCodeSettings(url, password)
-    settingsFault = fault
-    if (fault) await endProcess(server)
-    if (fault || signal.aborted) return
-    await server.stdin.write(`${JSON.stringify({ ...job, options })}\n`)
-    await server.stdin.flush()
+export type HeadlessJob = Omit<ShellJob, "id" | "options">
+
+/** `setup` is what OpenCode offered. */
+export type HeadlessReply = Reply & { setup: HostSetup | undefined }
+
+/** A private OpenCode, which has the user's settings and logins. It runs any number of jobs, in any folders. */
+export class PrivateOpenCode implements AsyncDisposable {
+  hasEnded = false
+  readonly #password = crypto.randomUUID()
+  readonly #server: ReturnType<typeof startServer>
+  readonly #url = Promise.withResolvers<string>()
+  readonly #listeners = new Map<number, (report: JobReport["report"]) => void>()
+  readonly #ended: Promise<void>
+  #complaints = ""
+  #lastId = 0
+
+  constructor(directory: string) {
+    const command = [findOpenCode(), "serve", "--hostname", "127.0.0.1", "--port", "0"]
+    this.#server = startServer(command, buildEnvironment(this.#password), directory)
+    Readable.from(this.#server.stderr).on("data", (chunk: Uint8Array) => {
+      this.#complaints = (this.#complaints + Buffer.from(chunk)).slice(-1000)
+    })
+    this.#ended = this.#readReports().finally(() => {
+      this.hasEnded = true
+    })
   }
 
-  let taken = false
-  let setup: HostSetup | undefined
-  let giveUp = setTimeout(() => endProcess(server), START_MS)
-  signal.addEventListener("abort", () => {
-    void server.stdin.end()
-    clearTimeout(giveUp)
-    giveUp = setTimeout(() => endProcess(server), taken ? STOP_MS : 0).unref()
-  })
-  try {
-    for await (const line of createInterface({ input: Readable.from(server.stdout) })) {
-      const url = taken ? undefined : /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0]
-      // A server that has ended takes no job, and that is reported below.
-      if (url) sendJob(url).catch(() => {})
-      if (!line.startsWith(REPORT_MARK)) continue
-      const report = v.parse(Report, JSON.parse(line.slice(REPORT_MARK.length)))
-      if (report.type === "reply") return { ...report, setup }
-      if (report.type === "error") throw new Refusal(report.text)
-      if (report.type === "setup") setup = report
-      else if (report.type !== "taken") onProgress(report)
-      else if (!signal.aborted) clearTimeout(giveUp)
-      taken = true
+  async #readReports(): Promise<void> {
+    for await (const line of createInterface({ input: Readable.from(this.#server.stdout) })) {
+      if (line.startsWith(REPORT_MARK)) {
+        const { id, report } = v.parse(JobReport, JSON.parse(line.slice(REPORT_MARK.length)))
+        this.#listeners.get(id)?.(report)
+        continue
+      }
+      const url = /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0]
+      if (url) this.#url.resolve(url)
     }
-    if (signal.aborted) throw new Refusal("Interrupted.")
-    if (settingsFault) throw new NoHost(settingsFault)
-    if (taken)
-      throw new Refusal(
-        `OpenCode ended in the middle of the run. Recorded turns are kept: \`moot resume\` continues it. ${complaints}`,
-      )
-    throw new NoHost(`OpenCode did not load the plugin. Check that \`opencode\` starts in this folder. ${complaints}`)
-  } finally {
-    clearTimeout(giveUp)
-    await endProcess(server)
+  }
+
+  /** A server that has ended takes no order, and `run` reports that. */
+  #send(order: Order): void {
+    Promise.try(async () => {
+      await this.#server.stdin.write(`${JSON.stringify(order)}\n`)
+      await this.#server.stdin.flush()
+    }).catch(() => {})
+  }
+
+  async #start(job: HeadlessJob, id: number, signal: AbortSignal): Promise<void> {
+    const { options, fault } = await readOpenCodeSettings(await this.#url.promise, this.#password, job.directory)
+    if (fault) throw new NoHost(fault)
+    if (!signal.aborted) this.#send({ ...job, id, options })
+  }
+
+  async run(
+    job: HeadlessJob,
+    signal: AbortSignal,
+    onProgress: (report: ProgressReport) => void,
+  ): Promise<HeadlessReply> {
+    const id = ++this.#lastId
+    const { promise, resolve, reject } = Promise.withResolvers<HeadlessReply>()
+    let isTaken = false
+    let setup: HostSetup | undefined
+    const giveUp = (): void => {
+      const lost = "OpenCode ended in the middle of the run. Recorded turns are kept: `moot resume` continues it."
+      const absent = "OpenCode did not load the plugin. Check that `opencode` starts in this folder."
+      if (signal.aborted) reject(new Refusal("Interrupted."))
+      else reject(isTaken ? new Refusal(`${lost} ${this.#complaints}`) : new NoHost(`${absent} ${this.#complaints}`))
+    }
+    let timer = setTimeout(giveUp, START_MS)
+    const stop = (): void => {
+      clearTimeout(timer)
+      timer = setTimeout(giveUp, isTaken ? STOP_MS : 0)
+    }
+    this.#listeners.set(id, (report) => {
+      if (report.type === "reply") resolve({ ...report, setup })
+      else if (report.type === "error") reject(new Refusal(report.text))
+      else if (report.type === "setup") setup = report
+      else if (report.type !== "taken") onProgress(report)
+      else if (!signal.aborted) clearTimeout(timer)
+      isTaken = true
+    })
+    const onAbort = (): void => {
+      this.#send({ stop: id })
+      stop()
+    }
+    signal.addEventListener("abort", onAbort)
+    if (signal.aborted) stop()
+    this.#ended.then(giveUp, reject)
+    this.#start(job, id, signal).catch(reject)
+    try {
+      return await promise
+    } catch (error) {
+      // A job that is taken after all would have nobody to report to.
+      this.#send({ stop: id })
+      throw error
+    } finally {
+      clearTimeout(timer)
+      signal.removeEventListener("abort", onAbort)
+      this.#listeners.delete(id)
+    }
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return endProcess(this.#server)
   }
 }

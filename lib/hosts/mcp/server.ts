@@ -1,12 +1,15 @@
-import { StdioTransport } from "@tmcp/transport-stdio"
+import { AsyncLocalStorage } from "node:async_hooks"
 import { toJsonSchema } from "@valibot/to-json-schema"
 import { McpServer } from "tmcp"
 import type { JsonSchemaAdapter } from "tmcp/adapter"
 import * as v from "valibot"
 import manifest from "../../../package.json"
 import { messageOf } from "../../base/refusal.ts"
+import { clip } from "../../base/tokens.ts"
 import type { Context } from "../../commands/command.ts"
-import { registry } from "../../features/index.ts"
+import { Jobs, RESULT_BYTES } from "./jobs.ts"
+import { listTools } from "./tools.ts"
+import { listen } from "./transport.ts"
 
 type Adapter = JsonSchemaAdapter<v.GenericSchema>
 
@@ -22,23 +25,33 @@ function skipValidation(schema: v.GenericSchema): v.GenericSchema<Record<string,
   return { ...schema, "~standard": passing["~standard"] } as v.GenericSchema<Record<string, unknown>>
 }
 
-/** Serves the consensus functions and the log, read-only, until standard input closes. */
-export async function serveMcp(context: Context): Promise<void> {
-  const { features } = registry
-  const own = await Promise.all(features.map((feature) => feature.mcpCommands?.() ?? []))
+const WAIT_SECONDS = 40
+
+/** Serves the panel, the consensus functions and the log, until the client closes standard input or ends this process. */
+export async function serveMcp(context: Context, waitSeconds = WAIT_SECONDS): Promise<void> {
+  await using jobs = new Jobs(waitSeconds * 1000)
   const { name, version, description } = manifest
   const server = new McpServer<v.GenericSchema>(
     { name, version, description },
     { adapter, capabilities: { tools: {} } },
   )
-  for (const { mcp, schema, run } of [...own.flat(), ...features.flatMap(({ commands }) => commands)]) {
-    if (!mcp) continue
-    server.tool({ ...mcp, schema: skipValidation(schema), annotations: { readOnlyHint: true } }, (input) =>
-      run(input, { ...context, caller: "tool" }).then(
-        ({ text }) => ({ content: [{ type: "text" as const, text }] }),
-        (error: unknown) => ({ content: [{ type: "text" as const, text: messageOf(error) }], isError: true }),
-      ),
-    )
+  for (const { schema, run, callsModels, ...tool } of await listTools(
+    { ...context, caller: "tool", resultBytes: RESULT_BYTES },
+    jobs,
+  )) {
+    const annotations = callsModels ? { readOnlyHint: false, destructiveHint: false } : { readOnlyHint: true }
+    server.tool({ ...tool, schema: skipValidation(schema), annotations }, (input) => {
+      let steps = 0
+      // The server tells which request a notice is for by the context that it is sent in.
+      const onProgress = AsyncLocalStorage.bind((text: string) => server.progress(++steps, steps + 1, text))
+      return run(input, { signal: server.ctx.signal, onProgress }).then(
+        (text) => ({ content: [{ type: "text" as const, text }] }),
+        (error: unknown) => ({
+          content: [{ type: "text" as const, text: clip(messageOf(error), RESULT_BYTES / 3) }],
+          isError: true,
+        }),
+      )
+    })
   }
-  new StdioTransport(server).listen()
+  await listen(server)
 }

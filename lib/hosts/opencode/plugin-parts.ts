@@ -232,6 +232,10 @@ export class PluginParts {
     return this.#tracked(task(contextFor(this.place, registry, given)))
   }
 
+  get isClosed(): boolean {
+    return this.#closing.signal.aborted
+  }
+
   /** Pauses the runs under way, since their seats are about to lose their guards. */
   async close(): Promise<void> {
     this.#closing.abort()

@@ -49,6 +49,20 @@ const STRICT: Dialect = {
   language: (name) => (/mermaid|geojson|topojson|stl|math/i.test(name) ? "" : name),
 }
 
+/** A word that GitHub would turn into a mention, a reference or a link. */
+const ACTIVE_WORD = /(?<!\S)(?=\S*?(?:@|#\d|GH-\d|www\.|:\/\/))(\S+)/i
+
+/** For a comment on GitHub, where a block of the language "suggestion" could be committed with one click. */
+const COMMENT: Dialect = {
+  ...STRICT,
+  text: (text) =>
+    text
+      .split(ACTIVE_WORD)
+      .map((part, index) => (index % 2 ? codeSpan(part) : STRICT.text(part)))
+      .join(""),
+  language: (name) => (/suggestion/i.test(name) ? "" : STRICT.language(name)),
+}
+
 /** For readers who may see the markdown itself, where a backslash is noise. */
 const LIGHT: Dialect = { ...STRICT, text: (text) => text, url: (text) => text, lineEnd: "\n" }
 
@@ -151,13 +165,13 @@ function asWritten(markdown: string): string {
 }
 
 /** Renderers differ over tangled emphasis. If one might still find a tag in it, all of it becomes code. */
-export function fileProse(markdown: string): string {
-  const strict = partsText(parse(markdown), STRICT)
+export function fileProse(markdown: string, dialect = STRICT): string {
+  const strict = partsText(parse(markdown), dialect)
   return isInert(strict) ? strict : codeBlock("", withoutControls(markdown))
 }
 
-export function fileLine(line: string): string {
-  const strict = spansText(parseLine(line), STRICT)
+export function fileLine(line: string, dialect = STRICT): string {
+  const strict = spansText(parseLine(line), dialect)
   return isInert(escapeBlockStart(strict)) ? strict : codeSpan(oneLine(line))
 }
 
@@ -177,5 +191,8 @@ export function chatLine(text: string): string {
   const light = hasLiteral(spans) ? spansText(spans, LIGHT) : line
   return isInert(escapeBlockStart(light)) ? light : fileLine(line)
 }
+
+export const commentProse = (markdown: string): string => fileProse(markdown, COMMENT)
+export const commentLine = (line: string): string => fileLine(line, COMMENT)
 
 export const panelProse = (markdown: string): string => partsText(parse(markdown), PANEL)

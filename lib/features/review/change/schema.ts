@@ -1,6 +1,7 @@
 import * as v from "valibot"
 import { Count } from "../../../log/input.ts"
 import type { WorkTreeSnapshot } from "../../../workspace/snapshot.ts"
+import type { GitHub, PullRequest } from "../github/api.ts"
 
 export const ChangedFile = v.object({
   path: v.string(),
@@ -49,4 +50,6 @@ export interface Target extends Sides {
   remarks: string[]
   /** If `to` is a snapshot of the work tree. */
   workTree?: WorkTreeSnapshot
+  /** If it is a pull request. It is empty unless GitHub has answered. */
+  request?: { github?: GitHub; details?: PullRequest } | undefined
 }

@@ -104,7 +104,7 @@ export async function resolveTarget(call: ReviewCall, context: CallContext, opti
     throw new Refusal("--base does not go with a commit or a range, which have their own start.")
   if (commit) return commitTarget(root, commit)
   if (range) return rangeTarget(root, range)
-  if (pr) return requestTarget(root, pr, base, context.signal)
+  if (pr) return requestTarget(call, context)
   return staged ? stagedTarget(root, base, context.env) : workTreeTarget(root, base, options)
 }
 

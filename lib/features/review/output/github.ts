@@ -11,7 +11,7 @@ const MESSAGE_CHARS = 3000
 const asData = (text: string): string => withoutControls(text).replace(/[%\n\u2028\u2029]/g, encodeURIComponent)
 const asProperty = (text: string): string => asData(text).replace(/[:,]/g, encodeURIComponent)
 
-function annotation(level: string, properties: Record<string, string | number | null>, message: string): string {
+export function annotation(level: string, properties: Record<string, string | number | null>, message: string): string {
   const listed = Object.entries(properties).flatMap(([key, value]) =>
     value ? [`${key}=${asProperty(String(value))}`] : [],
   )
@@ -35,5 +35,6 @@ export function toAnnotations(state: RunState<Review>): string {
       return annotation(level, { ...place, title: oneLine(`${severity}: ${title}`, 200) }, message)
     })
   const unfinished = annotation("warning", { title: "moot" }, `The review is incomplete. See run ${state.id}.`)
-  return findings.join("") + gapAnnotations(state.input.leftOut) + (isIncomplete(state) ? unfinished : "")
+  // A step shows only its first ten warnings.
+  return (isIncomplete(state) ? unfinished : "") + findings.join("") + gapAnnotations(state.input.leftOut)
 }

@@ -16,6 +16,8 @@ import type { Review } from "../schema.ts"
 /** GitHub's limits on a rule's texts, and on a run's results. */
 const MOST = { name: 255, description: 1000, results: 5000 }
 
+const INCOMPLETE = { level: "warning", message: { text: "The review is incomplete." } } as const
+
 /** In a SARIF message, brackets make a link and braces a placeholder. */
 const plain = (text: string): string => text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&")
 
@@ -53,7 +55,7 @@ function resultFor(issue: ShownIssue, ruleIndex: number): Result {
     level: levelOf(issue),
     message: { text: plain([title, why, fix && `Fix: ${fix}`, ...others].filter(Boolean).join("\n\n")) },
     locations: [{ physicalLocation: { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, region } }],
-    partialFingerprints: { primaryLocationLineHash: `${id}:1`, "moot/v1": id },
+    partialFingerprints: { "moot/v1": id },
     properties: { severity, check: state, quoteVerified: verified, raisedBy: members.map(({ seat }) => seat) },
   }
 }
@@ -69,7 +71,10 @@ export function toSarif(state: RunState<Review>): Log {
     runs: [
       {
         tool: { driver: { name: "opencode-moot", rules: issues.map(ruleOf) } },
-        invocations: [{ executionSuccessful: !isIncomplete(state) }],
+        // GitHub refuses the upload of an execution that failed, and with it the findings that there are.
+        invocations: [
+          { executionSuccessful: true, toolExecutionNotifications: isIncomplete(state) ? [INCOMPLETE] : [] },
+        ],
         results: issues.map(resultFor),
         properties: { run: state.id, outcome: state.ending?.outcome ?? null },
       },

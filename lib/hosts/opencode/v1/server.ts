@@ -4,7 +4,7 @@ import type { Tool } from "../../../commands/tools.ts"
 import type { PluginTool } from "../../../tools/tool.ts"
 import { hiddenAgent, PluginParts } from "../plugin-parts.ts"
 import { isSeatsFolder } from "../seats-folder.ts"
-import { isShellServer, takeShellJob } from "../shell-job.ts"
+import { isShellServer, takeShellJobs } from "../shell-job.ts"
 import { Api } from "./api.ts"
 import type { Instance } from "./catalog.ts"
 import { commandHooks } from "./commands.ts"
@@ -41,7 +41,7 @@ export const server: Plugin = async ({ client, directory }, options): Promise<Ho
   const waiting = new WaitingCommands(api)
   const seats = seatHooks(plugin.seats)
   const { onIdle, ...commands } = commandHooks(instance, relay, waiting)
-  takeShellJob(plugin, async () => hostFor(instance, { session: null }))
+  takeShellJobs(plugin, async () => hostFor(instance, { session: null }))
 
   const allTools = [...plugin.tools, ...plugin.seatTools]
   const defineTool = (tool: Tool | PluginTool): ToolDefinition => ({

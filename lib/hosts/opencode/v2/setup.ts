@@ -6,7 +6,7 @@ import { titleIfUnnamed } from "../chats.ts"
 import { PluginParts } from "../plugin-parts.ts"
 import { SEAT_AGENT } from "../seat.ts"
 import { isLargeRepository, isSeatsFolder } from "../seats-folder.ts"
-import { isShellServer, takeShellJob } from "../shell-job.ts"
+import { isShellServer, takeShellJobs } from "../shell-job.ts"
 import { readSkill } from "../skills.ts"
 import { jsonSchemaOf } from "../tool-schema.ts"
 import { type Instance, watchConfiguredModel } from "./catalog.ts"
@@ -157,7 +157,7 @@ export async function setup(ctx: PluginContext): Promise<() => Promise<void>> {
     if (agent !== SEAT_AGENT) system.push(...plugin.hints.map((text) => ({ type: "text", text })))
   })
 
-  takeShellJob(plugin, async () => {
+  takeShellJobs(plugin, async () => {
     // The user's providers are plugins too, and the list stays empty until the last one has loaded.
     while ((await ctx.plugin.list()).data.length === 0) await Bun.sleep(10)
     return hostFor(instance, null)

@@ -1,0 +1,62 @@
+import { oneLine, plural, words } from "../../../base/text.ts"
+import { pack } from "../../../base/tokens.ts"
+import type { RunState } from "../../../log/fold.ts"
+import { bullets, heading, line, table } from "../../../render/blocks.ts"
+import { toComment } from "../../../render/markdown.ts"
+import { describePlace, isIncomplete, type ShownIssue, shownIssues } from "../findings/result.ts"
+import { isStanding } from "../findings/verdict.ts"
+import type { Review } from "../schema.ts"
+import { findingBlocks } from "./comments.ts"
+import { withMarker } from "./markers.ts"
+
+/** GitHub takes 65,536 characters in all. */
+const OUTSIDE_CHARS = 35_000
+const MOST_ROWS = 60
+const GAPS_SHOWN = 10
+
+function describeVerdict(run: RunState<Review>, standing: readonly ShownIssue[]): string {
+  const blocking = standing.filter(({ blocks }) => blocks).length
+  const found = standing.length
+    ? `${plural(standing.length, "finding")}, ${blocking || "none"} blocking`
+    : "no finding stands"
+  return `Moot's review: ${found}${isIncomplete(run) ? ", and it is incomplete" : ""}`
+}
+
+/** It says nothing of the run itself, so that the same findings on the same commit give the same text. */
+export function summarise(run: RunState<Review>, outside: readonly ShownIssue[]): string {
+  const { input } = run
+  const issues = shownIssues(run)
+  const standing = issues.filter(({ state }) => isStanding(state))
+  const rows = standing
+    .slice(0, MOST_ROWS)
+    .map(({ number, title, state, proved, members: [lead] }) => [
+      `${number}. ${oneLine(title, 120)}`,
+      lead.severity,
+      oneLine(describePlace(lead), 150),
+      proved ? "proved" : words(state),
+    ])
+  const gaps = input.leftOut
+    .filter(({ gap }) => gap)
+    .map(({ path, reason }) => oneLine(`Not reviewed: ${path}: ${reason}`, 200))
+  const models = [...new Set(input.seats.map(({ models: [{ id }] }) => id))]
+  const opening = toComment([
+    heading(3, describeVerdict(run, standing)),
+    line(`Of ${input.covers}, by ${models.join(", ")}.`),
+    ...(rows.length ? [table(["Finding", "Severity", "Where", "Standing"], rows)] : []),
+    bullets([
+      ...gaps.slice(0, GAPS_SHOWN),
+      ...(gaps.length > GAPS_SHOWN ? [`${gaps.length - GAPS_SHOWN} more were not reviewed.`] : []),
+    ]),
+  ])
+  const texts = outside.map((issue) =>
+    toComment([...findingBlocks(issue), line(`At ${oneLine(describePlace(issue.members[0]), 200)}`)]),
+  )
+  const [shown = []] = pack(texts, OUTSIDE_CHARS, ({ length }) => length)
+  const isCut = shown.length < texts.length || rows.length < standing.length
+  const rest = [
+    ...(shown.length ? ["#### Outside the diff\n"] : []),
+    ...shown,
+    ...(isCut ? ["The rest does not fit here. `moot show` has all of it.\n"] : []),
+  ]
+  return withMarker("summary", [opening, ...rest].join("\n"))
+}
