@@ -1,14 +1,13 @@
 import { Refusal } from "../base/refusal.ts"
-import { HISTORY_TOKENS, roomBeside } from "../base/tokens.ts"
+import { HISTORY_TOKENS } from "../base/tokens.ts"
 import { fileToEdit, globalFolder } from "../config/layers.ts"
-import { materials, type Protocol, plainSeat, type RunEnvironment } from "../engine/index.ts"
+import { type Protocol, plainSeat, type RunEnvironment } from "../engine/index.ts"
 import { Attachments } from "../inputs/attachments.ts"
-import { withoutClosedFiles } from "../inputs/chat-filter.ts"
-import { type ChatMessage, isSpoken, pruned } from "../inputs/conversation.ts"
 import { type ReviewedChange, readInstructions } from "../inputs/instructions.ts"
 import { mapProject } from "../inputs/project-map.ts"
 import { mentionsIn, STANDARD_INPUT, type WantedPath, wantedPath } from "../inputs/wanted.ts"
-import type { Chat, CommonInput, Seat } from "../log/input.ts"
+import type { CommonInput, Seat } from "../log/input.ts"
+import { chatFor } from "./chat-input.ts"
 
 /* Gathers what every protocol freezes at a run's start: the question, and all that the user brought with it. */
 
@@ -24,6 +23,8 @@ export interface Materials extends Pick<CommonInput, "topic" | "seats" | "judge"
   prove?: boolean | undefined
   /** The caller adds the project's map itself, if it turns out to need one. */
   withoutMap?: boolean
+  /** For a run that must not be swayed by what the chat's earlier runs concluded, or that gets that in another way. */
+  withoutConclusions?: boolean
 }
 
 async function attachmentsFor(
@@ -82,26 +83,6 @@ function refuseUnseenImages({ catalog }: RunEnvironment, input: CommonInput): vo
   )
 }
 
-/** The chat so far, within `tokens`, without what seats may not read. */
-export async function conversationFor(
-  { host, seatGuard, mask }: RunEnvironment,
-  tokens: number,
-  isWanted: (message: ChatMessage) => boolean = () => true,
-): Promise<Chat> {
-  const history = await withoutClosedFiles(await host.history(), seatGuard)
-  return pruned(history.filter(isWanted), tokens, (text) => mask.apply(text))
-}
-
-/** What the user and the model said before a typed command. It takes at most half of the smallest seat's room. */
-async function chatFor(environment: RunEnvironment, input: CommonInput): Promise<Chat | undefined> {
-  const { context, settings } = environment
-  if (context.caller !== "chat" || context.runFlags?.noChat || settings.chat_tokens === 0) return undefined
-  const rooms = [...input.seats, input.judge].map(({ window }) => roomBeside(window, materials(input)) / 2)
-  const tokens = Math.max(100, Math.min(settings.chat_tokens, ...rooms))
-  const chat = await conversationFor(environment, tokens, isSpoken)
-  return chat.messages ? chat : undefined
-}
-
 export async function mapOfProject(
   { settings, workspaces }: RunEnvironment,
   tree: string | undefined,
@@ -145,5 +126,5 @@ export async function commonInput(
     notes: [],
   }
   refuseUnseenImages(environment, input)
-  return { ...input, chat: await chatFor(environment, input) }
+  return { ...input, chat: await chatFor(environment, input, !given.withoutConclusions) }
 }

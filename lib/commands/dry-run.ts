@@ -22,6 +22,8 @@ type SentPart = [what: string, text: string]
 function listCommonParts(input: CommonInput): SentPart[] {
   return [
     [`The chat, ${plural(input.chat?.messages ?? 0, "message")}`, input.chat?.text ?? ""],
+    ...(input.chat?.conclusions ?? []).map((text): SentPart => ["An earlier run's conclusion", text]),
+    ...(input.chat?.commands ?? []).map((text): SentPart => ["A command's output, from the chat", text]),
     ...input.files.map(({ path, from, text }): SentPart => [`File ${path}${from ? `, from line ${from}` : ""}`, text]),
     ["The context", input.context],
     ["The topic", input.topic],

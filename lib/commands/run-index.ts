@@ -5,6 +5,7 @@ import type { RunState } from "../log/fold.ts"
 import { UnreadableRun } from "../log/fold.ts"
 import { allFacts, matching, refreshFacts, refreshWords, type Words } from "../log/search-index.ts"
 import { spentOn } from "../log/usage.ts"
+import { titleOf } from "../render/title.ts"
 import { attemptsOf } from "../render/totals.ts"
 import { verdictOf } from "../render/view.ts"
 
@@ -59,7 +60,7 @@ export function repliesOf(state: RunState): string[] {
 }
 
 function collectWords(state: LoadedRun): Words {
-  return { topic: state.input.topic, verdict: verdictOf(state) ?? "", turns: repliesOf(state).join("\n") }
+  return { topic: titleOf(state), verdict: verdictOf(state) ?? "", turns: repliesOf(state).join("\n") }
 }
 
 function ifReadable<Digest>(runs: RunStore, digest: (state: LoadedRun) => Digest): (id: string) => Digest | null {

@@ -1,6 +1,7 @@
 import { entryOf } from "../config/schema.ts"
 import { openRuns } from "../engine/index.ts"
 import { UnreadableRun } from "../log/fold.ts"
+import { titleOf } from "../render/title.ts"
 import { kindOf } from "../render/view.ts"
 import type { Choice, Context } from "./command.ts"
 
@@ -12,7 +13,7 @@ export async function recentRuns(context: Context): Promise<Choice[]> {
   using runs = await openRuns(context)
   const recent = runs.log.ids(RUNS_OFFERED).map((id): Choice => {
     const run = runs.tryRead(id)
-    return [id, run instanceof UnreadableRun ? "unreadable" : `${kindOf(run)}: ${run.input.topic}`]
+    return [id, run instanceof UnreadableRun ? "unreadable" : `${kindOf(run)}: ${titleOf(run)}`]
   })
   return [["last", "the latest run"], ...recent]
 }

@@ -80,7 +80,7 @@ export async function withoutClosedFiles(history: readonly ChatMessage[], guard:
     const { role, call, text } = said
     if (role === "user") return said
     const named = wordsIn(call?.input)
-    if (named.some(isClosed)) return { role, call: { name: call?.name ?? "", input: {} }, text: WITHHELD }
+    if (named.some(isClosed)) return { ...said, call: { name: call?.name ?? "", input: {} }, text: WITHHELD }
     // An open file may share a line with a closed one.
     if (call?.name === "read" && named.some((word) => files.has(word))) return said
     let isInClosedFile = false

@@ -1,3 +1,4 @@
+import * as v from "valibot"
 import { clip, tokensOf } from "../base/tokens.ts"
 import type { Chat } from "../log/input.ts"
 import { withoutReasoning } from "../replies/reasoning.ts"
@@ -9,7 +10,11 @@ export interface ChatMessage {
   text: string
   /** For a tool, whose `text` is its result. */
   call?: { name: string; input: unknown }
+  /** For a shell command: how it ended, or that the user ran it with `!`. */
+  shell?: "passed" | "failed" | "users" | undefined
 }
+
+const ShellInput = v.object({ command: v.string() })
 
 const TOOL_TOKENS = 1500
 /** A message that would be cut to less is left out. */
@@ -54,7 +59,32 @@ export function pruned(history: readonly ChatMessage[], tokens: number, mask: (t
   return { text: shown.join("\n\n"), messages: lines.size }
 }
 
+const MOST_COMMANDS = 4
+
+/** The latest commands that failed or that the user ran. Of one command only its last run counts. */
+export function pickCommands(history: readonly ChatMessage[]): ChatMessage[] {
+  const commands = history.filter(({ shell }) => shell)
+  const isLastRun = (message: ChatMessage): boolean =>
+    message === commands.findLast(({ call }) => commandLineOf(call) === commandLineOf(message.call))
+  return commands.filter((message) => message.shell !== "passed" && isLastRun(message)).slice(-MOST_COMMANDS)
+}
+
+export function commandLineOf(call: ChatMessage["call"]): string {
+  return v.is(ShellInput, call?.input) ? call.input.command : ""
+}
+
+/** A host gives an exit code only for a shell command, and null for one that was cut off. */
+export function readExit(exit: unknown): ChatMessage["shell"] {
+  if (exit === undefined) return undefined
+  return exit === 0 ? "passed" : "failed"
+}
+
 /** A call with no result yet, such as the one that is asking, says nothing. */
-export function toolMessage(name: string, input: unknown, result: string | undefined): ChatMessage[] {
-  return result ? [{ role: "tool", text: result, call: { name, input } }] : []
+export function toolMessage(
+  name: string,
+  input: unknown,
+  result: string | undefined,
+  shell?: ChatMessage["shell"],
+): ChatMessage[] {
+  return result ? [{ role: "tool", text: result, call: { name, input }, shell }] : []
 }

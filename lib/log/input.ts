@@ -31,6 +31,10 @@ const Chat = v.object({
   messages: Count,
   /** It holds tool results too, and only the turn that the protocol picks gets it. */
   isForOneTurn: v.optional(v.boolean()),
+  /** The chat's latest failed commands and those that the user ran, each with its output. */
+  commands: v.optional(v.array(v.string())),
+  /** The questions and conclusions of its earlier runs. */
+  conclusions: v.optional(v.array(v.string())),
 })
 export type Chat = v.InferOutput<typeof Chat>
 

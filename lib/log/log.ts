@@ -126,6 +126,13 @@ export class Log {
     return this.#ids("SELECT id FROM runs ORDER BY n DESC LIMIT ?", limit)
   }
 
+  /** The runs that began at this time or later, newest first. A fork begins with its own first event. */
+  startedSince(at: number): string[] {
+    const sql = `SELECT id FROM runs WHERE EXISTS
+      (SELECT 1 FROM events WHERE run = n AND type IN ('run.started', 'run.forked') AND at >= ?) ORDER BY n DESC`
+    return this.#ids(sql, at)
+  }
+
   /** The runs that have not finished, newest first. */
   unfinished(): string[] {
     const sql = `SELECT id FROM runs

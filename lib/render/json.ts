@@ -1,9 +1,11 @@
+import { oneLine } from "../base/text.ts"
 import { maskedIn, roundsOf } from "../log/fold.ts"
 import { statusOf } from "../log/owner.ts"
 import { FORMAT } from "../log/schema.ts"
 import { listAllCommands } from "./commands.ts"
 import { isProvisional } from "./result.ts"
 import { brokenCitations, countSeen, webSources } from "./saw.ts"
+import { titleOf } from "./title.ts"
 import type { NamedTotals } from "./totals.ts"
 import { attemptsOf, byModel, bySeat, describeSeatModels, failedTurns, type Totals, totalsOf } from "./totals.ts"
 import { kindOf, type ViewedRun, verdictOf } from "./view.ts"
@@ -26,6 +28,7 @@ export function listingJson(state: ViewedRun): object {
     id: state.id,
     kind: kindOf(state),
     topic: state.input.topic,
+    title: oneLine(titleOf(state), 120),
     status: statusOf(state),
     outcome: state.ending?.outcome ?? null,
     provisional: isProvisional(state),

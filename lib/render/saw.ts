@@ -8,6 +8,8 @@ import type { ViewedRun } from "./view.ts"
 
 interface Saw {
   messages: number
+  conclusions: number
+  commands: number
   files: number
   images: number
   /** The files that seats read by themselves. Null where the log does not say. */
@@ -24,6 +26,8 @@ export function countSeen(state: RunState): Saw {
   )
   return {
     messages: chat?.messages ?? 0,
+    conclusions: chat?.conclusions?.length ?? 0,
+    commands: chat?.commands?.length ?? 0,
     files: files.length,
     images: images.length,
     read: predatesCallLog ? null : read.size,
@@ -32,19 +36,20 @@ export function countSeen(state: RunState): Saw {
 }
 
 export function sawLines(state: ViewedRun): string[] {
-  const { messages, files, images, read, without_images } = countSeen(state)
+  const { messages, conclusions, commands, files, images, read, without_images } = countSeen(state)
   const given = [
     ...(state.protocol.saw?.(state.input) ?? []),
-    ...(state.input.chat || read !== null ? [`${plural(messages, "message")} of the chat`] : []),
-    plural(files, "attached file"),
-    plural(images, "image"),
-  ]
+    messages && `${plural(messages, "message")} of the chat`,
+    conclusions && plural(conclusions, "earlier conclusion"),
+    commands && `the output of ${plural(commands, "command")}`,
+    files && plural(files, "attached file"),
+    images && plural(images, "image"),
+  ].filter(Boolean)
+  const ran = listAllCommands(state).length
   const blind = without_images.map((seat) => seatAndModel(state, seat))
   return [
-    `Saw: ${given.join(", ")}${read === null ? "" : `; the seats read ${plural(read, "file")}`}`,
-    ...(state.input.prove
-      ? [`Ran: ${plural(listAllCommands(state).length, "command")} of the seats, in the sandbox`]
-      : []),
+    `Saw: ${given.join(", ") || "the topic"}${read ? `; the seats read ${plural(read, "file")}` : ""}`,
+    ...(ran ? [`Ran: ${plural(ran, "command")} of the seats, in the sandbox`] : []),
     ...(blind.length ? [`Could not see the ${images === 1 ? "image" : "images"}: ${blind.join(", ")}`] : []),
   ]
 }

@@ -40,6 +40,8 @@ export interface RunView<P extends Payloads = Payloads> {
   kind(input: P["input"]): string
   /** The result, after its lead. `brief` is for the chat in which the run was started. */
   blocks(state: RunState<P>, brief: boolean): Block[]
+  /** What it is about, where its topic may not say. */
+  subject?(state: RunState<P>): string
   /** The first screen of a finished run. */
   lead?(state: RunState<P>): Lead
   /** A finished run's conclusion. By default, the answer of the turn that its ending names. */

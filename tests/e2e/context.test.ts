@@ -13,7 +13,7 @@ const MODELS = { models: ["scripted/alpha", "scripted/beta"] }
 const lines = Array.from({ length: 30 }, (_, index) => `load ${index + 1}\n`).join("")
 
 describe.each(HOSTS)("OpenCode %d", (version) => {
-  test("a command brings the chat, a mention's lines and a pasted image, and no tool output or earlier result", async () => {
+  test("a command brings the chat, a mention's lines and a pasted image, an earlier conclusion, and no tool output", async () => {
     const script = (call) => {
       if (isSeat(call)) return debater()(call)
       return call.results.length
@@ -34,15 +34,36 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       { url: `${pathToFileURL(join(s.root, "docs/load.md"))}?start=10&end=11`, name: "docs/load.md#10-11" },
       { url: `data:image/png;base64,${PNG.toString("base64")}`, name: "clipboard", mime: "image/png" },
     ])
-    expect(said).toMatch(/Saw: 4 messages of the chat, 1 attached file, 1 image.*Could not see the image: .*critic/s)
+    expect(said).toMatch(
+      /Saw: 4 messages of the chat, 1 earlier conclusion, 1 attached file, 1 image.*Could not see the image: .*critic/s,
+    )
     for (const { prompt } of [...s.provider.sideCalls, ...s.calls]) {
       expect(prompt).toMatch(
         /\[user\] Lay out two designs.*\[assistant\] Either polling or push.*>\nload 10\nload 11\n</s,
       )
-      expect(prompt).not.toMatch(/TOOL OUTPUT|Anything\?|moot-output/)
+      expect(prompt).not.toMatch(/TOOL OUTPUT|moot-output/)
     }
     const hasImage = (seat) => s.calls.find((call) => call.seat === seat).raw.includes("data:image/png;base64,")
     expect([hasImage("advocate"), hasImage("critic")]).toEqual([true, false])
+  })
+
+  test("seats get the output of failed commands and of the user's own, masked and filtered, and of no other", async () => {
+    const commands = ["echo PASSED-$((1 + 1))", `echo FAILED-$((1 + 2)) ${GITHUB_TOKEN}; exit 1`, "cat .env; exit 1"]
+    const tools = commands.map((command) => [version === 1 ? "bash" : "shell", { command, description: "x" }])
+    const script = (call) => (isSeat(call) || call.results.length ? "Done." : { tools })
+    const s = await realHost(version, { script, settings: MODELS, files: { ".env": "NAME=hidden words\n" } })
+    await s.chat.say("Run them.")
+    const session = `${version === 1 ? "" : "/api"}/session/${s.chat.id}`
+    await s.chat.call("POST", `${session}/shell`, { agent: "build", command: "echo MINE-$((2 + 2))" })
+    await until(async () =>
+      JSON.stringify(await s.chat.call("GET", `${session}/${version === 1 ? "message" : "context"}`)).includes(
+        "MINE-4",
+      ),
+    )
+    expect(await s.chat.command("moot", "ask Why does that fail?")).toContain("the output of 3 commands")
+    const { prompt } = s.calls.at(-1)
+    expect(prompt).toMatch(/FAILED-3 \[redacted\].*it failed.*withheld.*MINE-4/s)
+    expect(prompt).not.toMatch(/PASSED-2|hidden words|ghp_/)
   })
 
   test("a background run returns at once, harms no turn, and arrives when the chat is idle", async () => {

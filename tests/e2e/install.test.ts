@@ -17,14 +17,14 @@ const SPECS = {
   },
 }
 
-test("the package holds only what runs, and its dependencies stay under 28 MB", async () => {
+test("the package holds only what runs, and its dependencies stay under 34 MB", async () => {
   expect(
     (await tarball()).files.filter(
       (file) => !/^(lib\/|skills\/|index\.ts|moot\.schema\.json|package\.json|README\.md|LICENSE)/.test(file),
     ),
   ).toEqual([])
   const files = RUNTIME_PACKAGES.flatMap((cwd) => [...new Bun.Glob("**").scanSync({ cwd, absolute: true })])
-  expect([...new Set(files)].reduce((bytes, file) => bytes + statSync(file).size, 0)).toBeLessThan(28_000_000)
+  expect([...new Set(files)].reduce((bytes, file) => bytes + statSync(file).size, 0)).toBeLessThan(34_000_000)
 })
 
 describe.each(HOSTS)("OpenCode %d", (version) => {

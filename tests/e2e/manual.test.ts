@@ -31,6 +31,9 @@ const withScriptedModels = (command) =>
   command.replace("openai/gpt-5", "scripted/alpha").replace("anthropic/claude-opus-4-5", "scripted/beta")
 
 function script(call) {
+  if (call.phase === "work")
+    return call.results.length ? "Mended." : { tools: [["moot_write", { path: "url.txt", content: "slash/\n" }]] }
+  if (call.input?.protocol === "solve") return "PICK: A"
   if (call.input?.protocol === "review") return codeReviewing()(call)
   if (call.input?.protocol === "discuss") return debater()(call)
   return ["plan", "scoring"].includes(call.phase) ? planning()(call) : "An answer about PostgreSQL."
@@ -47,6 +50,7 @@ const EXPECTED = [
   [/followup/, /## Answer/],
   [/moot ask/, /## Summary.*2 of 2 seats answered/s],
   [/moot plan/, /## Final plan.*final-plan\.md/s],
+  [/moot solve/, /## Winner.*moot apply/s],
   [/moot review/, /## Verdict\s+Approve/],
   [/moot hook install/, /Installed pre-commit and pre-push/],
   [/moot list/, /debate \| consensus/],
@@ -73,7 +77,7 @@ test.each(HOSTS)(
 
     const server = await serve(version, env)
     for (const commands of pages) {
-      const files = { "README.md": "A design.\n" }
+      const files = { "README.md": "A design.\n", Makefile: "test:\n\tgrep slash/ url.txt\n", "url.txt": "slash\n" }
       const s = await realHost(version, { server, script, files, config: { plugin: undefined }, prepare: commitAll })
       write(s.root, { "sum.js": "export const sum = 1\n" })
       for (const command of commands.filter((each) => !isInstall(each)).map(withScriptedModels)) {

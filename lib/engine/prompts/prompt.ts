@@ -34,8 +34,13 @@ export function tagged(tag: string, text: string, attributes: Record<string, str
 
 /** What the user brought. It opens every prompt of a run unchanged, for the providers' prefix caches. */
 export function materials(input: CommonInput): string[] {
+  const { text, isForOneTurn, conclusions = [], commands = [] } = input.chat ?? {}
   return [
-    ...(input.chat && !input.chat.isForOneTurn ? tagged("conversation", input.chat.text, { note: BACKGROUND }) : []),
+    ...(text && !isForOneTurn ? tagged("conversation", text, { note: BACKGROUND }) : []),
+    ...conclusions.flatMap((each) =>
+      tagged("earlier-conclusion", each, { note: "of a panel in this chat, oldest first" }),
+    ),
+    ...commands.flatMap((each) => tagged("command-output", each, { note: "run in this chat, oldest first" })),
     ...input.files.flatMap(({ path, text, from }) =>
       tagged("file", text, { path, ...(from && { "first-line": from }) }),
     ),

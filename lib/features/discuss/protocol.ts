@@ -4,6 +4,7 @@ import type { ExpectedTurns, Forecast, ForkRequest, Protocol } from "../../engin
 import { discuss } from "./discuss.ts"
 import { buildsDraft, DISCUSSION, type DiscussInput, type Discussion } from "./schema.ts"
 import { seatClerk } from "./sides.ts"
+import { listPolls } from "./stands.ts"
 import { discussionStats } from "./stats.ts"
 import { discussionView } from "./view.ts"
 
@@ -33,6 +34,11 @@ export const discussProtocol: Protocol<Discussion> = {
   flow: 1,
   settings: "discuss",
   run: discuss,
+  subject(state) {
+    const sides = listPolls(state)[0]?.choices.map(({ text }) => text) ?? []
+    const isNamed = (side: string): boolean => state.input.topic.toLowerCase().includes(side.toLowerCase())
+    return state.input.mode === "debate" && sides.length > 1 && !sides.some(isNamed) ? sides.join(" / ") : ""
+  },
   withRounds,
   forecast,
   stats: discussionStats,

@@ -100,6 +100,7 @@ export async function startFollowup(
     files,
     tree,
     prove: mayRun,
+    withoutConclusions: true,
     ...seating,
   })
   const inherited = inheritMaterials(common, parent, context.runFlags?.noChat === true)

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises"
+import { bareName } from "../../base/names.ts"
 import { Refusal } from "../../base/refusal.ts"
 import { oneLine, timestamp } from "../../base/text.ts"
 import type { Context, Reply } from "../../commands/command.ts"
@@ -15,6 +16,7 @@ import { excerpt } from "../../render/prose/excerpt.ts"
 import { statusText } from "../../render/result.ts"
 import { captionOf, titleBlocks } from "../../render/sections.ts"
 import { entryBlocks, timeline } from "../../render/timeline.ts"
+import { titleOf } from "../../render/title.ts"
 import { attemptsOf, cost } from "../../render/totals.ts"
 import { kindOf, verdictOf } from "../../render/view.ts"
 import type { HistoryCall } from "./index.ts"
@@ -38,23 +40,48 @@ function summariseRun(run: LoadedRun | UnreadableRun): { row: string[]; json: ob
       kindOf(run) + run.annotations.map(({ suffix }) => suffix).join(""),
       statusText(run),
       cost(spentOn(attemptsOf(run))),
-      oneLine(run.input.topic, 60),
+      oneLine(titleOf(run), 80),
     ],
     json: listingJson(run),
   }
 }
 
-export async function listRuns({ limit }: HistoryCall<"list">, context: Context): Promise<Reply> {
+const UNIT_MS = { h: 3_600_000, d: 86_400_000, w: 604_800_000 }
+
+function parseSince(since: string): number {
+  const [, count, unit] = /^(\d{1,5})([hdw])$/.exec(since) ?? []
+  if (count) return Date.now() - Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]
+  // The list gives its times in UTC.
+  const day = new Date(`${since}T00:00Z`)
+  if (day.toJSON()?.startsWith(`${since}T`)) return day.getTime()
+  throw new Refusal(
+    `--since takes a date such as 2027-01-31, or a span such as 12h, 3d or 2w, and "${since}" is neither.`,
+  )
+}
+
+/** A verb names its runs too: "review" a code review, and "discuss" a discussion. */
+function isOfKind(run: LoadedRun | UnreadableRun, kind: string): boolean {
+  const [wanted, own] = [bareName(kind), run instanceof UnreadableRun ? "unreadable" : bareName(kindOf(run))]
+  return own === `code${wanted}` || own.startsWith(wanted.replace(/^advise$/, "advi"))
+}
+
+export async function listRuns({ limit, kind, since }: HistoryCall<"list">, context: Context): Promise<Reply> {
   using runs = await openRuns(context)
-  const ids = runs.log.ids(limit + 1)
-  const entries = ids.slice(0, limit).map((id) => summariseRun(runs.tryRead(id)))
+  const ids = since ? runs.log.startedSince(parseSince(since)) : runs.log.ids(kind ? undefined : limit + 1)
+  const all = ids.values().map((id) => runs.tryRead(id))
+  const found = [...all.filter((run) => !kind || isOfKind(run, kind)).take(limit + 1)]
+  const entries = found.slice(0, limit).map(summariseRun)
   const rows = entries.map(({ row }) => row)
   const blocks = [
     rows.length
       ? table(["Run", "Started", "Kind", "Outcome", "Cost", "Topic"], rows)
-      : line("No runs yet. Start one with `moot debate <question>`, or `/debate` in OpenCode."),
+      : line(
+          kind || since
+            ? "No run matches."
+            : "No runs yet. Start one with `moot debate <question>`, or `/debate` in OpenCode.",
+        ),
   ]
-  if (ids.length > limit) blocks.push(line("There are older runs; `--limit` shows more."))
+  if (found.length > limit) blocks.push(line("There are older runs; `--limit` shows more."))
   return { text: toChat(blocks), json: () => entries.map(({ json }) => json) }
 }
 
@@ -103,7 +130,7 @@ export async function search({ query, limit }: HistoryCall<"search">, context: C
     excerpt: quoteLastMatch(state, query),
   }))
   const blocks = hits.flatMap(({ state, verdict, excerpt: match }) => [
-    heading(3, oneLine(state.input.topic, 100)),
+    heading(3, oneLine(titleOf(state), 120)),
     bullets([
       captionOf(state),
       ...(verdict ? [`Verdict: ${verdict}`] : []),

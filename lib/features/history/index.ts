@@ -21,7 +21,11 @@ const FORMATS: Choice[] = [
 ]
 
 const args = {
-  list: { limit: flag(v.optional(whole(1, 100_000), 20), "How many runs to list") },
+  list: {
+    limit: flag(v.optional(whole(1, 100_000), 20), "How many runs to list"),
+    kind: flag(v.optional(Label), "Only runs of this kind, such as debate, plan, solve or review"),
+    since: flag(v.optional(Label), "Only runs since a date such as 2027-01-31, or within a span such as 12h, 3d or 2w"),
+  },
   show: { run: runArgument, verbose: verboseArgument },
   replay: {
     run: runArgument,

@@ -3,12 +3,12 @@ import {
   Label,
   modelsArgument,
   NAMES_RUN,
+  OnOff,
   proveArgument,
   seatingArguments,
   Topic,
   webArgument,
 } from "../../commands/arguments.ts"
-import type { Context } from "../../commands/command.ts"
 import { type CallOf, defineCommand, flag, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 import { LAB_AGENT, labAgents } from "./agents.ts"
@@ -64,10 +64,6 @@ const shortArgs = {
   prove: proveArgument,
 }
 const MCP_ARGS = ["prompt", "files", "models"]
-const startAs = (fixed: { workflow: "ask" | "plan"; combines?: boolean }) => async () => {
-  const { startLab } = await import("./start.ts")
-  return (call: CallOf<typeof shortArgs>, context: Context) => startLab({ ...call, ...fixed }, context)
-}
 
 const ask = defineCommand({
   verb: "ask",
@@ -81,8 +77,15 @@ const ask = defineCommand({
   example: "--file README.md Name the risks in this design",
   callsModels: true,
   args: shortArgs,
-  load: startAs({ workflow: "ask" }),
+  load: async () => async (call, context) =>
+    (await import("./start.ts")).startLab({ ...call, workflow: "ask" }, context),
 })
+
+const planArgs = {
+  ...shortArgs,
+  revise: flag(OnOff, "Rewrite the latest final plan, with your text and your edits to its file"),
+}
+export type PlanCall = CallOf<typeof planArgs>
 
 const plan = defineCommand({
   verb: "plan",
@@ -95,8 +98,11 @@ const plan = defineCommand({
   group: "daily",
   example: "Add login with OAuth",
   callsModels: true,
-  args: shortArgs,
-  load: startAs({ workflow: "plan", combines: true }),
+  args: planArgs,
+  load: async () => async (call, context) =>
+    call.revise
+      ? (await import("./rewrite.ts")).startRewrite(call, context)
+      : (await import("./start.ts")).startLab({ ...call, workflow: "plan", combines: true }, context),
 })
 
 const init = defineCommand({

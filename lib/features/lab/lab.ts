@@ -44,8 +44,9 @@ async function askSeats(run: Run<Lab>, input: LabInput): Promise<SeatsWork> {
 }
 
 export async function lab(run: Run<Lab>, input: LabInput): Promise<Ending> {
-  const { passages, closing } = await askSeats(run, input)
-  const task = [...closing, input.combines ? prompts.COMBINE : prompts.SUMMARY[input.workflow]]
+  const { workflow, combines } = input
+  const { passages, closing } = workflow === "rewrite" ? { passages: [], closing: [] } : await askSeats(run, input)
+  const task = [...closing, combines && workflow === "plan" ? prompts.COMBINE : prompts.SUMMARY[workflow]]
   const { key } = await askJudge(run, input, { phase: "synthesis", history: passages, task })
   return { outcome: "answered", stop: "answered", result: key }
 }

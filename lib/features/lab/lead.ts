@@ -7,6 +7,7 @@ import { weighted } from "./read.ts"
 import { FINAL_PLAN, type Lab, unblindRanking } from "./schema.ts"
 
 function describeFirmness(state: RunState<Lab>): string {
+  if (state.input.workflow === "rewrite") return "The judge alone rewrote it, and nobody has reviewed the changes."
   const [first, second] = unblindRanking(state)
   if (!first || !second) return withoutVote(state, state.input.workflow)
   const [best, next] = [first, second].map(
@@ -38,7 +39,7 @@ function listDissent(state: RunState<Lab>): string[] {
 function nextStep(state: RunState<Lab>): string {
   const { workflow, combines, folder } = state.input
   if (state.foreign || workflow === "ask") return followupHint(state)
-  if (combines) return `Build from \`${folder}/${FINAL_PLAN}\`. ${followupHint(state)}`
+  if (combines) return `Build from \`${folder}/${FINAL_PLAN}\`, or change it with \`moot plan --revise <text>\`.`
   return workflow === "blind_review"
     ? "Have each author answer its reviews: `moot lab --workflow revise`"
     : "Rank the plans: `moot lab --workflow blind_review`"

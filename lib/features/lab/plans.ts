@@ -13,7 +13,9 @@ import { answerFile } from "./view.ts"
 type LabRun = RunState<Lab>
 
 function planRuns(runs: OtherRuns): IteratorObject<LabRun> {
-  return runs.of(LAB).filter(({ input, foreign }) => input.workflow !== "ask" && !foreign)
+  return runs
+    .of(LAB)
+    .filter(({ input, foreign }) => input.workflow !== "ask" && input.workflow !== "rewrite" && !foreign)
 }
 
 function findFolder(store: RunStore, name: string | undefined): string {
@@ -84,7 +86,7 @@ export function findPlans(environment: RunEnvironment, name: string | undefined)
 
 /** A later run has revised this run's plans, so its files must not go back into their folder. */
 export function isSuperseded(store: OtherRuns, { id, input }: LabRun): boolean {
-  if (input.workflow === "ask") return false
+  if (input.workflow === "ask" || input.workflow === "rewrite") return false
   const revises = ({ turns }: LabRun): boolean =>
     [...turns.values()].some(
       ({ phase, outcome, attempts }) => phase === "revise" && outcome?.ok && !attempts.at(-1)?.inherited,

@@ -50,6 +50,10 @@ export const SUMMARY = {
   ask: `You are the judge. Open with the best answer to the topic. ${COMPARE}`,
   plan: `You are the judge. Open with the approach that you recommend. ${COMPARE}`,
   revise: `You are the judge. Open with the approach that you recommend now. ${COMPARE}`,
+  rewrite:
+    "The last attached file is a plan, which the user may have edited. The topic has the user's answers and wishes. Rewrite the " +
+    "plan to take those in: settle each open question that they answer, and change whatever follows from them. Keep the " +
+    "user's edits, and leave the rest as it is. Reply with the whole plan alone.",
   blind_review:
     "You are the judge. The ranking was computed from the reviews, and stands. Explain what put each plan where it is, " +
     "then write one combined plan that takes the best of each, saying which plan each part comes from.",

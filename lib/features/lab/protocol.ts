@@ -30,7 +30,11 @@ export const labProtocol: Protocol<Lab> = {
     const first = seats.map((seat): ExpectedTurns => ({ seat, turns: [1, 1], tokens, isOpening: !isReview }))
     const scoring = (combines ? seats : []).map((seat): ExpectedTurns => ({ seat, turns: [1, 1], replies }))
     return {
-      turns: [...first, ...scoring, { seat: judge, turns: [1, combines || isReview ? 3 : 1], tokens, replies }],
+      turns: [
+        ...first,
+        ...scoring,
+        { seat: judge, turns: [1, (combines && replies) || isReview ? 3 : 1], tokens, replies },
+      ],
       sends: texts ? [[plural(plans.length, "plan"), texts]] : [],
     }
   },

@@ -19,12 +19,12 @@ export type LabPlan = v.InferOutput<typeof LabPlan>
 
 const LabInput = v.object({
   ...inputFields,
-  workflow: v.picklist(["ask", "plan", "revise", "blind_review"]),
+  workflow: v.picklist(["ask", "plan", "revise", "blind_review", "rewrite"]),
   /** From the project's root. */
   folder: v.string(),
   plans: v.array(LabPlan),
   seed: Count,
-  /** A plan run that goes on to a blind review, and to one combined plan. */
+  /** It ends in one final plan: a plan run that goes on to a blind review, or a rewrite of its plan. */
   combines: v.optional(v.boolean(), false),
 })
 export type LabInput = v.InferOutput<typeof LabInput>

@@ -83,7 +83,7 @@ function planBlocks(state: RunState<Lab>): Block[] {
 }
 
 export const labView: RunView<Lab> = {
-  kind: ({ workflow }) => words(workflow),
+  kind: ({ workflow }) => (workflow === "rewrite" ? "plan" : words(workflow)),
   lead: labLead,
   blocks: labBlocks,
   details: planBlocks,

@@ -4,11 +4,14 @@ import type { Project } from "../../base/project.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { hashOf } from "../../base/text.ts"
 import { clip, tokensOf } from "../../base/tokens.ts"
-import { commonInput, conversationFor, mapOfProject } from "../../commands/common-input.ts"
+import { conversationFor } from "../../commands/chat-input.ts"
+import { commonInput, mapOfProject } from "../../commands/common-input.ts"
+import { findCurrentPlan } from "../../commands/latest-plan.ts"
 import { plainSeat, type RunEnvironment, seatsByStem } from "../../engine/index.ts"
 import { isSpoken } from "../../inputs/conversation.ts"
 import type { Seat } from "../../log/input.ts"
 import { isRunFile } from "../../workspace/artifacts.ts"
+import { readText } from "../../workspace/file-text.ts"
 import { git, tryGit } from "../../workspace/git.ts"
 import { Guard } from "../../workspace/guard.ts"
 import { within } from "../../workspace/paths.ts"
@@ -152,6 +155,7 @@ export async function firstReviewInput(
     change: { from: target.from, touched, at: target.rulesAt },
     tree: target.to,
     prove: asked.prove,
+    withoutConclusions: true,
     withoutMap,
   })
   return {
@@ -164,6 +168,7 @@ export async function firstReviewInput(
     folder: "",
 
     from: target.from,
+    subject: target.request?.details?.title ?? messages.split("\n", 1)[0],
     isRequest: target.request && subject.scope.length === 0,
     covers: describeSubject(subject),
     remarks: target.remarks,
@@ -194,11 +199,19 @@ async function nameStep(
   return { from, to, terms: hashOf(terms) }
 }
 
-/** The project's map and the chat, as far as what is left to read needs them. */
+/** A gate that nobody typed, and another person's request, follow no plan of this user's. */
+function readPlan(environment: RunEnvironment, { isAuto, isRequest, changes }: ReviewInput): ReviewInput["plan"] {
+  const path = isAuto || isRequest || changes.length === 0 ? undefined : findCurrentPlan(environment)?.place
+  return path
+    ? { path, text: readText(environment.fileGuard, join(environment.context.project.root, path)) }
+    : undefined
+}
+
+/** The project's map, the plan and the chat, as far as what is left to read needs them. */
 async function withBackground(environment: RunEnvironment, input: ReviewInput): Promise<ReviewInput> {
   const sizeOf = (files: readonly ChangedFile[]): number => tokensOf(files.map(({ patch }) => patch))
   if (!input.later || 2 * sizeOf(input.later.delta) > sizeOf(input.changes))
-    return { ...input, map: await mapOfProject(environment, input.tree) }
+    return { ...input, map: await mapOfProject(environment, input.tree), plan: readPlan(environment, input) }
   const chat = input.chat && (await conversationFor(environment, LATER_TOKENS.chat, isSpoken))
   return { ...input, chat, context: clip(input.context, input.isRequest ? LATER_TOKENS.request : LATER_TOKENS.intent) }
 }

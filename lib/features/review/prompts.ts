@@ -90,3 +90,9 @@ export const RECHECK =
   "An earlier review made this claim, and the files have been edited since. Is the fault still there? Its cure may be " +
   "in another file. Confirmed means that it is there, in any form. Refuted means that the code as it is now shows " +
   `every part of the claim to be mended. ${MAY_LOWER}`
+
+export const PLAN_CHECK =
+  "The author may have been following this plan. Hold the change against it; others look for bugs. List what the plan " +
+  "calls for that is left out, and what is done otherwise: one line each, with the file, the most important first. Look in " +
+  "the project before you call something left out. If there is neither, reply only AS PLANNED. If the change is no work on " +
+  "this plan, reply only UNRELATED."

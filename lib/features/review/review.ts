@@ -8,6 +8,7 @@ import { isOnChangedLines, placeCredentials, placeFindings } from "./findings/pl
 import { Prover } from "./findings/proofs.ts"
 import { type Claim, type Issue, mapClaims } from "./findings/schema.ts"
 import { reviewVerdict, stands } from "./findings/verdict.ts"
+import { checkAgainstPlan } from "./plan-check.ts"
 import { askReviewers, reviewRequests, type SeatReview, seatsToAsk } from "./reading.ts"
 import type { Result, Review, ReviewInput } from "./schema.ts"
 
@@ -79,10 +80,10 @@ function sortSeats({ seats }: ReviewInput, reviews: readonly SeatReview[]): Pick
 
 export async function review(run: Run<Review>, input: ReviewInput, workspaces: Workspaces): Promise<Ending> {
   const code = new ReviewedCode(workspaces, input, run.isForeign)
-  const { reviews, claims, carried } = await readWithMemory(run, input, {
-    code,
-    prover: new Prover(run, input, workspaces),
-  })
+  const [{ reviews, claims, carried }] = await allEnded([
+    readWithMemory(run, input, { code, prover: new Prover(run, input, workspaces) }),
+    checkAgainstPlan(run, input),
+  ])
   const fresh = [...(await placeCredentials(input, code)), ...claims]
   const built = buildIssues(input, fresh, carried)
   await code.open(

@@ -42,6 +42,10 @@ const ReviewInput = v.object({
   failOn: v.optional(Severity, "major"),
   /** One that `isOwn` is new with this change. */
   dismissals: v.optional(v.array(v.object({ ...Dismissal.entries, isOwn: v.boolean() })), []),
+  /** The title of its request, or of its first commit. */
+  subject: v.optional(v.string()),
+  /** The final plan that the change may follow. */
+  plan: v.optional(v.object({ path: v.string(), text: v.string() })),
   /** It is of a whole pull request. */
   isRequest: v.optional(v.boolean()),
   /** `review.auto` or a git hook started it. */

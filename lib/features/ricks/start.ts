@@ -1,6 +1,7 @@
 import { Refusal } from "../../base/refusal.ts"
+import { conversationFor } from "../../commands/chat-input.ts"
 import type { Context, Reply } from "../../commands/command.ts"
-import { commonInput, conversationFor } from "../../commands/common-input.ts"
+import { commonInput } from "../../commands/common-input.ts"
 import { launchNew } from "../../commands/launch.ts"
 import { historyBudget, openEnvironment, plainSeat } from "../../engine/index.ts"
 import type { RicksCall } from "./index.ts"

@@ -1,10 +1,10 @@
-import { join, relative } from "node:path"
+import { join } from "node:path"
 import { isRepository } from "../../base/project.ts"
 import { messageOf, Refusal } from "../../base/refusal.ts"
 import { firstFew } from "../../base/text.ts"
 import { type Context, EXIT, type Reply } from "../../commands/command.ts"
 import { commonInput } from "../../commands/common-input.ts"
-import { findLatestPlan } from "../../commands/latest-plan.ts"
+import { findCurrentPlan } from "../../commands/latest-plan.ts"
 import { launch } from "../../commands/launch.ts"
 import type { RunEnvironment, RunResult, StartedRun } from "../../engine/index.ts"
 import { openEnvironment, plainSeat, seatsByStem, startRun, validateInput } from "../../engine/index.ts"
@@ -79,11 +79,11 @@ export async function startSolve(
   const environment = await openEnvironment(context, "solve")
   const { roster } = environment
   const command = chooseCommand(environment, test)
-  const plan = context.runFlags?.noChat ? undefined : findLatestPlan(environment)
-  if (plan) roster.notices.add(`The seats got the latest plan, ${relative(root, plan)}. --no-chat leaves it out.`)
+  const plan = findCurrentPlan(environment)?.place
+  if (plan) roster.notices.add(`The seats got the latest plan, ${plan}. --no-chat leaves it out.`)
   const seating = { seats: seatWorkers(environment, models), judge: plainSeat("judge", roster.judge()) }
   const tree = await takeSnapshot(environment)
-  const given = { topic: task, files, presetFiles: plan ? [plan] : [], tree, prove: true, ...seating }
+  const given = { topic: task, files, presetFiles: plan ? [join(root, plan)] : [], tree, prove: true, ...seating }
   const seed = crypto.getRandomValues(new Uint32Array(1))[0] ?? 0
   const input: SolveInput = {
     ...(await commonInput(environment, solveProtocol, given)),

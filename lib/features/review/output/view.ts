@@ -7,6 +7,7 @@ import { plainlyNameOneFault } from "../findings/duplicates.ts"
 import type { ShownClaim, ShownIssue } from "../findings/result.ts"
 import { describePlace, distinctClaims, isIncomplete, shownIssues } from "../findings/result.ts"
 import { isSerious, isStanding } from "../findings/verdict.ts"
+import { findPlanReport, planBlocks } from "../plan-check.ts"
 import type { Review, ReviewInput } from "../schema.ts"
 import { reviewLead, verdictLine } from "./lead.ts"
 import { proofBlocks } from "./proof.ts"
@@ -107,6 +108,7 @@ function findingsBlocks(state: RunState<Review>): Block[] {
       bullets(issues.filter((issue) => issue.state === "outside").map(shortLine)),
     ),
     ...listed("Refuted", (issue) => issue.state === "refuted"),
+    ...planBlocks(state),
     ...dismissedBlocks(state),
     ...leftOutBlocks(input.leftOut),
     ...(state.foreign ? [] : [line(`The files are in ${input.folder}/`)]),
@@ -122,8 +124,14 @@ function verdictText(state: RunState<Review>): string {
   return [verdictLine(state), ...titles].join("\n")
 }
 
+function describeChange({ input }: RunState<Review>): string {
+  const names = new Set(input.changes.map(({ path }) => path.slice(path.lastIndexOf("/") + 1)))
+  return input.subject || firstFew([...names], LEFT_OUT_SHOWN)
+}
+
 export const reviewView: RunView<Review> = {
   kind: () => "code review",
+  subject: describeChange,
   lead: reviewLead,
   blocks: findingsBlocks,
   verdict: verdictText,
@@ -139,6 +147,7 @@ export const reviewView: RunView<Review> = {
     dismissed: shownIssues(state).filter((issue) => issue.state === "dismissed").length,
     findings: shownIssues(state),
     left_out: state.input.leftOut,
+    against_plan: findPlanReport(state),
   }),
   describeReading: (reading) =>
     reading.kind === "check" ? reading.result : plural(reading.findings.length, "finding"),

@@ -118,7 +118,12 @@ const Part = v.object({
   ignored: v.optional(v.boolean()),
   tool: v.optional(v.string()),
   state: v.optional(
-    v.object({ input: v.optional(v.unknown()), output: v.optional(v.string()), error: v.optional(v.string()) }),
+    v.object({
+      input: v.optional(v.unknown()),
+      output: v.optional(v.string()),
+      error: v.optional(v.string()),
+      metadata: v.nullish(v.object({ exit: v.optional(v.unknown()) })),
+    }),
   ),
 })
 

@@ -1,7 +1,7 @@
 import * as v from "valibot"
 import { memoised, once } from "../../../base/memoised.ts"
 import type { Host, HostFailure, HostResponse, Question } from "../../../engine/index.ts"
-import { type ChatMessage, toolMessage } from "../../../inputs/conversation.ts"
+import { type ChatMessage, readExit, toolMessage } from "../../../inputs/conversation.ts"
 import { finishFailure } from "../failures.ts"
 import { dataUrl, splitModel } from "../models.ts"
 import { seatPermissions } from "../permissions.ts"
@@ -26,11 +26,21 @@ export function stepsOf(messages: readonly Message[]): AssistantStep[] {
 /** OpenCode puts a file that the user mentions into the message as two parts: this line, and what it read. */
 const MENTIONED_FILE = /^Called the Read tool with the following input: (\{.*\})$/s
 
-function saidIn({ info: { role, agent }, parts }: Message): ChatMessage[] {
+/** It stands in the message before a command that the user ran with `!`. */
+const RUN_BY_USER = "The following tool was executed by the user"
+
+function saidIn({ info: { role, agent }, parts }: Message, at: number, all: readonly Message[]): ChatMessage[] {
+  const isUsers = all[at - 1]?.parts.some(({ synthetic, text }) => synthetic && text === RUN_BY_USER)
   const mentionAt = (index: number): string | undefined =>
     parts[index]?.synthetic ? MENTIONED_FILE.exec(parts[index].text)?.[1] : undefined
   return parts.flatMap(({ type, text, ignored, synthetic, tool = "", state }, index): ChatMessage[] => {
-    if (type === "tool") return toolMessage(tool, state?.input, state?.output ?? state?.error)
+    if (type === "tool")
+      return toolMessage(
+        tool,
+        state?.input,
+        state?.output ?? state?.error,
+        isUsers ? "users" : readExit(state?.metadata?.exit),
+      )
     const mention = mentionAt(index - 1)
     if (mention) return toolMessage("read", JSON.parse(mention), text)
     const speaker = synthetic || agent === RELAY_AGENT ? "note" : role

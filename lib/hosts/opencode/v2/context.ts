@@ -150,6 +150,7 @@ const Content = v.object({
       input: v.optional(v.unknown()),
       content: v.optional(v.array(v.object({ text: v.optional(v.string(), "") })), []),
       error: v.optional(HostError),
+      metadata: v.nullish(v.object({ exit: v.optional(v.unknown()) })),
     }),
   ),
 })
@@ -160,6 +161,10 @@ export const Messages = v.array(
     text: v.optional(v.string(), ""),
     summary: v.optional(v.string(), ""),
     content: v.optional(v.array(Content), []),
+    /** Of a command that the user ran with `!`. A later message, whose source is the shell, repeats it for the model. */
+    command: v.optional(v.string()),
+    output: v.fallback(v.object({ output: v.string() }), { output: "" }),
+    metadata: v.nullish(v.object({ source: v.optional(v.unknown()) })),
     finish: v.optional(v.string()),
     outcome: v.optional(v.string()),
     error: v.optional(HostError),

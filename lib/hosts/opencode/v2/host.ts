@@ -1,7 +1,7 @@
 import * as v from "valibot"
 import { memoised, once } from "../../../base/memoised.ts"
 import type { Host, HostFailure, HostResponse, Question } from "../../../engine/index.ts"
-import { type ChatMessage, toolMessage } from "../../../inputs/conversation.ts"
+import { type ChatMessage, readExit, toolMessage } from "../../../inputs/conversation.ts"
 import type { Model } from "../../../log/input.ts"
 import { finishFailure, httpFailure, isPassingStreamError } from "../failures.ts"
 import { dataUrl, splitModel } from "../models.ts"
@@ -76,12 +76,14 @@ export function hostFor(instance: Instance, chat: string | null): Host {
 
     async history(): Promise<ChatMessage[]> {
       const messages = chat ? await messagesOf(ctx, chat) : []
-      return messages.flatMap(({ type, text, summary, content }): ChatMessage[] => {
+      return messages.flatMap(({ type, text, summary, content, command, output, metadata }): ChatMessage[] => {
+        if (type === "shell") return toolMessage("shell", { command }, output.output, "users")
+        if (metadata?.source === "shell") return []
         if (summary) return [{ role: "assistant", text: summary }]
         if (type !== "assistant") return text ? [{ role: type === "user" ? "user" : "note", text }] : []
         return content.flatMap(({ type, text, name = "", state }): ChatMessage[] => {
           const result = state?.error?.message ?? state?.content.map((part) => part.text).join("\n")
-          if (type === "tool") return toolMessage(name, state?.input, result)
+          if (type === "tool") return toolMessage(name, state?.input, result, readExit(state?.metadata?.exit))
           return type === "text" && text ? [{ role: "assistant", text }] : []
         })
       })
