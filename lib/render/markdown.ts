@@ -74,7 +74,15 @@ export function toMarkdown(blocks: readonly Block[]): string {
   return render(blocks, FILE)
 }
 
+/** GitHub takes a long run of backticks for no delimiter, which would let out the code that it was to hold. */
+export const asCommentText = (text: string): string => text.replace(/`{21,}/g, "`".repeat(20))
+
 /** For a comment on GitHub. */
 export function toComment(blocks: readonly Block[]): string {
-  return render(blocks, COMMENT)
+  return render(
+    JSON.parse(JSON.stringify(blocks), (_, value: unknown) =>
+      typeof value === "string" ? asCommentText(withoutControls(value)) : value,
+    ),
+    COMMENT,
+  )
 }

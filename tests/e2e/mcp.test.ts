@@ -7,7 +7,7 @@ import { HOSTS } from "../support/hosts.ts"
 import { isolatedEnv, projectFor } from "../support/opencode.ts"
 import { scriptedProvider } from "../support/provider.ts"
 import { readRun } from "../support/real-host.ts"
-import { commitAll, until, write } from "../support/scratch.ts"
+import { commitAll, scratch, until, write } from "../support/scratch.ts"
 import { debater, planning } from "../support/scripts.ts"
 import { MOOT } from "../support/shell.ts"
 
@@ -72,6 +72,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       ["ask", { prompt: "It", prove: true }, "unknown key"],
       ["review", { pr: 7, post: true }, "unknown key"],
       ["ask", { prompt: "It", directory: "." }, "absolute"],
+      ["ask", { prompt: "It", directory: scratch({ config: "HIDDEN" }) }, "no git repository"],
     ])
       expect(await s.finish(name, input)).toMatch(new RegExp(`^ERROR .*${said}`, "s"))
     expect(provider.calls.filter(({ raw, tools }) => raw.includes("HIDDEN") || tools.includes("moot_run"))).toEqual([])

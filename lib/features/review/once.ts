@@ -78,10 +78,11 @@ export async function reviewOnce(order: ReviewOrder, context: Context): Promise<
   if (reply) return reply
   const environment = await openEnvironment(context, "review")
   const subject = await findSubject(environment, order)
-  if (isEmpty(subject)) return nothingToReview(subject, order.format)
-  const result = await launchReview(environment, await reviewInput(environment, subject, order), order)
+  const result = isEmpty(subject)
+    ? nothingToReview(subject, order.format)
+    : await launchReview(environment, await reviewInput(environment, subject, order), order)
   if (!order.post) return result
-  return (await import("./github/reply.ts")).withPost(result, context, subject.target, reviewIn(result))
+  return (await import("./github/reply.ts")).withPost(result, context, subject, reviewIn(result))
 }
 
 export function reviewIn({ run }: Reply): LoadedRun<Review> | null {

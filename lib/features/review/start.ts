@@ -49,8 +49,10 @@ async function readTextAsTarget(call: ReviewCall, project: Project): Promise<Rev
 
 export async function startReview(given: ReviewCall, context: Context): Promise<Reply> {
   const call = await readTextAsTarget(given, context.project)
-  if (call.post && (!call.pr || call.paths?.length || context.runFlags?.background))
-    throw new Refusal("--post posts the review of a whole request. It needs --pr, and takes no --path or --background.")
+  if (call.post && (!call.pr || call.base || call.paths?.length || context.runFlags?.background))
+    throw new Refusal(
+      "--post posts the review of a whole request. It needs --pr, and takes no --base, --path or --background.",
+    )
   // Paths that say what to review are not attachments too.
   const attached = call === given ? context.attached : context.attached?.filter((wanted) => "bytes" in wanted)
   const own = { ...context, attached }

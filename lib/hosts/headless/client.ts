@@ -74,7 +74,7 @@ export class PrivateOpenCode implements AsyncDisposable {
   #complaints = ""
   #lastId = 0
 
-  constructor(directory: string) {
+  constructor(private readonly directory: string) {
     const command = [findOpenCode(), "serve", "--hostname", "127.0.0.1", "--port", "0"]
     this.#server = startServer(command, buildEnvironment(this.#password), directory)
     Readable.from(this.#server.stderr).on("data", (chunk: Uint8Array) => {
@@ -106,7 +106,9 @@ export class PrivateOpenCode implements AsyncDisposable {
   }
 
   async #start(job: HeadlessJob, id: number, signal: AbortSignal): Promise<void> {
-    const { options, fault } = await readOpenCodeSettings(await this.#url.promise, this.#password, job.directory)
+    // OpenCode 1 decodes a folder's name twice, and so misreads one with "%20" in it. Its own folder needs no name.
+    const other = job.directory === this.directory ? undefined : job.directory
+    const { options, fault } = await readOpenCodeSettings(await this.#url.promise, this.#password, other)
     if (fault) throw new NoHost(fault)
     if (!signal.aborted) this.#send({ ...job, id, options })
   }

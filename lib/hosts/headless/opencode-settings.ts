@@ -47,10 +47,10 @@ function parseAnswer(answer: unknown): OpenCodeSettings {
 }
 
 /** Asking also wakes the plugin: either version loads it at the first request for a project, and ignores the other's paths. */
-export function readOpenCodeSettings(url: string, password: string, directory: string): Promise<OpenCodeSettings> {
+export function readOpenCodeSettings(url: string, password: string, directory?: string): Promise<OpenCodeSettings> {
   const headers = {
     authorization: `Basic ${btoa(`opencode:${password}`)}`,
-    "x-opencode-directory": encodeURIComponent(directory),
+    ...(directory && { "x-opencode-directory": encodeURIComponent(directory) }),
   }
   const get = async (path: string): Promise<unknown> => (await fetch(url + path, { headers, proxy: "" })).json()
   get("/api/plugin").catch(() => {})

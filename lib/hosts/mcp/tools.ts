@@ -1,4 +1,5 @@
 import * as v from "valibot"
+import type { Project } from "../../base/project.ts"
 import { check, fields } from "../../base/schema.ts"
 import { clip } from "../../base/tokens.ts"
 import { Label } from "../../commands/arguments.ts"
@@ -28,6 +29,7 @@ function createPanelTool(
   { verb = "", args }: Command,
   { name, description, args: offered = [] }: NonNullable<Command["mcp"]>,
   jobs: Jobs,
+  start: Project,
 ): McpTool {
   const own = Object.entries(args)
     .filter(([key]) => offered.includes(key))
@@ -43,7 +45,7 @@ function createPanelTool(
     callsModels: true,
     async run(given, caller) {
       const { directory, ...input } = check(schema, withoutBlanks(given), "Bad argument")
-      return fit(await jobs.wait(jobs.start(openProject(directory), { verb, input }), caller))
+      return fit(await jobs.wait(jobs.start(openProject(directory, start), { verb, input }), caller))
     },
   }
 }
@@ -61,10 +63,14 @@ function createResultTool(context: Context, jobs: Jobs): McpTool {
     async run(given, caller) {
       const { directory, run } = check(schema, withoutBlanks(given), "Bad argument")
       const job = jobs.find(run)
-      if (job) return fit(await jobs.wait(job, caller))
+      if (job && !job.isInLog) return fit(await jobs.wait(job, caller))
       const { project, options, env, settings: _, registry: __, ...rest } = context
-      const there = contextFor({ project: directory ? openProject(directory) : project, options, env }, registry, rest)
-      return fit((await registry.verb("show").run({ run }, there)).text)
+      const there = contextFor(
+        { project: job?.project ?? (directory ? openProject(directory, project) : project), options, env },
+        registry,
+        rest,
+      )
+      return fit((await registry.verb("show").run({ run: job?.id ?? run }, there)).text)
     },
   }
 }
@@ -75,7 +81,7 @@ export async function listTools(context: Context, jobs: Jobs): Promise<McpTool[]
   const tools = [...own.flat(), ...features.flatMap(({ commands }) => commands)].flatMap((command): McpTool[] => {
     const { mcp, schema } = command
     if (!mcp) return []
-    if (command.callsModels) return [createPanelTool(command, mcp, jobs)]
+    if (command.callsModels) return [createPanelTool(command, mcp, jobs, context.project)]
     const run = async (input: unknown): Promise<string> => (await command.run(input, context)).text
     return [{ name: mcp.name, description: mcp.description, schema, callsModels: false, run }]
   })

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { chmodSync } from "node:fs"
+import { chmodSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import * as fc from "fast-check"
 import { marked } from "marked"
@@ -99,6 +99,37 @@ test("reviewers get the true base, the description and the open discussion, and 
   expect(prompt).not.toMatch(/HIDDEN|OUTDATED|eval\(first|Moot's review/)
 })
 
+test("with another log a comment goes by its title, and is rewritten when its finding has changed", async () => {
+  const say = (t, ...faults) => {
+    const found = faults.map(([title, severity]) => finding({ title, severity, file: "a.js", quote: "eval(first)" }))
+    t.script = ({ phase }) => (phase === "check" ? "EVIDENCE: a.js:5\nCHECK: confirmed" : found.join("\n"))
+    rmSync(join(t.root, ".moot"), { recursive: true, force: true })
+    return t.post()
+  }
+  const t = requested()
+  const headlines = () => t.hub.lineComments.map(({ body }) => /No longer|\*\*\d.*/.exec(body)[0])
+  await say(t, ["Anyone can run code", "critical"], ["The result is dropped unread", "major"])
+  await say(t, ["The result is dropped unread", "minor"])
+  expect(headlines()).toEqual(["No longer", "**1. minor:** The result is dropped unread"])
+})
+
+test("a request that dismisses its own finding, or leaves nothing to review, is posted as that", async () => {
+  const t = requested()
+  await t.post()
+  await t.moot("dismiss 1 2 It is fine")
+  t.push({ ".opencode/moot-dismissed.json": readFileSync(join(t.root, ".opencode/moot-dismissed.json"), "utf8") })
+  rmSync(join(t.root, ".opencode"), { recursive: true })
+  expect((await t.post("--format github")).text).toContain("::warning title=moot::Dismissed by this change")
+  expect(t.hub.reviews[0].body).toMatch(/Dismissed by this change: It runs first.*It is fine/)
+
+  const reverted = requested()
+  await reverted.post()
+  reverted.push({ "a.js": file(), "package-lock.json": "{}\n" })
+  await reverted.post()
+  expect(reverted.hub.reviews[0].body).toContain("no finding stands")
+  expect(reverted.hub.lineComments.map(({ body }) => body.includes("No longer"))).toEqual([true, true])
+})
+
 test("another's comment with Moot's marker hides no finding", async () => {
   const t = requested()
   const { findings } = await t.review({}, "--pr 7")
@@ -178,6 +209,7 @@ test("a request is found on upstream, by its number or its URL", async () => {
   }
   expect((await t.post()).text).toMatch(/request 7 of upstream.*Posted/s)
   await expect(t.moot("review --pr https://github.com/other/app/pull/7")).rejects.toThrow("No remote")
+  await expect(t.moot("review --pr https://gitlab.com/team/app/-/merge_requests/7")).rejects.toThrow("No remote")
   git(fork, "update-ref", "refs/pull/7/head", "topic")
   await expect(t.post()).rejects.toThrow("both have")
   expect((await t.moot("review --pr https://github.com/Team/app/pull/7/files#r1 --post")).text).toContain("up to date")
@@ -209,6 +241,7 @@ test("nothing that a model writes is a mention, a reference, a link, an image, a
     "```suggestion\n",
     "`",
     "``",
+    "`".repeat(90),
     "**",
     "_",
     "\\",
@@ -220,7 +253,9 @@ test("nothing that a model writes is a mention, a reference, a link, an image, a
     "x",
   ]
   const staysText = (parts) => {
-    const html = marked.parse(toComment([line(parts.join("")), prose(parts.join(""))]))
+    const comment = toComment([line(parts.join("")), prose(parts.join(""))])
+    const html = marked.parse(comment)
+    expect(comment).not.toContain("`".repeat(80))
     expect(html).not.toMatch(/<a |<img|<!--|language-suggestion/)
     expect(html.replace(/<code.*?<\/code>/gs, "").replace(/&#39;/g, "")).not.toMatch(/@ann|#\d/)
   }

@@ -39,7 +39,13 @@ function findWait({ status, message, response: { headers } }: v.InferOutput<type
 }
 
 const Author = v.nullish(v.object({ login: v.string(), type: v.optional(v.string()) }))
-const Comment = v.object({ id: v.number(), user: Author, body: v.nullish(v.string(), "") })
+const Comment = v.object({
+  id: v.number(),
+  user: Author,
+  body: v.nullish(v.string(), ""),
+  created_at: v.nullish(v.string()),
+  submitted_at: v.nullish(v.string()),
+})
 export type Comment = v.InferOutput<typeof Comment>
 
 /** One on code that has since changed has no line. */
@@ -47,8 +53,11 @@ const LineComment = v.object({
   ...Comment.entries,
   path: v.string(),
   line: v.nullish(v.number()),
+  start_line: v.nullish(v.number()),
   in_reply_to_id: v.nullish(v.number()),
 })
+
+export type PostedComment = v.InferOutput<typeof LineComment>
 
 const PullRequest = v.object({
   state: v.string(),
@@ -119,8 +128,7 @@ export class GitHub {
 
   listComments = (): Promise<Comment[]> => this.#list(`${this.#repository}/issues/${this.number}/comments`, Comment)
   listReviews = (): Promise<Comment[]> => this.#list(`${this.#pull}/reviews`, Comment)
-  listLineComments = (): Promise<v.InferOutput<typeof LineComment>[]> =>
-    this.#list(`${this.#pull}/comments`, LineComment)
+  listLineComments = (): Promise<PostedComment[]> => this.#list(`${this.#pull}/comments`, LineComment)
 
   /** Null for the token of a workflow or an app, which may not ask. */
   async findOwnLogin(): Promise<string | null> {

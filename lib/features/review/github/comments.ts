@@ -1,9 +1,8 @@
 import { isUtf8 } from "node:buffer"
 import { oneLine, withoutControls } from "../../../base/text.ts"
 import { clip } from "../../../base/tokens.ts"
-import type { RunState } from "../../../log/fold.ts"
-import { type Block, code, folded, line, prose } from "../../../render/blocks.ts"
-import { toComment } from "../../../render/markdown.ts"
+import { type Block, folded, line, prose } from "../../../render/blocks.ts"
+import { asCommentText, toComment } from "../../../render/markdown.ts"
 import { codeBlock } from "../../../render/prose/markdown.ts"
 import { applySplices } from "../../../replies/edits.ts"
 import { blobAt, git } from "../../../workspace/git.ts"
@@ -12,8 +11,8 @@ import { listSplices } from "../findings/patches.ts"
 import { describePlace, distinctClaims, lineInFile, type ShownClaim, type ShownIssue } from "../findings/result.ts"
 import { isStanding } from "../findings/verdict.ts"
 import { proofBlocks } from "../output/proof.ts"
-import type { Review } from "../schema.ts"
 import { withMarker } from "./markers.ts"
+import type { Postable } from "./postable.ts"
 
 /* One finding as a comment on its lines. */
 
@@ -57,21 +56,20 @@ export function findingBlocks({ number, members }: ShownIssue): Block[] {
 }
 
 /** The lines of a file that GitHub shows in the diff, where alone it takes a comment. */
-async function listHunks(root: string, { input }: RunState<Review>, file: string): Promise<Lines[]> {
-  const change = input.changes.find(({ path }) => path === file)
+async function listHunks(root: string, { changes, from, commit }: Postable, file: string): Promise<Lines[]> {
+  const change = changes.find(({ path }) => path === file)
   if (!change) return []
-  const sides = [input.from ?? "", input.tree ?? ""]
-  const patch = await git(root, ["diff-tree", "-p", "-M", "-U3", ...sides, "--", file, change.oldPath ?? file])
+  const patch = await git(root, ["diff-tree", "-p", "-M", "-U3", from, commit, "--", file, change.oldPath ?? file])
   return [...patch.matchAll(/^@@ -\S+ \+(\d+)(?:,(\d+))? @@/gm)].map(([, first, count = "1"]) => [
     Number(first),
     Number(first) + Number(count) - 1,
   ])
 }
 
-/** The patch as new text for whole lines, among which is the finding's own. Null if it cannot be applied as shown. */
-function suggest(bytes: Buffer, { edits, proof }: ShownClaim, at: number): { lines: Lines; text: string } | null {
+/** A proved patch as new text for whole lines, among which is the finding's own. Null if it cannot be applied as shown. */
+function suggest(bytes: Buffer, { edits, proved }: ShownClaim, at: number): { lines: Lines; text: string } | null {
   const old = bytes.toString()
-  const splices = isUtf8(bytes) && proof?.result !== "patch_fails" ? listSplices(old, edits) : []
+  const splices = isUtf8(bytes) && proved ? listSplices(old, edits) : []
   if (splices.length === 0) return null
   const lineAt = (offset: number): number => old.slice(0, offset).split("\n").length
   const touched = splices.flatMap(({ start, end }) =>
@@ -80,24 +78,29 @@ function suggest(bytes: Buffer, { edits, proof }: ShownClaim, at: number): { lin
   const [first, last] = [Math.min(at, ...touched), Math.max(at, ...touched)]
   const before = old.split("\n")
   const after = (applySplices(old, splices) ?? "").split("\n")
-  const text = after.slice(first - 1, last + after.length - before.length).join("\n")
-  const isPlain = withoutControls(text) === text && new Mask([]).find(text).length === 0
+  const lines = after.slice(first - 1, last + after.length - before.length)
+  const text = lines.join("\n")
+  // One blank line would read as none.
+  const isPlain =
+    (text !== "" || lines.length === 0) &&
+    asCommentText(withoutControls(text)) === text &&
+    new Mask([]).find(text).length === 0
   return isPlain && text.length <= LONGEST_SUGGESTION ? { lines: [first, last], text } : null
 }
 
+/** A comment with no suggestion, which may stand on any line. */
+export const describeFinding = (issue: ShownIssue): string => withMarker(issue.id, toComment(findingBlocks(issue)))
+
 /** Null for a finding that is not on a line of the diff. */
-export async function commentOn(root: string, run: RunState<Review>, issue: ShownIssue): Promise<LineComment | null> {
+export async function commentOn(root: string, review: Postable, issue: ShownIssue): Promise<LineComment | null> {
   const [lead] = issue.members
   const at = lead.verified ? lineInFile(lead) : null
-  const hunk = at && (await listHunks(root, run, lead.file)).find(([first, last]) => first <= at && at <= last)
+  const hunk = at && (await listHunks(root, review, lead.file)).find(([first, last]) => first <= at && at <= last)
   if (!at || !hunk) return null
-  const patch = suggest(blobAt(root, run.input.tree ?? "", lead.file), lead, at)
+  const patch = suggest(blobAt(root, review.commit, lead.file), lead, at)
   const fitting = patch && hunk[0] <= patch.lines[0] && patch.lines[1] <= hunk[1] ? patch : null
   const [first, last] = fitting?.lines ?? [at, at]
-  const unproved =
-    lead.proof?.diff && !lead.proved && !fitting ? [code("diff", clip(lead.proof.diff, TOKENS.diff))] : []
-  const text =
-    toComment([...findingBlocks(issue), ...unproved]) + (fitting ? `\n${codeBlock("suggestion", fitting.text)}\n` : "")
+  const body = describeFinding(issue) + (fitting ? `\n${codeBlock("suggestion", fitting.text)}\n` : "")
   const range = first < last ? { start_line: first, start_side: "RIGHT" as const } : {}
-  return { path: lead.file, side: "RIGHT", line: last, ...range, body: withMarker(issue.id, text) }
+  return { path: lead.file, side: "RIGHT", line: last, ...range, body }
 }

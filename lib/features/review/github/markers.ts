@@ -13,3 +13,8 @@ export function withStatus(body: string, status: string | undefined): string {
   const text = body.replace(MARKER, "").replace(STATUS, "")
   return withMarker(readMarker(body) ?? "", (status ? `> [!NOTE]\n> ${status}\n\n` : "") + text)
 }
+
+export const hasStatus = (body: string): boolean => STATUS.test(body.replace(MARKER, ""))
+
+/** A comment's first line, which has its finding's number, weight and title. */
+export const readHeadline = (body: string): string => /.*/.exec(body.replace(MARKER, "").replace(STATUS, ""))?.[0] ?? ""

@@ -1,12 +1,11 @@
 import { Refusal } from "../../../base/refusal.ts"
-import type { RunState } from "../../../log/fold.ts"
 import { shortId } from "../change/commits.ts"
-import { isIncomplete, type ShownIssue, shownIssues } from "../findings/result.ts"
+import type { ShownIssue } from "../findings/result.ts"
 import { isStanding } from "../findings/verdict.ts"
-import type { Review } from "../schema.ts"
-import type { Comment, GitHub } from "./api.ts"
-import { commentOn, type LineComment } from "./comments.ts"
-import { readMarker, withMarker, withStatus } from "./markers.ts"
+import type { Comment, GitHub, PostedComment } from "./api.ts"
+import { commentOn, describeFinding, type LineComment } from "./comments.ts"
+import { hasStatus, readHeadline, readMarker, withMarker, withStatus } from "./markers.ts"
+import type { Postable } from "./postable.ts"
 import { summarise } from "./summary.ts"
 
 /* Brings a pull request up to date with a review. What GitHub already has says what is left to post. */
@@ -17,7 +16,7 @@ const GONE = "**No longer found** by the latest review."
 const STATUSES: Partial<Record<ShownIssue["state"], string>> = {
   fixed: "**Fixed.**",
   refuted: "**Withdrawn:** a check refuted it.",
-  dismissed: "**Dismissed** by the team.",
+  dismissed: "**Dismissed** in `.opencode/moot-dismissed.json`.",
 }
 
 export interface Post {
@@ -32,16 +31,54 @@ export interface Post {
   marked: { id: number; body: string }[]
 }
 
-const isSameText = (a: string, b: string): boolean => a.replaceAll("\r", "").trim() === b.trim()
+const isSameText = (a: string, b: string): boolean => a.replaceAll("\r", "").trim() === b.replaceAll("\r", "").trim()
 
-/** An incomplete review cannot say that a finding is gone, and no later one takes back that it was fixed. */
-function markComment(run: RunState<Review>, { body }: Comment): string {
-  const issue = shownIssues(run).find(({ id }) => id === readMarker(body))
-  if (issue) return withStatus(body, isStanding(issue.state) ? undefined : (STATUSES[issue.state] ?? GONE))
-  return isIncomplete(run) || withStatus(body, undefined) !== body ? body : withStatus(body, GONE)
+const readTitle = (body: string): string => readHeadline(body).replace(/^.*?:\*\* /, "")
+
+/** A finding's id goes by its line, and another log may give it to another fault there, so the title is asked first. */
+function matchComments(
+  issues: readonly ShownIssue[],
+  posted: readonly PostedComment[],
+): Map<ShownIssue, PostedComment> {
+  const hasId = (issue: ShownIssue, { body }: PostedComment): boolean => readMarker(body) === issue.id
+  const hasTitle = (issue: ShownIssue, { body, path }: PostedComment): boolean =>
+    path === issue.members[0].file && readTitle(body) === readTitle(describeFinding(issue))
+  // A fault that comes back at another line needs a comment there.
+  const isClosedElsewhere = ({ state, members: [lead] }: ShownIssue, { body, line }: PostedComment): boolean =>
+    isStanding(state) && hasStatus(body) && line !== lead.line
+  const matches = new Map<ShownIssue, PostedComment>()
+  const left = new Set(posted.toReversed())
+  for (const tests of [[hasId, hasTitle], [hasTitle], [hasId]]) {
+    for (const issue of issues.filter((each) => !matches.has(each))) {
+      const found = left
+        .values()
+        .find((comment) => tests.every((fits) => fits(issue, comment)) && !isClosedElsewhere(issue, comment))
+      if (found && left.delete(found)) matches.set(issue, found)
+    }
+  }
+  return matches
 }
 
-export async function planPost(github: GitHub, root: string, run: RunState<Review>): Promise<Post> {
+/** What a posted comment should say now. An incomplete review cannot say that a finding is gone. */
+async function reviseComment(
+  root: string,
+  review: Postable,
+  posted: PostedComment,
+  issue: ShownIssue | undefined,
+): Promise<string> {
+  const { body } = posted
+  if (!issue) return review.isIncomplete || hasStatus(body) ? body : withStatus(body, GONE)
+  if (!isStanding(issue.state)) return withStatus(body, STATUSES[issue.state] ?? GONE)
+  const plain = describeFinding(issue)
+  if (readHeadline(plain) === readHeadline(body)) return withStatus(body, undefined)
+  // A suggestion replaces the comment's own lines, which cannot be changed.
+  const fresh = await commentOn(root, review, issue)
+  return fresh && fresh.line === posted.line && fresh.start_line === (posted.start_line ?? undefined)
+    ? fresh.body
+    : plain
+}
+
+export async function planPost(github: GitHub, root: string, review: Postable): Promise<Post> {
   const [request, login, reviews, onLines] = await Promise.all([
     github.readRequest(),
     github.findOwnLogin(),
@@ -49,34 +86,43 @@ export async function planPost(github: GitHub, root: string, run: RunState<Revie
     github.listLineComments(),
   ])
   // A slower review of an older commit must not write over that of a newer one.
-  if (request.head.sha !== run.input.tree)
+  if (request.head.sha !== review.commit)
     throw new Refusal(
       `The request has moved on to ${shortId(request.head.sha)}. Run the command again, which pays only for the new edits.`,
     )
   // Anyone can write a marker, and would keep a finding from being posted.
   const isOwn = ({ user }: Comment): boolean => (login ? user?.login === login : user?.type === "Bot")
   const posted = onLines.filter((comment) => isOwn(comment) && !comment.in_reply_to_id && readMarker(comment.body))
-  const postedIds = new Set(posted.map(({ body }) => readMarker(body)))
-  const fresh = shownIssues(run).filter(({ id, state }) => isStanding(state) && !postedIds.has(id))
+  const matches = matchComments(review.issues, posted)
+  const standing = review.issues.filter(({ state }) => isStanding(state))
+  const fresh = standing.filter((issue) => !matches.has(issue))
+  const room = MOST_COMMENTS - (standing.length - fresh.length)
   const comments: LineComment[] = []
   const outside: ShownIssue[] = []
   for (const issue of fresh) {
-    const comment = comments.length < MOST_COMMENTS ? await commentOn(root, run, issue) : null
+    const comment = comments.length < room ? await commentOn(root, review, issue) : null
     if (comment) comments.push(comment)
     else outside.push(issue)
   }
-  const earlier = reviews.find((review) => isOwn(review) && readMarker(review.body) === "summary")
-  const summary = summarise(run, outside)
+  const earlier = reviews.find((each) => isOwn(each) && readMarker(each.body) === "summary")
+  const summary = summarise(review, outside)
+  const marked: Post["marked"] = []
+  for (const comment of posted) {
+    const body = await reviseComment(
+      root,
+      review,
+      comment,
+      review.issues.find((issue) => matches.get(issue) === comment),
+    )
+    if (!isSameText(comment.body, body)) marked.push({ id: comment.id, body })
+  }
   return {
     url: request.html_url,
     summaryId: earlier?.id,
     summary: earlier && isSameText(earlier.body, summary) ? undefined : summary,
-    summaryOfAll: summarise(run, fresh),
+    summaryOfAll: summarise(review, fresh),
     comments,
-    marked: posted.flatMap((comment) => {
-      const body = markComment(run, comment)
-      return body === comment.body ? [] : { id: comment.id, body }
-    }),
+    marked,
   }
 }
 

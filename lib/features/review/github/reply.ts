@@ -2,13 +2,16 @@ import { messageOf, Refusal } from "../../../base/refusal.ts"
 import { plural } from "../../../base/text.ts"
 import { type Context, EXIT, type Reply } from "../../../commands/command.ts"
 import { type LoadedRun, openRuns } from "../../../engine/index.ts"
+import { decisionsOf } from "../../../log/fold.ts"
 import { type Block, code, heading, line, section } from "../../../render/blocks.ts"
 import { toChat } from "../../../render/markdown.ts"
+import type { Subject } from "../change/collect.ts"
 import type { Target } from "../change/schema.ts"
 import { annotation } from "../output/github.ts"
 import { REVIEW, type Review } from "../schema.ts"
 import type { GitHub } from "./api.ts"
 import { type Post, planPost, sendPost } from "./post.ts"
+import { describeNothing, describeRun } from "./postable.ts"
 
 /* What `--post` adds to a review's reply. */
 
@@ -19,7 +22,7 @@ function listParts({ summary, summaryId, comments, marked }: Post): string[] {
   return [
     ...(summary ? [summaryId === undefined ? "the summary" : "an update of the summary"] : []),
     ...(comments.length ? [plural(comments.length, "new comment")] : []),
-    ...(marked.length ? [`a new status on ${plural(marked.length, "comment")}`] : []),
+    ...(marked.length ? [`an update of ${plural(marked.length, "comment")}`] : []),
   ]
 }
 
@@ -38,12 +41,13 @@ async function preview(reply: Reply, context: Context, github: GitHub, { to }: T
     .of(REVIEW)
     .take(RECENT_REVIEWS)
     .find(({ input, ending, foreign }) => ending && !foreign && input.tree === to && input.isRequest)
-  if (!run) {
+  // A dismissal takes effect only in the next review.
+  if (!run || decisionsOf(run, "dismissal").length > 0) {
     const said =
       "One review: a summary, and a comment on each finding's line. To see their texts, review without --post first."
     return addToReply(reply, section("What would be posted", line(said)), { posted: false })
   }
-  const post = await planPost(github, context.project.root, run)
+  const post = await planPost(github, context.project.root, describeRun(run))
   const { url, summary, comments, marked } = post
   const blocks = section(
     "What would be posted",
@@ -55,27 +59,33 @@ async function preview(reply: Reply, context: Context, github: GitHub, { to }: T
   return addToReply(reply, blocks, { posted: false, url, summary: summary ?? null, comments, marked })
 }
 
-async function postReview(context: Context, github: GitHub, run: LoadedRun<Review>): Promise<Post> {
-  if (!run.ending) throw new Refusal("The review is paused. Resume it, and run this command again.")
-  return sendPost(github, run.input.tree ?? "", await planPost(github, context.project.root, run))
+async function postReview(
+  context: Context,
+  github: GitHub,
+  subject: Subject,
+  run: LoadedRun<Review> | null,
+): Promise<Post> {
+  if (run && !run.ending) throw new Refusal("The review is paused. Resume it, and run this command again.")
+  const review = run ? describeRun(run) : describeNothing(subject)
+  return sendPost(github, review.commit, await planPost(github, context.project.root, review))
 }
 
 /** Whatever goes wrong on GitHub, the review is in the log and in the reply. */
 export async function withPost(
   reply: Reply,
   context: Context,
-  target: Target,
+  subject: Subject,
   run: LoadedRun<Review> | null,
 ): Promise<Reply> {
-  const github = target.request?.github
-  if (github && context.runFlags?.dryRun) return preview(reply, context, github, target)
-  if (!github || !run) return reply
+  const github = subject.target.request?.github
+  if (!github) return reply
+  if (context.runFlags?.dryRun) return preview(reply, context, github, subject.target)
   const tell = (level: string, said: string, json: object): Reply => ({
     ...addToReply(reply, [line(said)], json),
     ...(reply.isVerbatim && { text: annotation(level, { title: "moot" }, said) + reply.text }),
   })
   try {
-    const post = await postReview(context, github, run)
+    const post = await postReview(context, github, subject, run)
     const parts = listParts(post).join(", ")
     const said = parts ? `Posted on ${post.url}: ${parts}.` : `${post.url} is up to date, so nothing was posted.`
     return tell("notice", said, {
@@ -87,7 +97,7 @@ export async function withPost(
   } catch (error) {
     const isForbidden = error instanceof Error && "status" in error && (error.status === 403 || error.status === 404)
     const cause = messageOf(error) + (isForbidden ? MAY_NOT_WRITE : "")
-    const said = `Review ${run.id} is in the log, but it was not posted in full. ${cause}`
+    const said = `${run ? `Review ${run.id} is in the log, but it` : "The result"} was not posted in full. ${cause}`
     return { ...tell("warning", said, { posted: false, error: cause }), exit: reply.exit || EXIT.incomplete }
   }
 }

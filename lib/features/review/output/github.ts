@@ -23,6 +23,16 @@ export function gapAnnotations(leftOut: ReviewInput["leftOut"]): string {
   return gaps.map(({ path, reason }) => annotation("warning", { file: path, title: "Not reviewed" }, reason)).join("")
 }
 
+/** A change can dismiss its own findings, so whoever reads its review has to be told. */
+export function listOwnDismissals(dismissals: ReviewInput["dismissals"]): string[] {
+  const own = dismissals.filter(({ isOwn }) => isOwn)
+  return [
+    ...new Set(
+      own.map(({ title, file, reason }) => `Dismissed by this change: ${oneLine(title, 200)} (${file}): ${reason}`),
+    ),
+  ]
+}
+
 export function toAnnotations(state: RunState<Review>): string {
   const findings = shownIssues(state)
     .filter(({ state }) => isStanding(state))
@@ -35,6 +45,14 @@ export function toAnnotations(state: RunState<Review>): string {
       return annotation(level, { ...place, title: oneLine(`${severity}: ${title}`, 200) }, message)
     })
   const unfinished = annotation("warning", { title: "moot" }, `The review is incomplete. See run ${state.id}.`)
+  const dismissed = listOwnDismissals(state.input.dismissals).map((text) =>
+    annotation("warning", { title: "moot" }, text),
+  )
   // A step shows only its first ten warnings.
-  return (isIncomplete(state) ? unfinished : "") + findings.join("") + gapAnnotations(state.input.leftOut)
+  return (
+    (isIncomplete(state) ? unfinished : "") +
+    dismissed.join("") +
+    findings.join("") +
+    gapAnnotations(state.input.leftOut)
+  )
 }
