@@ -3,7 +3,7 @@ description: Has several models review a pull request, and posts what they find.
 
 inputs:
   models:
-    description: The models to seat, with commas, such as anthropic/claude-sonnet-4-5,openai/gpt-5. The first is also the judge.
+    description: The models to seat, with commas, such as anthropic/claude-sonnet-5,openai/gpt-5. The first is also the judge.
     required: true
   fail-on:
     description: The least severity that fails the job. By default that of the project's settings, or else major.

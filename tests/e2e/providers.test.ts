@@ -118,7 +118,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       "anthropic",
       () => ({ status: 401, error: { type: "authentication_error", message: "No" } }),
       {
-        "claude-sonnet-4-5": { reasoning: true, cost, limit: { context: 200_000, output: 64_000 } },
+        "claude-sonnet-4-5-own": { reasoning: true, cost, limit: { context: 200_000, output: 64_000 } },
       },
     )
     const { config } = mock

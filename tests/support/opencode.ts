@@ -134,8 +134,10 @@ export async function serve(version, env = isolatedEnv(version), ownEnv = {}) {
 }
 
 /** OpenCode 1 answers a fault with only a reference to its log, which is deleted with the test's folders. */
-function findLogged(env, answer) {
+async function findLogged(env, answer) {
   const ref = /err_\w+/.exec(answer)?.[0]
+  // It writes its log in batches.
+  if (ref) await Bun.sleep(2000)
   return ref ? Bun.spawnSync(["grep", "-rhF", ref, join(env.XDG_DATA_HOME, "opencode/log")]).stdout : ""
 }
 
@@ -161,7 +163,7 @@ function connect({ version, env, url, pid }) {
     const headers = headersFor(directory)
     const response = await fetch(url + path, { method, headers, body: body && JSON.stringify(body), timeout: false })
     const text = await response.text()
-    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}\n${findLogged(env, text)}`)
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}\n${await findLogged(env, text)}`)
     return text ? JSON.parse(text) : null
   }
 
