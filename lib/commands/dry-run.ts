@@ -6,7 +6,7 @@ import type { Turn } from "../log/fold.ts"
 import type { CommonInput } from "../log/input.ts"
 import { bullets, code, heading, line, section, table } from "../render/blocks.ts"
 import { toChat } from "../render/markdown.ts"
-import { cost, modelName } from "../render/totals.ts"
+import { modelName } from "../render/totals.ts"
 import type { Reply } from "./command.ts"
 
 /** A run that is about to be taken up. */
@@ -32,7 +32,9 @@ function listCommonParts(input: CommonInput): SentPart[] {
 }
 
 export function priceLines({ requests, dollars, unpriced }: PriceRange, limit: number | null): string[] {
-  const [least, most] = dollars.map((amount) => cost({ cost: amount, priced: true }))
+  // Both ends get the same digits, and more than cents only where cents would hide the low end of a small price.
+  const digits = dollars[0] < 0.01 && dollars[1] < 1 ? 4 : 2
+  const [least, most] = dollars.map((amount) => `$${amount.toFixed(digits)}`)
   const range = dollars[1] > 0 ? `About ${least} to ${most}` : "Unknown"
   return [
     `${range}, in ${requests[0]} to ${plural(requests[1], "request")}. It depends on how much the seats read and write.`,
