@@ -49,7 +49,7 @@ export function summaryJson(state: ViewedRun): object {
     broken_citations: brokenCitations(state),
     sources: webSources(state),
     ...(state.input.prove && { commands: listAllCommands(state) }),
-    notices: state.input.notices,
+    notices: [...state.input.notices, ...(state.protocol.notices?.(state) ?? [])],
     masked: maskedIn(state),
     seats: bySeat(state).map((totals) => ({ ...totalsJson(totals), model: describeSeatModels(state, totals.name) })),
     models: byModel(state).map(totalsJson),

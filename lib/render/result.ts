@@ -28,10 +28,11 @@ function describeFallbacks(state: ViewedRun): string[] {
   return [...new Set(said)]
 }
 
-export function noticesOf(state: RunState): string[] {
+export function noticesOf(state: ViewedRun): string[] {
   const masked = maskedIn(state)
   return [
     ...state.input.notices,
+    ...(state.protocol.notices?.(state) ?? []),
     ...(masked ? [`${plural(masked, "credential")} ${masked === 1 ? "was" : "were"} masked.`] : []),
   ]
 }

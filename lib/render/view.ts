@@ -44,6 +44,8 @@ export interface RunView<P extends Payloads = Payloads> {
   lead?(state: RunState<P>): Lead
   /** A finished run's conclusion. By default, the answer of the turn that its ending names. */
   verdict?(state: RunState<P>): string | null
+  /** Departures from what the user chose that the start of the run could not know. */
+  notices?(state: RunState<P>): string[]
   /** Added to the fields of `--json`. */
   json?(state: RunState<P>): object
   /** Added to the exports, between the result and the timeline. */

@@ -4,13 +4,12 @@ import type { Context, Reply } from "../../commands/command.ts"
 import { commonInput, conversationFor } from "../../commands/common-input.ts"
 import { launchNew, replyWhenDone } from "../../commands/launch.ts"
 import { historyBudget, openEnvironment, plainSeat, type RunStore, startRun } from "../../engine/index.ts"
-import type { RunState } from "../../log/fold.ts"
 import { statusOf } from "../../log/owner.ts"
 import { line, prose } from "../../render/blocks.ts"
 import { fitToTool } from "../../render/fit.ts"
 import { noticesOf } from "../../render/result.ts"
 import { describeSeatModels } from "../../render/totals.ts"
-import { verdictOf } from "../../render/view.ts"
+import { type ViewedRun, verdictOf } from "../../render/view.ts"
 import type { AdviseCall, AdvisorCall } from "./index.ts"
 import { type AdvisorInput, advisorProtocol } from "./protocol.ts"
 import { ADVISOR_SETTINGS } from "./settings.ts"
@@ -27,7 +26,7 @@ function refuseIfUsedUp(runs: RunStore, chat: string | null, most: number): void
   )
 }
 
-function guidance(state: RunState, advice: string): string {
+function guidance(state: ViewedRun, advice: string): string {
   const source = [`Advice from ${describeSeatModels(state, "advisor")}, run ${state.id}.`, ...noticesOf(state)].join(
     " ",
   )

@@ -8,6 +8,8 @@ const DiscussInput = v.object({
   options: v.array(v.string()),
   /** A short call finds the alternatives that the topic names. */
   findsSides: v.optional(v.boolean(), false),
+  /** The models of the call or the settings, of which some may get no seat. */
+  chosenModels: v.optional(v.array(v.string()), []),
   rounds: Count,
   /** No early stop before this round. */
   minRounds: Count,

@@ -1,8 +1,10 @@
 import { LIMITS } from "../../base/limits.ts"
 import { Refusal, unknownChoice } from "../../base/refusal.ts"
 import type { ModelChain, RunEnvironment } from "../../engine/index.ts"
-import type { CommonInput, Seat } from "../../log/input.ts"
+import type { RunState } from "../../log/fold.ts"
+import type { Seat } from "../../log/input.ts"
 import { ROLES } from "./presets.ts"
+import type { DiscussInput, Discussion } from "./schema.ts"
 import type { Participant, Preset } from "./settings.ts"
 
 const isModerator = ({ name }: Participant): boolean => name.toLowerCase() === "moderator"
@@ -38,11 +40,11 @@ function nameExtraSeats(cast: readonly Participant[], mode: Preset["mode"], coun
 }
 
 export function seatDiscussion(
-  { roster, catalog }: RunEnvironment,
+  { roster, catalog, settings }: RunEnvironment,
   preset: Preset,
   call: Preset,
   mode: Preset["mode"],
-): Pick<CommonInput, "seats" | "standby" | "judge"> {
+): Pick<DiscussInput, "seats" | "standby" | "judge" | "chosenModels"> {
   // Models that the call or its preset names go before an agent's own.
   const { models = [], options = [] } = { ...preset, ...call }
   const seat = ({ name, subagent_type, role }: Participant, fallback: () => ModelChain, ownModel: boolean): Seat => {
@@ -76,5 +78,16 @@ export function seatDiscussion(
     seats: seats.slice(0, count),
     standby: seats.slice(count),
     judge: seat(named.find(isModerator) ?? { name: "moderator" }, () => roster.judge(), !roster.hasJudge),
+    chosenModels: models.length + settings.models.length ? chains.map((chain) => chain.models[0].id) : [],
   }
+}
+
+/** Only a finished run can tell, since seats from the standby join once the sides are found. */
+export function describeUnseated({ input, turns, ending }: RunState<Discussion>): string[] {
+  if (!ending) return []
+  const asked = new Set(turns.values().map(({ seat }) => seat))
+  const seats = [...input.seats, ...(input.standby ?? []).filter(({ name }) => asked.has(name))]
+  const unseated = new Set(input.chosenModels).difference(new Set(seats.map(({ models }) => models[0].id)))
+  if (unseated.size === 0) return []
+  return [`${[...unseated].join(", ")} had no seat. --models seats every model that it names.`]
 }

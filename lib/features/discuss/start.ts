@@ -37,6 +37,7 @@ export async function startDiscussion(call: DiscussCall, context: Context): Prom
   const own = DISCUSS_SETTINGS.read(settings)
   const { mode = own.mode, rounds = own.rounds, options = [], keep_sessions: keepSessions, verbose } = chosen
   const { enable_stalemate_detection, stalemate_rounds } = own.termination
+  const { chosenModels, ...seating } = seatDiscussion(environment, preset, call, mode)
   const input: DiscussInput = {
     ...(await commonInput(environment, discussProtocol, {
       topic: call.topic,
@@ -45,9 +46,10 @@ export async function startDiscussion(call: DiscussCall, context: Context): Prom
       presetFiles: preset.files,
       web: call.web,
       prove: call.prove ?? settings.prove,
-      ...seatDiscussion(environment, preset, call, mode),
+      ...seating,
     })),
     mode,
+    chosenModels,
     options: checkOptions(options),
     findsSides: mode === "debate" && options.length === 0,
     rounds,

@@ -5,6 +5,7 @@ import { failedTurns } from "../../render/totals.ts"
 import type { DecisionRecord, RunView } from "../../render/view.ts"
 import { discussionLead } from "./lead.ts"
 import { buildsDraft, type Discussion, type Poll, type RoundPoll } from "./schema.ts"
+import { describeUnseated } from "./seating.ts"
 import { lastArgument, listChangedVotes, listPolls, listStands, standBlocks } from "./stands.ts"
 import { listBackers, tally } from "./tally.ts"
 
@@ -146,6 +147,7 @@ export const discussionView: RunView<Discussion> = {
   kind: ({ mode }) => (mode === "debate" ? "debate" : "discussion"),
   lead: discussionLead,
   blocks: discussionBlocks,
+  notices: describeUnseated,
   json(state) {
     const { sides, dissent } = listStands(state)
     return {
