@@ -109,7 +109,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     const s = await realHost(version, { settings: '{\n  "rounds": "three"\n}' })
     expect(await s.chat.say("Hello")).toBe("The lead model answers.")
     expect(await s.chat.command("debate", "Which?")).toMatch(/moot\.json:2: rounds: expected a whole number/)
-    expect(await s.chat.command("moot", "doctor")).toMatch(/1 fault found.*moot\.json:2/s)
+    expect(await s.chat.command("moot", "doctor")).toMatch(/moot\.json:2.*1 fault found/s)
   })
 
   test("provider keys reach neither the log nor doctor", async () => {

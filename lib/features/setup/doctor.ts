@@ -151,18 +151,19 @@ export async function doctor(_: unknown, context: Context): Promise<Reply> {
   const more = models.length > MODELS_SHOWN ? `, and ${models.length - MODELS_SHOWN} more` : ""
   const seatCells = report.seats.map(({ seat, model }) => [seat, model])
   const settingCells = rows.map(({ key, value, from }) => [key, oneLine(JSON.stringify(value), 200), from])
+  const found = faults.length ? plural(report.faults.length, "fault") : "No faults"
   const blocks = [
-    line(`${host}, in ${root}. ${faults.length ? plural(report.faults.length, "fault") : "No faults"} found.`),
-    ...section("Faults", bullets(report.faults)),
-    ...section("Seats", table(["Seat", "Model"], seatCells)),
     ...section("Settings", table(["Setting", "Value", "Set by"], settingCells)),
     ...section("Keys with no counterpart", bullets(ignored)),
     ...section("Presets", bullets(report.presets)),
     ...section("Roles and agents", line(report.agents.join(", "))),
     ...section("Connected models", line(models.slice(0, MODELS_SHOWN).join(", ") + more || "None.")),
+    ...section("Seats", table(["Seat", "Model"], seatCells)),
     ...section("Log", line(report.log)),
     ...section("Sandbox", line(report.sandbox)),
     ...section("Shell", line(`The shell command is ${report.bin}. Link it into a folder on your PATH.`)),
+    // A screen shows the end of a long text.
+    ...section("Conclusion", bullets(report.faults), line(`${host}, in ${root}. ${found} found.`)),
   ]
   const mask = new Mask([
     ...(catalog?.secrets ?? []).flatMap(asProviderKey),

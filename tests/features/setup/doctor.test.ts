@@ -44,7 +44,7 @@ test("without OpenCode, doctor still reports, and a debate says what is missing"
   const { root } = inProcess()
   expect(await moot(root, ["doctor"])).toMatchObject({
     code: 1,
-    out: expect.stringMatching(/OpenCode was not found.*limits\.max_cost/s),
+    out: expect.stringMatching(/limits\.max_cost.*Conclusion.*OpenCode was not found.*1 fault found\.\s*$/s),
   })
   expect(await moot(root, ["debate", "x"])).toMatchObject({
     code: 2,
