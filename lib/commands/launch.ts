@@ -11,7 +11,7 @@ import { timelineBlocks, titledResult } from "../render/sections.ts"
 import type { Context, Reply } from "./command.ts"
 import { EXIT } from "./command.ts"
 import { dryRun, type Intent } from "./dry-run.ts"
-import { showInPane } from "./pane.ts"
+import { schedulePane } from "./pane.ts"
 
 /* From a run to what its command replies. */
 
@@ -48,7 +48,7 @@ export async function replyWhenDone(
   context: Context,
   verbose?: boolean,
 ): Promise<Reply> {
-  if (!context.detached) showInPane(context, state)
+  using _ = context.detached ? null : schedulePane(context, state)
   const detail = { verbose: verbose ?? context.settings.loadOrDefaults(state.protocol.settings).verbose }
   return { ...replyFor(await result, context, detail), exit: exitCodeOf(state), run: state }
 }

@@ -29,21 +29,36 @@ async function listPanes(env: Env, root: string): Promise<string[]> {
   return numbers.sort((a, b) => a - b).map((number) => `%${number}`)
 }
 
-/** An option of the user's own pane, which says that it has had a side pane. */
+/** An option of the user's own pane. It is set from when a side pane opens until that pane closes by itself. */
 const openedOption = (root: string): string => `@${markOf(root).replace("=", "_")}`
 
-/** Opens the pane once. If it is gone after that, the user has closed it. */
-export async function openPaneOnce(env: Env, root: string, orientation: Orientation): Promise<void> {
+/** Opens a pane that closes itself. If the last one went in any other way, the user has closed it, and none opens. */
+export async function openPaneForRun(env: Env, root: string, orientation: Orientation): Promise<void> {
   const wasOpened = await tmux(env, "show-options", "-pqv", openedOption(root))
-  if (!wasOpened.trim()) await openPane(env, root, orientation)
+  if (!wasOpened.trim()) await openPane(env, root, orientation, [`MOOT_PANE_OWNER=${env.TMUX_PANE}`])
 }
 
-export async function openPane(env: Env, root: string, orientation: Orientation): Promise<void> {
+/** Whether this process is in a pane that a run opened. */
+export const isRunsPane = (env: Env): boolean => env.MOOT_PANE_OWNER !== undefined
+
+/** Closes the pane that this process is in, so that the next run may open another. */
+export async function closeRunsPane(env: Env, root: string): Promise<void> {
+  await tmux({ ...env, TMUX_PANE: env.MOOT_PANE_OWNER }, "set-option", "-pu", openedOption(root))
+  // An exit would leave a dead pane where `remain-on-exit` is on.
+  await tmux(env, "kill-pane")
+}
+
+export async function openPane(
+  env: Env,
+  root: string,
+  orientation: Orientation,
+  variables: readonly string[] = [],
+): Promise<void> {
   await tmux(env, "set-option", "-p", openedOption(root), "1")
   if ((await listPanes(env, root)).length) return
   // Inside OpenCode this process is OpenCode's binary, which the variable turns into Bun.
   const bun = ["BUN_BE_BUN=1", process.execPath, "--no-env-file", "--no-install", `--config=${CLI}/bunfig.toml`]
-  const watch = ["env", markOf(root), ...bun, `${CLI}/main.ts`, "watch"]
+  const watch = ["env", markOf(root), ...variables, ...bun, `${CLI}/main.ts`, "watch"]
   // tmux expands # in a folder's name, and takes a closing semicolon for the end of its command.
   const folder = `${root.replaceAll("#", "##")}/.`
   const direction = orientation === "horizontal" ? "-h" : "-v"

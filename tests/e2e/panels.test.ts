@@ -8,7 +8,7 @@ import { projectFor } from "../support/opencode.ts"
 import { scriptedProvider } from "../support/provider.ts"
 import { readRun } from "../support/real-host.ts"
 import { until, write } from "../support/scratch.ts"
-import { leadCalling } from "../support/scripts.ts"
+import { debater, leadCalling } from "../support/scripts.ts"
 import { hasTmux, terminal } from "../support/terminal.ts"
 
 async function installFromTarball(version) {
@@ -93,25 +93,33 @@ describe.skipIf(!hasTmux).each(HOSTS)("OpenCode %d", (version) => {
     await screen.sees(/save as default: off/)
   })
 
-  test("inside tmux a run opens one side pane that takes no focus, and the model can close and open it", async () => {
-    using screen = await installed(version, leadCalling("moot", { action: "close_panel" }), {
-      tui: { tmux_pane_orientation: "vertical" },
-    })
+  test("inside tmux a run has one side pane while it lasts, and a pane that the model opens stays", async () => {
+    using screen = await installed(version, debater(), { tui: { tmux_pane_orientation: "vertical" } })
     const panes = () => screen.tmux("list-panes", "-F", "#{pane_active} #{pane_left}").trim().split("\n")
-    for (const topic of ["First $(touch made)?", "Second?"]) {
+    const debateInPane = async (topic) => {
+      const { script, open } = gatedDebate()
+      screen.provider.script = script
       await screen.enter(`/debate ${topic}`)
-      await screen.sees(new RegExp(`${RegExp.escape(topic)}.*Finished: consensus`, "s"), "-t", "{bottom}")
+      await until(() => panes().length === 2, "the pane", 20_000)
+      await screen.sees(new RegExp(`${RegExp.escape(topic)}.*LIVE`, "s"), "-t", "{bottom}")
       expect(panes()).toEqual(["1 0", "0 0"])
+      open()
     }
-    await screen.enter("Close the panel")
-    await screen.sees(/The panel is closed/)
-    expect([panes(), existsSync(join(screen.root, "made"))]).toEqual([["1 0"], false])
-    await screen.enter("/debate --rounds 1 Third?")
-    await screen.sees(/Final \(round 1\)/)
-    expect(panes()).toEqual(["1 0"])
+    for (const topic of ["First $(touch made)?", "Second?"]) {
+      await debateInPane(topic)
+      await until(() => panes().length === 1, "the pane to close", 20_000)
+    }
+    expect(existsSync(join(screen.root, "made"))).toBe(false)
+
     screen.provider.script = leadCalling("moot", { action: "open_panel" })
     await screen.enter("Open the panel")
-    await screen.sees(/Third\?.*LIVE/s, "-t", "{bottom}")
+    await screen.sees(/The panel is open/)
+    await debateInPane("Third?")
+    await screen.sees(/Third\?.*Finished: consensus/s, "-t", "{bottom}")
+    screen.provider.script = leadCalling("moot", { action: "close_panel" })
+    await screen.enter("Close the panel")
+    await screen.sees(/The panel is closed/)
+    expect(panes()).toEqual(["1 0"])
   })
 
   test("a run that the chat's model starts tells of a missing model before any seat has answered", async () => {

@@ -44,6 +44,13 @@ export class Feed {
     return this.picked ?? this.live
   }
 
+  /** Whether any run is going, which need not be the newest. */
+  hasRunning(): boolean {
+    if (this.live && statusOf(this.live) === "running") return true
+    if (this.fault) return false
+    return this.#runs?.readable(this.#runs.log.unfinished()).some((run) => statusOf(run) === "running") ?? false
+  }
+
   pick(id: string | null): void {
     this.picked = id && this.#runs ? this.#runs.read(id) : null
     this.onChange()

@@ -4,7 +4,7 @@ import { oneLine } from "../../base/text.ts"
 import type { Context } from "../../commands/command.ts"
 import { contextFor } from "../../commands/context.ts"
 import { runLine } from "../../commands/dispatch.ts"
-import { showInPane } from "../../commands/pane.ts"
+import { schedulePane } from "../../commands/pane.ts"
 import type { LoadedRun } from "../../engine/index.ts"
 import { registry } from "../../features/index.ts"
 import { statusOf } from "../../log/owner.ts"
@@ -41,12 +41,14 @@ export function createPanels(terminal: Terminal): Panels {
     setNotice(message)
   }
   let running: LoadedRun | null = null
+  let scheduledPane: Disposable | null = null
   const feed = new Feed(project.root, protocols, () => {
     const { live } = feed
     const before = running
     running = live && statusOf(live) === "running" ? live : null
+    if (running?.id !== before?.id) scheduledPane?.[Symbol.dispose]()
     if (running && running.id !== before?.id) {
-      showInPane(context(), running)
+      scheduledPane = schedulePane(context(), running)
       setNotice("")
       if (running.input.notices.length) tell(oneLine(running.input.notices.join(" ")), "warning")
     } else if (live && !running && before?.id === live.id) {
@@ -132,6 +134,9 @@ export function createPanels(terminal: Terminal): Panels {
       redraw(null)
     },
     textArrived: (session, delta) => drafts.add(session, delta),
-    close: () => feed.close(),
+    close() {
+      scheduledPane?.[Symbol.dispose]()
+      feed.close()
+    },
   }
 }

@@ -19,7 +19,10 @@ import { createPaint, type Paint } from "../../render/paint.ts"
 import { terminalLines } from "../../render/prose/terminal.ts"
 import { timelineEntry } from "../../render/timeline.ts"
 import type { ViewedRun } from "../../render/view.ts"
+import { closeRunsPane, isRunsPane } from "../../workspace/pane.ts"
 import { Feed } from "./feed.ts"
+
+const IDLE_CHECK_MS = 500
 
 function toComponent(render: (width: number) => string[]): Component {
   return { render, invalidate() {} }
@@ -145,10 +148,19 @@ export async function watch({ project, env, registry }: Context): Promise<void> 
   const { promise, resolve } = Promise.withResolvers<void>()
   const restore = (): void => {
     process.off("exit", restore)
+    clearInterval(idleCheck)
     feed.close()
     tui.stop({ preserveScreen: true })
     resolve()
   }
+  // The pane closes itself, since its run's process may have crashed, and another run may still be going.
+  const closeIfIdle = (): void => {
+    const isInUse = history !== null || feed.picked !== null
+    if (isInUse || feed.hasRunning()) return
+    clearInterval(idleCheck)
+    closeRunsPane(env, project.root).catch(restore)
+  }
+  const idleCheck = isRunsPane(env) ? setInterval(closeIfIdle, IDLE_CHECK_MS) : undefined
   process.on("exit", restore)
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit())
 
