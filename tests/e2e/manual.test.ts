@@ -38,10 +38,10 @@ function script(call) {
 
 /** What a command must print to have worked. A new command in the manual needs a line here. */
 const EXPECTED = [
-  [/ --help$/, /Every day|Usage: /],
+  [/ --help$/, /help all|Usage: /],
   [/ --dry-run /, /No model was called/],
   [/doctor/, /No faults found/],
-  [/setup toggle/, /Saved to .*yes \| scripted\/alpha/s],
+  [/moot setup /, /Saved to .*yes \| scripted\/alpha/s],
   [/debate .*@README/, /## Verdict.*1 attached file/s],
   [/debate/, /## Verdict.*Consensus/s],
   [/followup/, /## Answer/],

@@ -12,7 +12,7 @@ const RECENT_TOKENS = 8000
 
 /** "setup", alone or before a shortcut or the template. A task may begin with the word too, as in "setup a CI pipeline". */
 const SETUP =
-  /^setup\b[.:]?(?=[ \t]*\r?\n|\s*-\s?\[|(?:\s+\S+){0,2}\s*$|\s+(?:reasoning|max|hide|save)(?: +\S+){2,3}\s*$|\s+(?:(?:de)?select|toggle|reasoning|max|strategy|order|timeout|hide|save)\b.{0,300}\n)/i
+  /^setup\b[.:]?(?=[ \t]*\r?\n|\s*-\s?\[|(?:\s+\S+){0,2}\s*$|\s+--global\b|(?:\s+toggle)?(?:\s+[^\s/]+\/\S+)+\s*$|\s+(?:reasoning|max|hide|save)(?: +\S+){2,3}\s*$|\s+(?:(?:de)?select|toggle|reasoning|max|strategy|order|timeout|hide|save)\b.{0,300}\n)/i
 
 export async function startRicks(
   { task, models, rounds, files, verbose }: RicksCall,

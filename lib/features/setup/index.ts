@@ -1,4 +1,5 @@
 import * as v from "valibot"
+import { OnOff } from "../../commands/arguments.ts"
 import { type CallOf, defineCommand, flag, oneWord, restOfLine } from "../../commands/define.ts"
 import type { Feature } from "../../commands/registry.ts"
 
@@ -7,7 +8,8 @@ const args = {
     v.optional(v.picklist(["moot", "ricks"]), "moot"),
     "Whose models to choose: every feature's, or only ricks's reviewers",
   ),
-  text: restOfLine(v.optional(v.string(), ""), "A shortcut, or the edited template"),
+  global: flag(OnOff, "Choose for every project, in your global settings"),
+  text: restOfLine(v.optional(v.string(), ""), "The models to seat, a shortcut, or the edited template"),
 }
 export type SetupCall = CallOf<typeof args>
 
@@ -23,7 +25,7 @@ export const feature: Feature = {
       verb: "setup",
       summary: "Choose the models that take seats",
       group: "setup",
-      example: "toggle openai/gpt-5",
+      example: "openai/gpt-5 anthropic/claude-opus-4-5",
       args,
       load: async () => (await import("./setup.ts")).setup,
     }),

@@ -40,9 +40,10 @@ export interface Edits {
 }
 
 const SHORTCUTS = [
+  "<model> <model>…",
   "select all",
   "deselect all",
-  "toggle <model>",
+  "toggle <model>…",
   "reasoning <model> <variant>",
   "judge <model>",
   "advisor <model>",
@@ -50,6 +51,7 @@ const SHORTCUTS = [
 ]
 
 const readId = (entry: ModelEntry): string => entryOf(entry).model
+const splitModels = (text: string): string[] => [...new Set(text.match(/[^\s,]+/g))]
 
 export function readShortcuts(text: string, current: Choices, connected: readonly ModelInfo[]): Edits {
   const edits: Edits = { roles: { ...current.roles }, ricks: {} }
@@ -65,6 +67,11 @@ export function readShortcuts(text: string, current: Choices, connected: readonl
     if (word === "default") return rest.fallback ? rest : id
     if (word === "none" || word === "off") return { ...rest, variant: null }
     throw unknownChoice(`variant of ${id}`, word, [...variants, "default", "none"])
+  }
+
+  const refuseUnknown = (named: readonly string[], selected: readonly string[]): void => {
+    const unknown = named.find((id) => !selected.includes(id) && !ids.includes(id))
+    if (unknown) throw unknownChoice("model", unknown, ids)
   }
 
   const apply = (line: string): void => {
@@ -90,9 +97,15 @@ export function readShortcuts(text: string, current: Choices, connected: readonl
       edits.models = [...ticked, ...current.models.filter((entry) => !ids.includes(readId(entry)))]
     } else if (/^select all$/i.test(line)) edits.models = [...models, ...ids.filter((each) => !selected.includes(each))]
     else if (/^deselect all$/i.test(line)) edits.models = []
-    else if (verb === "toggle" && id && !variant) {
-      if (!selected.includes(id) && !ids.includes(id)) throw unknownChoice("model", id, ids)
-      edits.models = selected.includes(id) ? models.filter((entry) => readId(entry) !== id) : [...models, id]
+    else if (word.includes("/")) {
+      const named = splitModels(line)
+      refuseUnknown(named, selected)
+      edits.models = named.map((each) => models.find((entry) => readId(entry) === each) ?? each)
+    } else if (verb === "toggle" && id) {
+      const named = splitModels(line.slice(word.length))
+      refuseUnknown(named, selected)
+      const added = named.filter((each) => !selected.includes(each))
+      edits.models = [...models.filter((entry) => !named.includes(readId(entry))), ...added]
     } else if (verb === "reasoning" && variant && !extra.length) {
       const at = selected.includes(id) ? selected.indexOf(id) : models.length
       edits.models = models.toSpliced(at, 1, withVariant(models, id, variant))

@@ -46,6 +46,34 @@ test("every shortcut works", async () => {
   expect(settingsOf(t).models).toEqual(["scripted/gamma"])
 })
 
+test("several models are seated or toggled at once, and one wrong name changes nothing", async () => {
+  const alpha = { model: "scripted/alpha", variant: "high" }
+  const t = inProcess({ files: { [FILE]: { models: [alpha, "scripted/delta"] } } })
+  await t.moot(["setup", "scripted/beta", "scripted/alpha,scripted/beta"])
+  expect(settingsOf(t).models).toEqual(["scripted/beta", alpha])
+  await t.moot("setup toggle scripted/beta, scripted/gamma scripted/delta")
+  await expect(t.moot("setup scripted/beta scripted/gama")).rejects.toThrow(/Nothing was changed.*"scripted\/gamma"/)
+  expect(settingsOf(t).models).toEqual([alpha, "scripted/gamma", "scripted/delta"])
+  await t.moot("ricks setup toggle scripted/alpha scripted/gamma")
+  await expect(t.moot("ricks setup --global select all")).rejects.toThrow("Unknown shortcut")
+  expect([settingsOf(t).ricks.models, t.calls]).toEqual([["scripted/delta"], []])
+})
+
+test("--global edits the global file alone, and says where the project overrides it", async () => {
+  const global = ".config/opencode/moot.json"
+  const t = inProcess({ files: { [FILE]: { models: ["scripted/delta"] } } })
+  const before = read(t)
+  const { text } = await t.moot("setup --global toggle scripted/alpha scripted/beta")
+  expect(text).toContain(`\`models\` is still set by ${join(t.root, FILE)}`)
+  const { notices, template } = await t.json("setup --global judge scripted/gamma")
+  expect([notices, JSON.parse(read(t, global))]).toEqual([
+    [],
+    { models: ["scripted/alpha", "scripted/beta"], judge: "scripted/gamma" },
+  ])
+  await t.moot(template.replace("/moot ", "").replace("[x] scripted/beta", "[ ] scripted/beta"))
+  expect([JSON.parse(read(t, global)).models, read(t)]).toEqual([["scripted/alpha"], before])
+})
+
 test("edits keep comments, other keys, fallbacks and line ends", async () => {
   const source =
     '\uFEFF{\n  // Mine\n  "rounds": 2,\n  "models": [\n    "scripted/beta", // cheap\n    "scripted/gamma",\n    /* best */ { "model": "scripted/alpha", "fallback": ["scripted/delta"] },\n  ],\n}\n'
