@@ -32,8 +32,8 @@ export interface Offers {
   /** What follows `moot`. Without one, only models call it. */
   verb?: string
   summary: string
-  /** Its place in the help. By default it is among the other ways to ask, or among the verbs for past runs. */
-  group?: "daily" | "ask" | "runs" | "setup"
+  /** Its place in `help all`. By default it is among the other ways to ask, or among the verbs for past runs. */
+  group?: "ask" | "runs" | "setup"
   /** What follows the verb in the help's example. */
   example?: string
   /** False where it prints nothing for `--json`. */

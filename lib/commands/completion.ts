@@ -41,7 +41,11 @@ function listVerbs({ verbs }: Verbs): Verb[] {
 /** `place` is `<verb>:<argument>:<what has been typed of the value>`. */
 export async function valuesOf(place: string, context: Context): Promise<Choice[]> {
   const [verb = "", name, ...typed] = place.split(":")
-  if (verb === "help") return [...context.registry.verbs].map(([each, { summary }]) => [each, summary])
+  if (verb === "help")
+    return [
+      ["all", "List every verb"],
+      ...[...context.registry.verbs].map(([each, { summary }]): Choice => [each, summary]),
+    ]
   const argument = typedArguments(context.registry.verb(verb)).find((each) => each.name === name)
   if (!argument) return []
   const choices = await (argument.suggestions?.(context) ?? listChoices(argument, context))

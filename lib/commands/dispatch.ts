@@ -37,8 +37,7 @@ export async function parseCommandLine(source: string | readonly string[], conte
   const name = (typeof source === "string" ? /\S+/.exec(source)?.[0] : source[0]) ?? "help"
   if (["help", "--help", "-h"].includes(name)) {
     const [, about] = typeof source === "string" ? source.trim().split(/\s+/) : source
-    const { overview, verbHelp } = await help()
-    return { text: about ? await verbHelp(registry.verb(about), context) : overview(context) }
+    return { text: await (await help()).helpOn(about, context) }
   }
   if (name === "--version") return { text: `${(await import("../../package.json")).version}\n`, isVerbatim: true }
   const command = registry.verb(name)

@@ -2,10 +2,10 @@ import { type Block, code, line, section, table } from "../render/blocks.ts"
 import { toChat } from "../render/markdown.ts"
 import type { Command, Context } from "./command.ts"
 import { isOptional, listChoices } from "./define.ts"
+import { DAILY_VERBS } from "./registry.ts"
 import { type TypedArgument, typedArguments } from "./syntax.ts"
 
 const GROUPS = {
-  daily: "Every day",
   ask: "More ways to ask",
   runs: "Past and running runs",
   setup: "Setup and tools",
@@ -63,21 +63,45 @@ export async function verbHelp(command: Command, context: Context): Promise<stri
   ])
 }
 
-export function overview(context: Context): string {
-  const program = programName(context)
-  const commands = [...context.registry.verbs.values()]
-  const toRow = (command: Command): string[] => {
+function verbTable(commands: readonly Command[], context: Context): Block {
+  const rows = commands.map((command) => {
     const typed = typedArguments(command).filter(({ typedAs }) => typedAs !== "flag")
-    return [`\`${[program, command.verb, ...typed.map(placeholder)].join(" ")}\``, command.summary]
-  }
+    return [`\`${[programName(context), command.verb, ...typed.map(placeholder)].join(" ")}\``, command.summary]
+  })
+  return table(["Command", "What it does"], rows)
+}
+
+const listDailyCommands = ({ registry }: Context): Command[] => DAILY_VERBS.map((verb) => registry.verb(verb))
+
+function overview(context: Context): string {
+  const program = programName(context)
   return toChat([
     line("Get a second opinion from several models on a decision, a plan or a change."),
+    verbTable(listDailyCommands(context), context),
+    line(
+      "Each of these starts a run, which is saved. Each model in a run holds a seat. One more, the judge, weighs what the seats say and has no vote.",
+    ),
+    line(`\`${program} <verb> --help\` explains a verb's flags. \`${program} help all\` lists every verb.`),
+  ])
+}
+
+function everyVerb(context: Context): string {
+  const daily = listDailyCommands(context)
+  const others = [...context.registry.verbs.values()].filter((command) => !daily.includes(command))
+  return toChat([
+    ...section("Every day", verbTable(daily, context)),
     ...Object.entries(GROUPS).flatMap(([key, title]) => {
-      const own = commands.filter(({ group, callsModels }) => key === (group ?? (callsModels ? "ask" : "runs")))
-      return section(title, table(["Command", "What it does"], own.map(toRow)))
+      const own = others.filter(({ group, callsModels }) => key === (group ?? (callsModels ? "ask" : "runs")))
+      return section(title, verbTable(own, context))
     }),
     line(
-      `\`${program} <verb> --help\` explains a verb's flags, and gives an example. A run is named by its id, a unique prefix of it, or \`last\`, which is the default.`,
+      `\`${programName(context)} <verb> --help\` explains a verb's flags, and gives an example. A run is named by its id, a unique prefix of it, or \`last\`, which is the default.`,
     ),
   ])
+}
+
+/** `topic` is the word after `help`: a verb, "all", or none. */
+export async function helpOn(topic: string | undefined, context: Context): Promise<string> {
+  if (!topic) return overview(context)
+  return topic === "all" ? everyVerb(context) : verbHelp(context.registry.verb(topic), context)
 }

@@ -57,11 +57,14 @@ export interface Feature extends SettingsOwner {
   reminderFor?(message: string, agent: string | undefined): string | null
 }
 
+/** All that a newcomer is shown, in the order that work goes. */
+export const DAILY_VERBS = ["ask", "debate", "plan", "solve", "review"]
+
 export function listSlashCommands(features: readonly Feature[]): SlashCommand[] {
   const shortForm = ({ verb, slash, summary }: Command): SlashCommand[] =>
     slash ? [{ name: slash, description: summary, route: (text) => ({ line: `${verb} ${text}` }) }] : []
   const own = features.flatMap(({ commands, slashCommands = [] }) => [...commands.flatMap(shortForm), ...slashCommands])
-  const description = "Past and running runs: list, show, resume, fork, stop, doctor…"
+  const description = `Several models on one question: ${DAILY_VERBS.join(", ")}`
   return [...own, { name: "moot", description, route: (line) => ({ line }) }]
 }
 

@@ -38,8 +38,12 @@ export function writeRunFolder(
   { folder, workflow, files, models, outdates }: RunFolder,
 ): string[] {
   const summary: RunFile = ["summary.md", toMarkdown(titledResult(state))]
+  // No `git add -A` takes a run's files, and no later change holds them.
+  const ignoreAll: RunFile = [".gitignore", "*"]
   const kept = writeArtifacts(root, folder, {
-    files: new Map([...files, summary].map(([name, text]) => [name, text.endsWith("\n") ? text : `${text}\n`])),
+    files: new Map(
+      [ignoreAll, ...files, summary].map(([name, text]) => [name, text.endsWith("\n") ? text : `${text}\n`]),
+    ),
     manifest: { run: state.id, workflow, models },
     outdates,
   })

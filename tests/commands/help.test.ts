@@ -2,16 +2,28 @@ import { expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { parseCall } from "../../lib/commands/grammar.ts"
+import { listSlashCommands } from "../../lib/commands/registry.ts"
 import { deriveSyntax } from "../../lib/commands/syntax.ts"
 import { registry } from "../../lib/features/index.ts"
 import { inProcess } from "../support/in-process.ts"
 
-test("the help has every verb once, and the daily ones first", async () => {
+const DAILY = ["ask", "debate", "plan", "solve", "review"]
+const listVerbs = (text) => text.match(/(?<=^\| `moot )\w+/gm)
+
+test("the help and the menu name the five daily verbs, and the help explains three terms", async () => {
   const { text } = await inProcess().moot("-h")
-  const verbs = text.match(/(?<=^\| `moot )\w+/gm)
-  expect(verbs.slice(0, 4)).toEqual(["debate", "ask", "plan", "review"])
-  expect(verbs.toSorted()).toEqual([...registry.verbs.keys()].sort())
+  expect(listVerbs(text)).toEqual(DAILY)
+  expect(text).toMatch(/a run.*a seat.*the judge.*`moot help all`/s)
   expect((await inProcess().typed("help")).text).toContain("`/moot debate <topic>`")
+  expect(listSlashCommands(registry.features).find(({ name }) => name === "moot").description).toEndWith(
+    DAILY.join(", "),
+  )
+})
+
+test("`help all` has every verb once, and the daily ones first", async () => {
+  const verbs = listVerbs((await inProcess().moot("help all")).text)
+  expect(verbs.slice(0, 5)).toEqual(DAILY)
+  expect(verbs.toSorted()).toEqual([...registry.verbs.keys()].sort())
 })
 
 test.each([...registry.verbs])("%s explains each flag, and its example is a valid call", async (verb, command) => {

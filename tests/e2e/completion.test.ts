@@ -37,6 +37,7 @@ test.concurrent.each(installed)(
     await screen.sees(/[#$%>] *$/m)
     const cases = [
       ["moot deb", "moot debate "],
+      ["moot help al", "moot help all"],
       ["moot debate --dr", "--dry-run"],
       ["moot debate --preset arch", "--preset architecture"],
       ["moot lab --workflow=bl", "--workflow=blind_review"],

@@ -38,7 +38,7 @@ test.each(HOSTS)("on OpenCode %d it has a verb, help, a tool, resume, fork and e
   })
   const moot = async (...args) =>
     (await start([join(plugin, "lib/cli/moot"), ...args], { cwd: s.root, env: s.server.env })).out
-  expect(await moot("help")).toContain("moot poll <topic>")
+  expect(await moot("help", "all")).toContain("moot poll <topic>")
   expect(await moot("poll", "-h")).toContain("| `--unit …` | The unit of the estimates. Default: days |")
   expect(await moot("completion", "bash")).toContain("poll) words='--unit")
   expect(await s.chat.command("poll", "--unit weeks The migration")).toMatch(/## Paused.*3 weeks/s)

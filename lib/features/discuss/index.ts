@@ -68,7 +68,6 @@ export const feature: Feature = {
       },
       callsModels: true,
       summary: "Settle a decision: models argue each side, then vote",
-      group: "daily",
       example: "--option PostgreSQL --option MySQL Choose a database for our audit log",
       args,
       load: startIn("debate"),

@@ -21,7 +21,7 @@ const WORKFLOW_HELP = {
   plan: "Each model writes a plan",
   revise: "Each model revises its own plan from the reviews of it",
   blind_review: "Each model scores the others' plans, without knowing their authors",
-  code_review: "The same as the verb review",
+  code_review: "The same as the verb review, and it writes a folder of files",
 }
 
 const args = {
@@ -77,7 +77,6 @@ const ask = defineCommand({
     args: MCP_ARGS,
   },
   summary: "Have every model answer a question, then sum up",
-  group: "daily",
   example: "--file README.md Name the risks in this design",
   callsModels: true,
   args: shortArgs,
@@ -92,7 +91,6 @@ const plan = defineCommand({
     args: MCP_ARGS,
   },
   summary: "Have every model write a plan, then combine the best",
-  group: "daily",
   example: "Add login with OAuth",
   callsModels: true,
   args: shortArgs,

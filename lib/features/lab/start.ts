@@ -62,7 +62,7 @@ export async function startLab(
 ): Promise<Reply> {
   const usesPlans = workflow === "revise" || workflow === "blind_review"
   if (run && !usesPlans) throw new Refusal("`run` is only for the workflows revise and blind_review.")
-  if (workflow === "code_review") return context.registry.verb("review").run(call, context)
+  if (workflow === "code_review") return context.registry.verb("review").run({ ...call, writesFolder: true }, context)
   const topic = call.prompt ?? DEFAULT_PROMPTS[workflow]
   if (!topic) throw new Refusal(`The workflow ${workflow} needs a prompt.`)
   if (call.prove && workflow === "blind_review") throw new Refusal("A blind review has no tools, so leave out --prove.")

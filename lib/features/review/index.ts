@@ -28,6 +28,7 @@ const args = {
   fix: flag(OnOff, "Have the chat's model mend what blocks, and review again"),
   format: flag(v.optional(v.picklist(["github"])), "Print workflow annotations in place of the result"),
   ...seatingArguments,
+  writesFolder: { schema: OnOff, typedAs: null, help: "Given only by the lab's workflow code_review" },
 }
 export type ReviewCall = CallOf<typeof args>
 
@@ -63,7 +64,6 @@ export const feature: Feature = {
       },
       callsModels: true,
       summary: "Have several models review your git changes",
-      group: "daily",
       example: "--base main",
       args,
       load: async () => (await import("./start.ts")).startReview,

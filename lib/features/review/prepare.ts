@@ -226,7 +226,8 @@ export async function reviewInput(
     readDismissals(context.project.root, subject.target),
   ])
   const step = await nameStep(environment, subject, first)
-  const input = { ...first, step, dismissals, failOn: order.failOn ?? first.failOn, isAuto: order.isAuto ?? false }
+  const { failOn = first.failOn, isAuto = false, writesFolder } = order
+  const input = { ...first, step, dismissals, failOn, isAuto, writesFolder }
   const rulesFor = (changes: readonly ChangedFile[]): Promise<string> => readRulesFor(environment, subject, changes)
   const recalled = await recall(environment, { input, step, subject, rulesFor }, order.full ?? false)
   const masksProviderKey = recalled.masksProviderKey || catalog.secrets.some((secret) => mask.hasMasked(secret))

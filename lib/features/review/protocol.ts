@@ -25,7 +25,10 @@ export const reviewProtocol: Protocol<Review> = {
   isQuiet: ({ isAuto }) => isAuto,
   run: review,
   patchFiles: applyFinding,
-  prepare: (input, root, settings) => ({ ...input, folder: reserveFolder(root, labFolder(settings), "code-review") }),
+  prepare: (input, root, settings) => ({
+    ...input,
+    folder: input.writesFolder ? reserveFolder(root, labFolder(settings), "code-review") : "",
+  }),
   forecast(input) {
     const { judge, rules } = input
     const changes = diffToRead(input)
@@ -44,7 +47,7 @@ export const reviewProtocol: Protocol<Review> = {
     }
   },
   recap: ({ input }) => input.changes.map(({ patch }) => ({ tag: "diff", text: patch, attributes: {} })),
-  writeFiles: (state, { root }) => writeRunFolder(root, state, reviewFiles(state)),
+  writeFiles: (state, { root }) => (state.input.folder ? writeRunFolder(root, state, reviewFiles(state)) : []),
   exports: { github: { render: toAnnotations }, sarif: { render: (state) => jsonText(toSarif(state)) } },
   exitCode(state) {
     if (state.ending?.outcome === "request_changes") return EXIT.rejected

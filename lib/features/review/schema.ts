@@ -26,7 +26,9 @@ export type Later = v.InferOutput<typeof Later>
 
 const ReviewInput = v.object({
   ...inputFields,
+  /** Empty for a review that writes no files. */
   folder: v.string(),
+  writesFolder: v.optional(v.boolean()),
 
   /** What is reviewed, in words. */
   covers: v.optional(v.nullable(v.string()), null),

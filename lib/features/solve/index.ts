@@ -23,7 +23,6 @@ export const feature: Feature = {
     defineCommand({
       verb: "solve",
       summary: "Have every model implement a task, and let the tests pick",
-      group: "daily",
       example: "Keep the trailing slash in joinURL",
       callsModels: true,
       args,

@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test"
-import { readFileSync } from "node:fs"
+import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expectEveryCutResumes } from "../../support/cut.ts"
 import { inProcess } from "../../support/in-process.ts"
+import { commitAll, git, scratch } from "../../support/scratch.ts"
 import { planning } from "../../support/scripts.ts"
 
 const MODELS = { models: ["alpha", "beta", "gamma"].map((name) => `scripted/${name}`) }
@@ -22,6 +23,13 @@ test("`plan` plans, reviews blind and combines in one run, and no later step ove
   await t.moot("lab --workflow blind_review")
   await t.moot(`fork ${(await t.json("list")).at(-1).id}`)
   expect(readFileSync(final, "utf8")).toBe("The synthesis.\n")
+})
+
+test("git stages nothing of a run's folder", async () => {
+  const t = inProcess({ root: commitAll(scratch()), script: planning(), settings: MODELS })
+  const { folder } = await t.json("plan Add OAuth")
+  git(t.root, "add", "-A")
+  expect([existsSync(join(t.root, folder, "final-plan.md")), git(t.root, "status", "--short")]).toEqual([true, ""])
 })
 
 test("the judge can tell one reviewer's two orders from two reviewers", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { chmodSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs"
+import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { tokensOf } from "../../../lib/base/tokens.ts"
 import { duplicateGroups } from "../../../lib/features/review/findings/duplicates.ts"
@@ -54,7 +54,7 @@ describe("the packet", () => {
     git(t.root, "config", "diff.noprefix", "true")
     const status = git(t.root, "status", "--short")
 
-    const { folder, left_out, outcome } = await t.json("review Mind the edges")
+    const { folder, left_out, outcome } = await t.json("lab --workflow code_review Mind the edges")
     expect(
       t
         .run()
@@ -281,7 +281,7 @@ describe("credentials", () => {
       expect(t.calls[0].prompt).not.toContain(secret)
   })
 
-  test("the log keeps no more of a file than its findings need, and the review's folder is no part of the next change", async () => {
+  test("the log keeps no more of a file than its findings need, and a plain review writes no folder", async () => {
     const lines = Array.from({ length: 20_000 }, (_, index) => `const line${index} = compute(${index})`)
     const t = changed(codeReviewing({ alpha: finding({ file: "long.js", quote: lines[9000] }) }), {
       files: { "long.js": lines.join("\n") },
@@ -290,10 +290,8 @@ describe("credentials", () => {
     expect((await t.json("review")).findings[0].members[0]).toMatchObject({ line: 9001, verified: true })
     expect(t.calls.at(-1).prompt).toContain(`9011: ${lines[9010]}`)
     expect(statSync(join(t.root, ".moot/log.db")).size).toBeLessThan(200_000)
-    expect([git(t.root, "status", "--short"), (await t.json("review")).left_out]).toEqual([
-      " M long.js\n M sum.js\n",
-      [],
-    ])
+    expect((await t.moot("fork")).text).not.toContain("The files are in")
+    expect([t.summary().folder, existsSync(join(t.root, ".design-lab"))]).toEqual([null, false])
   })
 })
 

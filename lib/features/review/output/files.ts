@@ -15,8 +15,6 @@ export function reviewFiles(state: RunState<Review>): RunFolder {
     folder,
     workflow: "code_review",
     files: [
-      // A review is no part of the next change.
-      [".gitignore", "*"],
       ["context/review-request.md", topic],
       ["context/git-status.txt", status],
       ["context/diff.patch", changes.map(({ patch }) => patch).join("")],

@@ -109,7 +109,7 @@ function findingsBlocks(state: RunState<Review>): Block[] {
     ...listed("Refuted", (issue) => issue.state === "refuted"),
     ...dismissedBlocks(state),
     ...leftOutBlocks(input.leftOut),
-    ...(state.foreign ? [] : [line(`The files are in ${input.folder}/`)]),
+    ...(state.foreign || !input.folder ? [] : [line(`The files are in ${input.folder}/`)]),
   ]
 }
 
@@ -129,7 +129,7 @@ export const reviewView: RunView<Review> = {
   verdict: verdictText,
   saw: ({ changes, later }) => [plural((later?.delta ?? changes).length, "changed file")],
   json: (state) => ({
-    folder: state.input.folder,
+    folder: state.input.folder || null,
     complete: !isIncomplete(state),
     covers: state.input.covers,
     remarks: state.input.remarks,
