@@ -17,6 +17,8 @@ export type Block =
 export interface Cell {
   text: string
   anchor?: string
+  /** A page marks the cell by it. */
+  tone?: "good" | "bad" | undefined
 }
 
 /** A share at a price in dollars. */

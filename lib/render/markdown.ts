@@ -45,7 +45,7 @@ function blockText(block: Block, medium: Medium, before?: Block): string {
       return block.items.map((item) => `${bullet} ${paragraph(item)}`).join("\n")
     }
     case "fold":
-      if (!medium.folds) return paragraph(block.text)
+      if (!medium.folds) return paragraph(`${block.text}, in the exports and \`--json\``)
       return `<details><summary>${Bun.escapeHTML(oneLine(block.text))}</summary>\n\n${render(block.body, medium)}\n</details>`
     case "table":
       return tableText(

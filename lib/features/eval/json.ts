@@ -1,6 +1,7 @@
 import type { RunState } from "../../log/fold.ts"
 import { costJson } from "../../render/json.ts"
 import { modelName } from "../../render/totals.ts"
+import { recommend } from "./recommend.ts"
 import type { Case, Eval } from "./schema.ts"
 import { countTrials, findAlike, listModels, type Panel, scoreRun } from "./scores.ts"
 import { interval } from "./statistics.ts"
@@ -25,7 +26,8 @@ function figuresJson(panel: Panel): object {
 
 export function evalJson(run: RunState<Eval>): object {
   const scores = scoreRun(run)
-  const { results, panels, models, choice } = scores
+  const { results, panels, models, best } = scores
+  const advice = recommend(scores)
   const modelBySeat = new Map(run.input.seats.map((seat) => [seat.name, modelName(seat.models[0])]))
   return {
     cases: run.input.cases.map((bug, index) => ({
@@ -51,7 +53,8 @@ export function evalJson(run: RunState<Eval>): object {
       failed: countTrials(twin, "review_failed", scores),
     })),
     panels: panels.map((panel) => ({ models: listModels(panel), ...figuresJson(panel) })),
-    best: choice && listModels(choice.best),
-    recommended: choice && listModels(choice.recommended),
+    best: best && listModels(best),
+    recommended: advice.panel && listModels(advice.panel),
+    cases_needed: advice.kind === "unsure" ? advice.casesNeeded : null,
   }
 }

@@ -7,10 +7,10 @@ import { readResults, type TrialResult } from "./results.ts"
 import type { Eval } from "./schema.ts"
 import { findsMore } from "./statistics.ts"
 
-/* How each set of models would have done, from their single reviews, and the one to recommend. */
+/* How each set of models would have done, from their single reviews. */
 
 const LARGEST_PANEL = 4
-/** With many cases unscored, a panel could be told from no other, and its failures would make it cheap. */
+/** With many cases unscored, a panel's figures say little, and its failures would make it cheap. */
 export const LEAST_SCORED = 0.8
 
 export interface Panel {
@@ -43,12 +43,12 @@ function groupOtherFaults(trials: readonly TrialResult[]): Set<string>[] {
   )
 }
 
-/** Each model alone, and every set of up to four. */
+/** Each model alone, every set of up to four, and all of them together. */
 function listPanels(seats: readonly Seat[]): Seat[][] {
   let sets: Seat[][] = [[]]
   for (const seat of seats)
     sets = [...sets, ...sets.filter(({ length }) => length < LARGEST_PANEL).map((set) => [...set, seat])]
-  return sets.slice(1)
+  return [...sets.slice(1), ...(seats.length > LARGEST_PANEL ? [[...seats]] : [])]
 }
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0)
@@ -86,6 +86,7 @@ function scorePanels(panels: readonly Seat[][], results: readonly TrialResult[][
 }
 
 export interface Scores {
+  isFinished: boolean
   results: TrialResult[][]
   /** The most bugs first, and among equals the cheapest. */
   panels: Panel[]
@@ -95,8 +96,10 @@ export interface Scores {
   proving: { model: Panel; twin: Panel }[]
   /** The panels of two or more. */
   several: Panel[]
-  /** Null if no panel was scored on enough cases and found a bug. */
-  choice: { best: Panel; recommended: Panel } | null
+  /** All the models together. */
+  all: Panel
+  /** Null before the end, and if no panel was scored on enough cases and found a bug. */
+  best: Panel | null
 }
 
 export const shareFound = ({ found, scored }: Panel): number => found / (scored || 1)
@@ -104,7 +107,7 @@ export const shareFound = ({ found, scored }: Panel): number => found / (scored 
 export const listModels = ({ seats }: Panel): string[] => seats.map(({ models }) => modelName(models[0]))
 
 /** An unknown price is not a low one, so such a panel comes after those that have a price. */
-function cheapestFirst(a: Panel, b: Panel): number {
+export function cheapestFirst(a: Panel, b: Panel): number {
   return Number(b.priced) - Number(a.priced) || a.cost - b.cost || a.seats.length - b.seats.length
 }
 
@@ -119,16 +122,16 @@ export function scoreRun(run: RunState<Eval>): Scores {
   const panels = scorePanels(plain, results).sort(
     (a, b) => shareFound(b) - shareFound(a) || cheapestFirst(a, b) || a.tokens - b.tokens,
   )
-  const candidates = run.ending ? panels.filter((panel) => isReliable(panel) && panel.found > 0) : []
-  const [best] = candidates
-  const [recommended] = candidates.filter(({ finds }) => !findsMore(best?.finds ?? [], finds)).sort(cheapestFirst)
+  const isFinished = Boolean(run.ending)
+  const best = panels.find((panel) => isFinished && isReliable(panel) && panel.found > 0) ?? null
+  const all = panels.reduce((largest, panel) => (panel.seats.length > largest.seats.length ? panel : largest))
   const models = panels.filter(({ seats }) => seats.length === 1)
   const several = panels.filter(({ seats }) => seats.length > 1)
   const twins = seats.filter(({ name }) => provers.includes(name)).map((seat) => [seat])
   const proving = scorePanels(twins, results).flatMap((twin) =>
     models.filter((model) => listModels(model)[0] === listModels(twin)[0]).map((model) => ({ model, twin })),
   )
-  return { results, proving, panels, models, several, choice: best && recommended ? { best, recommended } : null }
+  return { isFinished, results, proving, panels, models, several, all, best }
 }
 
 export function countTrials({ seats }: Panel, state: TrialResult["state"], { results }: Scores): number {

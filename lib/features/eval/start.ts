@@ -19,6 +19,7 @@ import type { EvalCall } from "./index.ts"
 import { caseJson } from "./json.ts"
 import { evalInput, listConfiguredModels } from "./prepare.ts"
 import { evalProtocol } from "./protocol.ts"
+import { recommend } from "./recommend.ts"
 import type { Eval, EvalInput } from "./schema.ts"
 import { listModels, scoreRun } from "./scores.ts"
 import { commitText } from "./view.ts"
@@ -32,14 +33,14 @@ function seatToEntry({ models: [{ id, variant }] }: Seat, { settings }: RunEnvir
 
 /** Writes the recommended panel to `review.models`, and says what came of that. */
 function applyRecommendation(run: RunState<Eval>, environment: RunEnvironment): string {
-  const { choice } = scoreRun(run)
-  if (!choice)
+  const { panel } = recommend(scoreRun(run))
+  if (!panel)
     return `review.models was left as it is, since ${run.ending ? "nothing is recommended" : "the run has not finished"}.`
   const file = projectSettingsFile(environment.context.project)
-  const entries = choice.recommended.seats.map((seat) => seatToEntry(seat, environment))
+  const entries = panel.seats.map((seat) => seatToEntry(seat, environment))
   try {
     replaceFiles([[file, edited(file, [[["review", "models"], entries]])]])
-    return `review.models is now ${listModels(choice.recommended).join(", ")}, in ${file}.`
+    return `review.models is now ${listModels(panel).join(", ")}, in ${file}.`
   } catch (error) {
     // The run is paid for, so its result must still reach the user.
     return `review.models could not be written: ${messageOf(error)}`

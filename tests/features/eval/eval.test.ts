@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { readFileSync } from "node:fs"
+import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { readMatch } from "../../../lib/features/eval/judge.ts"
 import { findsMore, interval } from "../../../lib/features/eval/statistics.ts"
@@ -31,7 +31,7 @@ function project({
 
 const rowOf = (json, ...names) => json.panels.find(({ models }) => models.join() === ids(...names).join())
 
-test("it scores each model and panel, and recommends the cheapest that cannot be told from the best", async () => {
+test("it scores each model and panel, and ten cases do not unseat any", async () => {
   const s = project()
   const { text, exit, json } = await s.moot("eval --yes")
   expect(json().models).toMatchObject([
@@ -39,12 +39,34 @@ test("it scores each model and panel, and recommends the cheapest that cannot be
     { model: "scripted/beta", found: 8, alike: ids("alpha") },
     { model: "scripted/gamma", found: 2, alike: [], other_blocking: 1 },
   ])
-  expect([json().panels.length, json().best, json().recommended, exit]).toEqual([7, ids("alpha"), ids("beta"), 0])
+  expect([json().panels.length, json().best, json().recommended, exit]).toEqual([7, ids("alpha"), null, 0])
   expect(rowOf(json(), "beta", "gamma")).toMatchObject({ found: 8, found_by_two: 2, cost: expect.closeTo(0.04) })
-  expect(text).toMatch(/^## Recommendation\n\nSeat scripted\/beta alone.*cannot tell the two apart/s)
+  expect(text).toMatch(/^## Recommendation\n\nKeep your panel.*alpha, missed none.*about 30 cases would tell/s)
   expect(text).toContain("This sample cannot tell alpha from beta.")
   // A review with no finding needs no judge, and a panel needs no call at all.
   expect([s.calls.length, s.calls.filter(isMatch).length]).toEqual([58, 28])
+})
+
+test("6 of 10 bugs against a pair's 9 cannot tell, and --apply changes nothing", async () => {
+  const script = skilled({ beta: (bug) => bug > 4, gamma: (bug) => bug > 1 && bug < 7 })
+  const s = project({ models: ["beta", "gamma"], script })
+  const { text, json } = await s.moot("eval --yes --apply")
+  expect(json()).toMatchObject({ best: ids("beta", "gamma"), recommended: null, cases_needed: 15 })
+  expect(text).toMatch(/cannot tell.*under 10% of the bugs.*beta, missed 3.*--cases 15.*was left as it is/s)
+  expect([existsSync(join(s.root, ".opencode")), text.includes("(recommended)")]).toEqual([false, false])
+})
+
+test("one model is not recommended over models that were not scored", async () => {
+  const { text, json } = await project({ bugs: 2 }).moot("eval --yes --apply --models alpha")
+  expect([json().recommended, text]).toEqual([null, expect.stringMatching(/no other model.*was left as it is/s)])
+})
+
+test("five models are also scored all together, and only an export lists every panel", async () => {
+  const s = project({ bugs: 1, models: Object.keys(PRICES), script: skilled({ ...SKILLS, lead: () => true }) })
+  const { text, json } = await s.moot("eval --yes")
+  expect(rowOf(json(), ...Object.keys(PRICES)).found).toBe(1)
+  expect(text).toContain("All 26 panels, in the exports")
+  expect((await s.moot("export --format html")).text).toContain("<summary>All 26 panels</summary>")
 })
 
 test("two models that find different bugs are seated together, and a fault that both raise counts once", async () => {
@@ -115,8 +137,8 @@ test("a failed or unreadable review is a failure and no miss, and its fallback d
     scored: 1,
     failed: 4,
   })
-  expect([json().recommended, s.calls.some(({ model }) => model === "beta")]).toEqual([ids("alpha"), false])
-  expect(text).toContain("delta failed in 4 reviews")
+  expect([json().recommended, s.calls.some(({ model }) => model === "beta")]).toEqual([null, false])
+  expect(text).toMatch(/delta could be scored on fewer than 80%.*delta failed in 4 reviews/s)
 
   s.script = skilled({ ...SKILLS, delta: () => true })
   s.calls.length = 0
@@ -163,12 +185,16 @@ test("it pauses at the spending limit, applies nothing, and resumes without payi
   expect([(await s.json("resume")).models[0].scored, s.calls.length]).toEqual([4, 6])
 })
 
-test("--apply writes the panel beside the user's comments, and a panel of one then takes one seat", async () => {
-  const s = project()
+test("--apply writes the panel beside the user's comments, and a panel of one takes one seat", async () => {
+  const script = skilled({ beta: (bug) => bug % 2 === 0, gamma: (bug) => bug % 2 === 1 })
+  const s = project({ bugs: 6, models: ["beta", "gamma"], script })
   const file = ".opencode/moot.jsonc"
   write(s.root, { [file]: '{\n  // Ours.\n  "review": { "check": "lone" }\n}\n' })
-  expect((await s.moot("eval --yes --apply")).text).toContain("review.models is now scripted/beta")
-  expect(readFileSync(join(s.root, file), "utf8")).toMatch(/\/\/ Ours\..*"lone".*"models": \[\s*"scripted\/beta"\s*\]/s)
+  expect((await s.moot("eval --yes --apply")).text).toMatch(/loses over 10%.*is now scripted\/beta, scripted\/gamma/s)
+  expect(readFileSync(join(s.root, file), "utf8")).toMatch(
+    /\/\/ Ours\..*"lone".*"models": .*beta",\s*"scripted\/gamma"/s,
+  )
+  write(s.root, { [file]: '{ "review": { "models": ["scripted/beta"] } }' })
   expect((await s.json("review --dry-run")).seats.map(({ name }) => name)).toEqual(["beta", "judge"])
 })
 

@@ -34,9 +34,7 @@ function otherClaims(members: ShownIssue["members"]): Block[] {
   const inFull = others.flatMap((claim) => [line(summary(claim)), ...claimBlocks(claim)])
   return [
     ...[...new Set(summaries)].map(line),
-    ...(others.length
-      ? [folded(`${plural(others.length, "other claim")} in full, in the exports and \`--json\``, inFull)]
-      : []),
+    ...(others.length ? [folded(`${plural(others.length, "other claim")} in full`, inFull)] : []),
   ]
 }
 
