@@ -51,14 +51,20 @@ export function describeFailures(state: RunState, failed: readonly Turn[]): stri
   })
 }
 
+/** The failed turns that paused a run. They are not final, since a resume asks them again. */
+export function listPausingTurns({ pause, turns }: RunState): Turn[] {
+  if (pause?.reason !== "no_quorum") return []
+  return [...turns.values()].filter(({ outcome, attempts }) => !outcome && attempts.at(-1)?.failure)
+}
+
 /** What stands in the verdict's place in a run that has not finished: why, what to mend, and how to go on. */
 export function unfinishedBlocks(state: RunState): Block[] {
   const { id, ending, pause, imported } = state
   if (ending) return []
   if (statusOf(state) === "running") return section("Running", line(`Stop it with \`/moot stop ${id}\`.`))
   const detail = pause?.detail ?? "The process that ran it has ended."
-  const openTurns = [...state.turns.values()].filter(({ outcome, attempts }) => !outcome && attempts.at(-1)?.failure)
-  const failures = pause?.reason === "no_quorum" ? describeFailures(state, openTurns) : []
+  const openTurns = listPausingTurns(state)
+  const failures = describeFailures(state, openTurns)
   const needsOtherModel = openTurns.some(({ attempts }) => attempts.at(-1)?.failure?.needsOtherModel)
   const cause = (failures.length > 0 && pause?.summary) || detail
   const verb = imported ? "fork" : "resume"

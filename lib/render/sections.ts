@@ -1,6 +1,7 @@
 import { duration, oneLine, timestamp } from "../base/text.ts"
 import { type Block, bullets, heading, line, prose, section, table } from "./blocks.ts"
 import { commandBlocks } from "./commands.ts"
+import { listPausingTurns } from "./failures.ts"
 import { closingBlocks, outcomeBlocks, statusText } from "./result.ts"
 import { entryBlocks, timeline } from "./timeline.ts"
 import { byModel, bySeat, cost, failedTurns, type Totals } from "./totals.ts"
@@ -37,7 +38,7 @@ function spendingCells(totals: Totals): (string | number)[] {
 }
 
 export function statsBlocks(state: ViewedRun): Block[] {
-  const failed = failedTurns(state)
+  const failed = [...failedTurns(state), ...listPausingTurns(state)]
   const countFailed = (name: string): number => failed.filter(({ seat }) => seat === name).length
   const seats = bySeat(state).map((row) => [row.name, row.answers, countFailed(row.name), ...spendingCells(row)])
   const models = byModel(state).map((row) => [row.name, row.answers, ...spendingCells(row)])

@@ -8,7 +8,7 @@ import { labelReader } from "../../replies/markers.ts"
 import { followupHint } from "../followup/hint.ts"
 import { YES } from "./read.ts"
 import { buildsDraft, type Discussion, type RoundPoll } from "./schema.ts"
-import { listChangedVotes, listPolls, listStands } from "./stands.ts"
+import { findOwnCase, listChangedVotes, listPolls, listStands } from "./stands.ts"
 import { agreedChoice, listBackers, tally } from "./tally.ts"
 
 const CHOICE_CHARS = 80
@@ -32,15 +32,19 @@ function describeFirmness({ input, ending }: RunState<Discussion>, poll: RoundPo
   const ofAll = (backers: readonly string[]): string => `${backers.length} of ${plural(voters, "seat")}`
   if (buildsDraft(input)) return `${outcome}: ${ofAll(listBackers(poll, YES))} accepted the joint plan.`
   if (!isTie) return `${outcome}: ${ofAll(top.backers)} backed ${quoted(top.text)}.`
-  return `${outcome}: a tie, with ${ofAll(top.backers)} on each side. The verdict is the judge's own choice.`
+  const sides = leaders.map(({ text, backers }) => `${quoted(text)} (${backers.join(", ")})`)
+  return `${outcome}: a tie between ${sides.join(" and ")}. The verdict is the judge's own choice.`
 }
 
 export function discussionLead(state: RunState<Discussion>): Lead {
   const onDraft = buildsDraft(state.input)
-  const stands = listStands(state)
-  const dissent = [...stands.sides, ...stands.dissent].map(({ seat, choice, argument }) =>
-    quoteArgument(`${seatAndModel(state, seat)} ${onDraft ? "rejects the plan" : `backs ${quoted(choice)}`}`, argument),
-  )
+  // The sides of a tie are no dissent, since the judge may have taken any of them.
+  const dissent = listStands(state).dissent.map(({ seat, choice, argument }) => {
+    const who = seatAndModel(state, seat)
+    // A draft changes each round, so only the last argument is about the plan as it stands.
+    if (onDraft) return quoteArgument(`${who} rejects the plan`, argument)
+    return quoteArgument(`${who} backs ${quoted(choice)}`, findOwnCase(state, seat) ?? argument)
+  })
   const last = listPolls(state).at(-1)
   const winner = last && agreedChoice(tally(last), 0)?.text
   const changes = listChangedVotes(state).map(({ seat, from, choice, round, argument }) => {

@@ -49,6 +49,16 @@ export function listStands(state: RunState<Discussion>): { sides: Stand[]; disse
   return { sides: isTie && !onDraft ? select(true) : [], dissent: select(false) }
 }
 
+/** A seat's argument in the round that it came to its last ballot. Later ones open with the case against it. */
+export function findOwnCase(state: RunState<Discussion>, seat: string): string | null {
+  const ballots = listPolls(state).map(({ round, standings }) => ({
+    round,
+    first: standings.find((each) => each.seat === seat)?.votes[0],
+  }))
+  const since = ballots[ballots.findLastIndex(({ first }) => first !== ballots.at(-1)?.first) + 1]
+  return textOf(state, since && `round/${since.round}/${seat}`)
+}
+
 /** The seats that no longer back their first ballot, each with its argument in the round in which it left that. */
 export function listChangedVotes(state: RunState<Discussion>): (Stand & { from: string; round: number })[] {
   const polls = listPolls(state)

@@ -44,7 +44,7 @@ const describeRecord = (panel: Panel): string =>
 const MARGIN_TEXT = `${percent(MARGIN)} of the bugs`
 
 export function describeRecommendation(advice: Recommendation, { all, models }: Scores): string[] {
-  const together = `Together, ${namePanel(all)} ${describeRecord(all)}.`
+  const together = `Together, the ${models.length} models ${describeRecord(all)}.`
   switch (advice.kind) {
     case "smaller": {
       const { panel, missed } = advice

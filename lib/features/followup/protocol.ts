@@ -91,11 +91,16 @@ export const followupProtocol: Protocol<Followup> = {
     next: [followupHint(state)],
     firmness: [state.input.seats.length ? withoutVote(state, "followup") : "It is one model's view."],
   }),
-  blocks(state) {
+  blocks(state, brief) {
+    // Whoever started the run has just read these.
+    const verdicts = brief ? [] : state.input.earlier.filter(({ tag }) => tag === "earlier-verdict")
     const views = state.input.seats.flatMap(({ name }) => {
       const text = textOf(state, `followup/${name}`)
       return text ? [line(`${labelSeat(state.input, name)} (${describeSeatModels(state, name)}):`), prose(text)] : []
     })
-    return section("The seats", ...views)
+    return [
+      ...section("What it follows", ...verdicts.map(({ text }) => prose(text))),
+      ...section("The seats", ...views),
+    ]
   },
 }

@@ -132,12 +132,12 @@ export const ricksView: RunView<Ricks> = {
   roundLimit: ({ rounds }) => rounds,
   describeReading: ({ approved, plan }) => (approved ? "YES" : plan ? "revises" : "objects"),
   describeDecision: ({ round, approved, stop }) =>
-    `After round ${round}: YES from ${approved.join(", ") || "nobody yet"}${stop ? `. Stop: ${words(stop)}` : ""}`,
+    `After round ${round}: written or approved by ${approved.join(", ") || "nobody yet"}${stop ? `. Stop: ${words(stop)}` : ""}`,
   votes: markVotes,
   record: (state) => ({
     ...PROPOSAL,
     ...(state.ending?.outcome === "consensus" && {
-      outcome: 'Chosen option: "The answer below", because every remaining reviewer approved it.',
+      outcome: 'Chosen option: "The answer below", because every remaining reviewer wrote or approved it.',
     }),
     dissent: objectionBlocks(state),
   }),

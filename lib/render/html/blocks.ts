@@ -1,11 +1,13 @@
 import { withoutControls } from "../../base/text.ts"
 import type { Block, Cell } from "../blocks.ts"
 import { lineHtml, proseHtml } from "../prose/html.ts"
-import { codeHtml, escaped, tableHtml } from "./elements.ts"
+import { codeHtml, escaped } from "./elements.ts"
 import { plotHtml } from "./plot.ts"
+import { tableHtml } from "./table.ts"
 
-function cellHtml({ text, anchor }: Cell): string {
-  return anchor ? `<a href="#${escaped(anchor)}">${lineHtml(text)}</a>` : lineHtml(text)
+function cellHtml({ text, anchor, tone }: Cell): string {
+  const html = anchor ? `<a href="#${escaped(anchor)}">${lineHtml(text)}</a>` : lineHtml(text)
+  return tone ? `<span class="${tone}">${html}</span>` : html
 }
 
 function blockHtml(block: Block): string {

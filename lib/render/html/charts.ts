@@ -4,7 +4,7 @@ import { addUsage, NO_USAGE } from "../../log/usage.ts"
 import { failureLabel } from "../failures.ts"
 import { byModel, cost, modelName } from "../totals.ts"
 import type { ViewedRun } from "../view.ts"
-import { escaped } from "./elements.ts"
+import { breakAfterSlashes, escaped } from "./elements.ts"
 
 /* Charts in plain HTML, so that they reflow on a phone. Each mark carries its value as text. */
 
@@ -30,7 +30,7 @@ export function votesChart(state: ViewedRun): string {
         const mark = own.find((each) => each.round === round)
         return `<td>${mark ? markHtml(mark.text, mark.colour, endSeqs.get(mark.turn) ?? 0) : "no ballot"}</td>`
       })
-      return `<tr><th>${escaped(seat)}</th>${cells.join("")}</tr>`
+      return `<tr><th>${breakAfterSlashes(escaped(seat))}</th>${cells.join("")}</tr>`
     })
     const head = `<tr><th>Round</th>${rounds.map((round) => `<th>${round}</th>`).join("")}</tr>`
     return `<div class="wide"><table class="votes">${head}${rows.join("")}</table></div>`
@@ -41,8 +41,12 @@ export function votesChart(state: ViewedRun): string {
 
 const share = (part: number, whole: number): string => `${((100 * part) / (whole || 1)).toFixed(2)}%`
 
-function lane(label: string, bars: string, value: string, attributes = ""): string {
-  return `<div class="lane"${attributes}><span>${escaped(label)}</span><div class="track">${bars}</div><span>${escaped(value)}</span></div>`
+/** From the event `seq` on, a replay shows `text` as the lane's value, and gives its bar any `width`. */
+type LaneStep = [seq: number, text: string, width?: string]
+
+function lane(label: string, bars: string, steps: readonly LaneStep[]): string {
+  const value = steps.at(-1)?.[1] ?? ""
+  return `<div class="lane" data-steps="${escaped(JSON.stringify(steps))}"><span>${breakAfterSlashes(escaped(label))}</span><div class="track">${bars}</div><span>${escaped(value)}</span></div>`
 }
 
 /** The two events of one request. `from` and `to` are on a clock that stands still while the run is paused. */
@@ -68,6 +72,20 @@ function pairRequestEvents({ events }: ViewedRun): { requests: EndedRequest[]; c
   return { requests, clock }
 }
 
+/** How long a seat had been busy by the end of each request. Time in which several were open counts once. */
+function listBusySteps(requests: readonly EndedRequest[]): LaneStep[] {
+  // The requests come in the order of their ends, so each can overlap only the latest of the spans so far.
+  const spans: { from: number; to: number }[] = []
+  let busy = 0
+  return requests.map(({ end, from, to }) => {
+    const overlapped = spans.splice(spans.findLastIndex((span) => span.to < from) + 1)
+    const joined = { from: Math.min(from, overlapped[0]?.from ?? from), to }
+    spans.push(joined)
+    busy += to - joined.from - overlapped.reduce((sum, span) => sum + span.to - span.from, 0)
+    return [end.seq, duration(busy)]
+  })
+}
+
 export function timeChart(state: ViewedRun): string {
   const { requests, clock } = pairRequestEvents(state)
   const lanes = [...Map.groupBy(requests, ({ start }) => start.seat)].map(([seat, own]) => {
@@ -76,13 +94,14 @@ export function timeChart(state: ViewedRun): string {
       const title = `${start.key}, ${modelName(start.model)}: ${duration(to - from)}${failure}`
       return `<i class="${failure ? "failed" : "c0"}" data-seq="${start.seq}" title="${escaped(title)}" style="left:${share(from, clock)};width:${share(to - from, clock)}"></i>`
     })
-    return lane(seat, bars.join(""), duration(own.reduce((sum, { from, to }) => sum + to - from, 0)))
+    return lane(seat, bars.join(""), listBusySteps(own))
   })
   const hatched = requests.some(({ end }) => end.type === "turn.errored") ? " Hatched attempts failed." : ""
-  return lanes.length ? `${lanes.join("")}<p class="note">From 0 to ${duration(clock)}.${hatched}</p>` : ""
+  return lanes.length
+    ? `${lanes.join("")}<p class="note">From 0 to ${duration(clock)}. Each figure is how long that seat was busy.${hatched}</p>`
+    : ""
 }
 
-/** Each lane lists what its model had cost by each event, for the replay to show. */
 export function costChart(state: ViewedRun): string {
   const { requests } = pairRequestEvents(state)
   const models = byModel(state)
@@ -90,14 +109,14 @@ export function costChart(state: ViewedRun): string {
   const lanes = models.map((model) => {
     const ends = requests.flatMap(({ start, end }) => (modelName(start.model) === model.name && end.usage ? end : []))
     let spent = NO_USAGE
-    const steps = ends.slice(0, -1).map(({ seq, usage }) => {
+    const steps = ends.slice(0, -1).map(({ seq, usage }): LaneStep => {
       spent = addUsage(spent, usage ?? NO_USAGE)
-      return [seq, share(spent.cost, most), cost(spent)]
+      return [seq, cost(spent), share(spent.cost, most)]
     })
     // The last step is the model's total, which also counts a request that never ended.
-    steps.push([ends.at(-1)?.seq ?? 0, share(model.cost, most), cost(model)])
+    steps.push([ends.at(-1)?.seq ?? 0, cost(model), share(model.cost, most)])
     const bar = `<i class="c2 cost" style="left:0;width:${share(model.cost, most)}"></i>`
-    return lane(model.name, bar, cost(model), ` data-steps="${escaped(JSON.stringify(steps))}"`)
+    return lane(model.name, bar, steps)
   })
   return lanes.join("")
 }

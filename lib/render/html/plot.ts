@@ -8,6 +8,9 @@ const SHARES = [0, 0.25, 0.5, 0.75, 1]
 /** Labels nearer than this, as shares of the plot, would overlap. */
 const NEAR = { x: 0.22, y: 0.06 }
 
+/** A longer label would run off a phone's screen, so the marks are then numbered. */
+const LABEL_CHARS = 14
+
 /** The least round number, such as 0.02 or 0.4, that `value` fits under. */
 function roundAbove(value: number): number {
   const power = 10 ** Math.floor(Math.log10(value || 1))
@@ -23,6 +26,8 @@ export function plotHtml(title: string, points: readonly PlotPoint[]): string {
       `<line x1="0" x2="100%" y1="${at(1 - share)}" y2="${at(1 - share)}"/><text x="-6" y="${at(1 - share)}" dy="4" text-anchor="end">${percent(share)}</text>` +
       `<text x="${at(share)}" y="100%" dy="18" text-anchor="middle">$${Number((share * most).toPrecision(3))}</text>`,
   )
+  const names = points.flatMap(({ label, isLabelled }) => (isLabelled ? label : []))
+  const isNumbered = names.some(({ length }) => length > LABEL_CHARS)
   const labelled: { x: number; y: number }[] = []
   const marks = points.map(({ x: dollars, y, range: [low, high], label, title: tip, isLabelled, isChosen }) => {
     const x = dollars / most
@@ -34,8 +39,10 @@ export function plotHtml(title: string, points: readonly PlotPoint[]): string {
     labelled.push({ x, y: labelY })
     const side = x > 0.6 ? 'dx="-10" text-anchor="end"' : 'dx="10"'
     const bar = `<line x1="${at(x)}" x2="${at(x)}" y1="${at(1 - low)}" y2="${at(1 - high)}"/>`
-    return `<g class="${isChosen ? "chosen" : "named"}">${bar}${dot}<text x="${at(x)}" y="${at(1 - labelY)}" dy="-5" ${side}>${escaped(label)}</text></g>`
+    return `<g class="${isChosen ? "chosen" : "named"}">${bar}${dot}<text x="${at(x)}" y="${at(1 - labelY)}" dy="-5" ${side}>${isNumbered ? labelled.length : escaped(label)}</text></g>`
   })
-  const caption = `${escaped(title)}. A bar is a 95% interval, the orange mark is the recommendation, and small marks are other panels.`
+  const chosen = points.some(({ isChosen }) => isChosen) ? " The orange mark is the recommendation." : ""
+  const key = isNumbered ? `<ol>${names.map((name) => `<li>${escaped(name)}</li>`).join("")}</ol>` : ""
+  const caption = `${escaped(title)}. A bar is a 95% interval, and small marks are other panels.${chosen}${key}`
   return `<figure class="plot"><svg role="img" aria-label="${escaped(title)}"><g class="grid">${grid.join("")}</g>${marks.join("")}</svg><figcaption class="note">${caption}</figcaption></figure>`
 }

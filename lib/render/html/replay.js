@@ -2,13 +2,24 @@
 const slider = document.querySelector("#replay input")
 const entries = document.querySelectorAll("article")
 
-/** Each lane of the cost chart lists what had been spent by each event. */
-function showCostAt(seq) {
+/** Each lane lists what its time or its cost had come to by each event. */
+function showLanesAt(seq) {
   for (const lane of document.querySelectorAll("[data-steps]")) {
-    const [, width = "0%", text = ""] = JSON.parse(lane.dataset.steps).findLast(([at]) => at <= seq) ?? []
-    lane.querySelector("i").style.width = width
+    const [, text = "", width = "0%"] = JSON.parse(lane.dataset.steps).findLast(([at]) => at <= seq) ?? []
+    lane.querySelector(".cost")?.style.setProperty("width", width)
     lane.lastElementChild.textContent = text
   }
+}
+
+/** Until the last entry, the chart of votes stays at the top of the screen, scrolled to the latest vote. */
+function pinVotes() {
+  const isReplaying = document.body.classList.toggle("replaying", slider.value !== slider.max)
+  const chart = document.querySelector(".pinned")
+  if (!chart) return
+  document.documentElement.style.setProperty("--pinned", `${isReplaying ? chart.offsetHeight : 0}px`)
+  const cast = [...chart.querySelectorAll("[data-seq]:not(.later)")].sort((a, b) => a.dataset.seq - b.dataset.seq)
+  const latest = cast.at(-1) ?? chart.querySelector("[data-seq]")
+  latest.scrollIntoView({ block: "nearest", inline: "end" })
 }
 
 function show() {
@@ -16,17 +27,22 @@ function show() {
   const seq = Number(entry.dataset.seq)
   for (const part of document.querySelectorAll("[data-seq]"))
     part.classList.toggle("later", Number(part.dataset.seq) > seq)
-  showCostAt(seq)
+  showLanesAt(seq)
   document.querySelector("#replay output").textContent = entry.dataset.title
+  document.querySelector("#totals").textContent = entry.dataset.totals
   document.querySelector(".current")?.classList.remove("current")
   entry.classList.add("current")
   return entry
 }
 
-slider.addEventListener("input", () => show().scrollIntoView())
+slider.addEventListener("input", () => {
+  const entry = show()
+  pinVotes()
+  entry.scrollIntoView()
+})
 // Paper gets the whole run, with nothing folded away.
 addEventListener("beforeprint", () => {
-  showCostAt(Number.POSITIVE_INFINITY)
+  showLanesAt(Number.POSITIVE_INFINITY)
   for (const fold of document.querySelectorAll("details")) fold.open = true
 })
 addEventListener("afterprint", () => slider.value === slider.max || show())

@@ -1,4 +1,5 @@
-import { codeHtml, escaped, tableHtml } from "../html/elements.ts"
+import { codeHtml, escaped } from "../html/elements.ts"
+import { tableHtml } from "../html/table.ts"
 import { type Part, parse, parseLine, plainText, type Span } from "./parse.ts"
 
 function spansHtml(spans: readonly Span[]): string {
