@@ -50,7 +50,7 @@ export function describeRecommendation(advice: Recommendation, { all, models }: 
       const { panel, missed } = advice
       return [
         `Seat ${listModels(panel).join(" and ")}${panel.seats.length === 1 ? " alone" : ""}. It ${describeRecord(panel)}.`,
-        `${together} It missed ${missed || "none"} of those, which shows with 95% confidence that it loses under ${MARGIN_TEXT}.`,
+        `${together} ${namePanel(panel)} missed ${missed || "none"} of those, which shows with 95% confidence that it loses under ${MARGIN_TEXT}.`,
       ]
     }
     case "all":
