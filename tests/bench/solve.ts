@@ -92,7 +92,7 @@ async function overhead(version, isLarge) {
 }
 
 export async function solve() {
-  report("Picking", [await picking(Number(process.env.SEED ?? 1))])
+  report("Picking", [await picking(Number(process.env.SEED ?? 26))])
   const rows = []
   for (const isLarge of process.env.SEED ? [] : [false, true])
     for (const version of HOSTS) rows.push(await overhead(version, isLarge))

@@ -208,5 +208,7 @@ test("an excerpt passes over titles and marks, and ends with a sentence", () => 
   expect(excerpt("## Use MySQL\n\n> Use pg.\n\n### Why\nIt is ~~slow~~ fast.", 99)).toBe(
     "Use MySQL. It is ~~slow~~ fast.",
   )
+  for (const title of ["## Non-goals", "**Non-goals**"])
+    expect(excerpt(`## Summary\nAdd expiry.\n\n${title}\n\nPersistence.`, 99)).toBe("Add expiry.")
   expect(excerpt("用 PostgreSQL。它很快，而且还有很多别的优点。", 20)).toBe("用 PostgreSQL。")
 })

@@ -17,7 +17,7 @@ export async function checkAgainstPlan(run: Run<Review>, input: ReviewInput): Pr
   const prompt = [
     ...tagged("plan", clip(plan.text, room / 2)),
     ...tagged("diff", clip(changes.map(({ patch }) => patch).join(""), room / 2)),
-    prompts.alsoChanged(changes.map(({ path }) => path)),
+    prompts.allChanged(changes.map(({ path }) => path)),
     prompts.PLAN_CHECK,
   ]
   const asked = request(input, judge, { id: KEY.id, phase: "plan", round: 1, role: "judge", access: "opening", prompt })

@@ -36,6 +36,10 @@ export function alsoChanged(paths: readonly string[]): string {
   return paths.length ? `The change also edits: ${firstFew(paths, NAMES_SHOWN)}\n` : ""
 }
 
+export function allChanged(paths: readonly string[]): string {
+  return `The change edits these files and no others: ${firstFew(paths, NAMES_SHOWN)}\n`
+}
+
 export function later({ changes, later }: ReviewInput): string {
   const others = changes.map(({ path }) => path).filter((path) => !later?.delta.some((file) => file.path === path))
   return (

@@ -19,9 +19,18 @@ export function clipped(text: string, chars: number): string {
   return oneLine(text, chars).replace(/[,;:]? \S{0,20}…$/, "…")
 }
 
+/** Ends with the first section that says something. Without its heading, a later one such as "Non-goals" would mislead. */
+function firstSection(parts: readonly Part[]): readonly Part[] {
+  const opensSection = (part: Part): boolean =>
+    part.kind === "heading" || (part.kind === "paragraph" && isTitle(part.spans))
+  const start = parts.findIndex((part) => (part.kind === "paragraph" || part.kind === "list") && !opensSection(part))
+  const end = parts.findIndex((part, index) => index > start && opensSection(part))
+  return start < 0 || end < 0 ? parts : parts.slice(0, end)
+}
+
 /** How a text opens, as one line of at most `chars`, cut after a sentence where it can be. Titles are passed over. */
 export function excerpt(markdown: string, chars: number): string {
-  const parts = parse(markdown.slice(0, chars * 20))
+  const parts = firstSection(parse(markdown.slice(0, chars * 20)))
   // An opening heading may be the answer, unless it is one word such as "Verdict". A quote is somebody else's view.
   const isOwnText = (part: Part, index: number): boolean =>
     part.kind === "heading"

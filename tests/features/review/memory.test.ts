@@ -222,8 +222,8 @@ test("annotations keep a model's text as text, and the SARIF fits its schema and
       fullDescription: said,
       help: said,
     })
-    expect([partialFingerprints.primaryLocationLineHash, locations[0].physicalLocation.region.startLine > 0]).toEqual([
-      `${t.summary().findings[index].id}:1`,
+    expect([partialFingerprints["moot/v1"], locations[0].physicalLocation.region.startLine > 0]).toEqual([
+      t.summary().findings[index].id,
       true,
     ])
   }
