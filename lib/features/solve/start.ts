@@ -9,6 +9,7 @@ import { launch } from "../../commands/launch.ts"
 import type { RunEnvironment, RunResult, StartedRun } from "../../engine/index.ts"
 import { openEnvironment, plainSeat, seatsByStem, startRun, validateInput } from "../../engine/index.ts"
 import type { Seat } from "../../log/input.ts"
+import type { Sandbox } from "../../workspace/sandbox/sandbox.ts"
 import { snapshotWorkTree } from "../../workspace/snapshot.ts"
 import { patchProject } from "../../workspace/write.ts"
 import { applyCandidate } from "./apply.ts"
@@ -53,8 +54,11 @@ async function takeSnapshot({ context, seatGuard, roster }: RunEnvironment): Pro
   return tree
 }
 
-async function runBaseline(environment: RunEnvironment, { tree, command }: SolveInput): Promise<TestRun> {
-  await using sandbox = environment.openSandbox(solveProtocol.overrides?.(environment.settings))
+async function runBaseline(
+  environment: RunEnvironment,
+  sandbox: Sandbox,
+  { tree, command }: SolveInput,
+): Promise<TestRun> {
   await sandbox.check()
   await using workspace = await environment.workspaces.withSandbox(sandbox).open(tree)
   const baseline = await runTests(workspace, command, environment.context.signal)
@@ -92,10 +96,13 @@ export async function startSolve(
     baseline: NOT_RUN,
     seed,
   }
+  // The run takes this sandbox over, since writing a large project's files a second time takes many seconds.
+  await using untilStarted = new AsyncDisposableStack()
+  const sandbox = untilStarted.use(environment.openSandbox(solveProtocol.overrides?.(environment.settings)))
   if (!context.runFlags?.dryRun) {
     // What can be refused at once must not wait for the tests.
     validateInput(input, environment)
-    input.baseline = await runBaseline(environment, input)
+    input.baseline = await runBaseline(environment, sandbox, input)
   }
 
   let isUnapplied = false
@@ -108,7 +115,8 @@ export async function startSolve(
     return { ...result, remarks: [...result.remarks, ...said] }
   }
   const start = (): StartedRun => {
-    const { state, result } = startRun(environment, solveProtocol, input)
+    const { state, result } = startRun({ ...environment, openSandbox: () => sandbox }, solveProtocol, input)
+    untilStarted.move()
     return { state, result: result.then(applyIfSolved) }
   }
   const reply = await launch(environment, { protocol: solveProtocol, input }, start, verbose)
