@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { fold } from "../../lib/log/fold.ts"
 import { liveView } from "../../lib/render/live.ts"
 import { prose, proseFile } from "../bench/prose.ts"
 import { HOSTS } from "../support/hosts.ts"
@@ -8,7 +9,7 @@ import { BINARIES } from "../support/opencode.ts"
 import { inputCost, mockOf } from "../support/protocols.ts"
 import { scriptedProvider } from "../support/provider.ts"
 import { realHost } from "../support/real-host.ts"
-import { commitAll, git, scratch, until } from "../support/scratch.ts"
+import { commitAll, git, scratch } from "../support/scratch.ts"
 import { debater } from "../support/scripts.ts"
 import { MOOT, moot, start } from "../support/shell.ts"
 
@@ -42,9 +43,11 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
       "google",
       firstThen({ status: 429, error: { code: 429, message: "Quota", status: "RESOURCE_EXHAUSTED", details } }),
     )
-    const going = s.advise()
-    await until(() => s.mock.calls.length && liveView(s.run(), 0).status.includes("rate limit, waiting 9.0 s"))
-    expect([await going, s.mock.calls.length]).toEqual([expect.stringContaining("Advice."), 2])
+    expect([await s.advise(), s.mock.calls.length]).toEqual([expect.stringContaining("Advice."), 2])
+    const run = s.run()
+    const refusedAt = run.events.findIndex(({ type }) => type === "turn.errored")
+    const waiting = { ...run, ...fold(run.id, run.events.slice(0, refusedAt + 1)) }
+    expect(liveView(waiting, 0).status).toContain("rate limit, waiting 9.0 s")
     s.mock.script = () => ({
       status: 400,
       error: { code: 400, message: "API key not valid.", status: "INVALID_ARGUMENT" },
@@ -177,7 +180,7 @@ describe.each(HOSTS)("OpenCode %d", (version) => {
     expect(said).not.toContain("resume")
     const free = await named(version, "opencode", { "made-up-free": { cost: { input: 0, output: 0 } } }, () => refusal)
     const doctor = await moot(free.root, ["doctor"], { ...s.server.env, OPENCODE_DISABLE_FREE_MODELS: "0" })
-    expect(doctor.out).toMatch(/1 fault.*free models/s)
+    expect(doctor.out).toMatch(/free models.*1 fault/s)
   })
 
   test("a shell's seats have one parent session, so Copilot bills none of their turns as a user's", async () => {

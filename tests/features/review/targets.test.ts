@@ -77,7 +77,7 @@ test.each([
   ["--commit nope", /not a commit/],
   ["--range main", /two revisions/],
   ["--staged --commit HEAD", /only one/],
-  ["--pr 3", /ls-remote failed/],
+  ["--pr 3", /needs a remote/],
   ["--fix", /chat's model/],
 ])("`review %s` is refused before any call", async (line, message) => {
   const t = layered()
