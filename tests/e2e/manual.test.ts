@@ -96,7 +96,7 @@ test.each(HOSTS)(
 test("the README's sample is what its demo prints, and its test command is the one that CI runs", async () => {
   const [demo, tests] = commandsIn("README.md").filter(isForDevelopers)
   const withoutIds = (text) => text.replace(/--run \w+/, "--run")
-  const sample = marked.lexer(read("README.md")).find(({ type }) => type === "blockquote").text
+  const sample = marked.lexer(read("README.md")).findLast(({ type }) => type === "blockquote").text
   // The demo ends its OpenCode, so it must start its own. It must not reinstall what other tests are running.
   const env = { ...process.env, [SERVERS_VARIABLE]: "[]", npm_config_dry_run: "true", npm_config_offline: "true" }
   expect(withoutIds(await succeed(["bash", "-c", demo], { cwd: REPO, env }))).toContain(withoutIds(sample))
